@@ -1,0 +1,1 @@
+"""Distances between strings, behind one protocol."""

@@ -1,0 +1,1 @@
+"""How kernels are compiled and run: the cache, threads, Dask and progress bars."""

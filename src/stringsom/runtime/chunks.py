@@ -1,0 +1,155 @@
+"""Run one function over chunks of a job, on threads or on a Dask cluster.
+
+Chunks are what gives progress bars, a prompt answer to Ctrl-C and distribution. Callers cut them
+without regard to the number of threads, so that results never depend on it.
+"""
+
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from stringsom.errors import InputError
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.progress import track
+
+T = TypeVar("T")
+
+_CHUNKS_AHEAD_PER_WORKER = 4
+_this_thread = threading.local()
+
+
+class Shared(Generic[T]):
+    """A value that many calls of `map_chunks` use. A cluster receives it only once."""
+
+    def __init__(self, value: T) -> None:
+        self.value = value
+        self._copies: dict[str, Any] = {}
+
+    def on(self, client: Any) -> Any:
+        """The Dask future of this value on `client`'s cluster."""
+        from stringsom.runtime.cluster import upload
+
+        if client.id not in self._copies:
+            self._copies[client.id] = upload(client, self.value)
+        return self._copies[client.id]
+
+
+def map_chunks(
+    function: Callable[..., T],
+    chunks: Iterable[Any],
+    *shared: Any,
+    n_jobs: int | None = -1,
+    description: str | None = None,
+    distribute: bool = False,
+) -> list[T]:
+    """Return ``[function(*shared, chunk) for chunk in chunks]``, computed in parallel.
+
+    With `distribute`, the active Dask client runs the chunks if there is one; `function` must then
+    return its result rather than write into a shared array. `Shared` arguments arrive unwrapped.
+    A call from inside a chunk runs on that chunk's thread.
+    """
+    results = stream_chunks(function, chunks, *shared, n_jobs=n_jobs, distribute=distribute)
+    return list(track(results, description, len(chunks) if isinstance(chunks, Sized) else None))
+
+
+def stream_chunks(
+    function: Callable[..., T],
+    chunks: Iterable[Any],
+    *shared: Any,
+    n_jobs: int | None = -1,
+    distribute: bool = False,
+) -> Iterator[T]:
+    """Like `map_chunks`, but yield the results in order and hold only a few chunks at a time."""
+    threads = thread_count(n_jobs)
+    is_nested = getattr(_this_thread, "is_in_chunk", False)
+    values = [item.value if isinstance(item, Shared) else item for item in shared]
+    if distribute and not is_nested and (client := active_client()):
+        yield from _on_cluster(client, function, chunks, shared)
+    elif threads == 1 or is_nested or (isinstance(chunks, Sized) and len(chunks) <= 1):
+        for chunk in chunks:
+            yield function(*values, chunk)
+    else:
+        pool = ThreadPoolExecutor(threads)
+        try:
+            futures = (pool.submit(_run_chunk, function, *values, chunk) for chunk in chunks)
+            yield from _results_in_order(futures, threads)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Cut ``range(count)`` into slices of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def slices_by_cost(costs: Array, budget: float) -> list[slice]:
+    """Cut ``range(len(costs))`` into slices whose costs add up to about `budget` each."""
+    if not len(costs):
+        return []
+    spent_before = np.cumsum(costs) - costs
+    if spent_before[-1] < budget:
+        return [slice(0, len(costs))]
+    cuts = np.flatnonzero(np.diff(spent_before // budget)) + 1
+    return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(costs)])]
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: None is one thread, -1 all cores, -2 all but one."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, int | Integral) or n_jobs == 0:
+        raise InputError(f"the number of jobs must be positive, or -1 for all cores: {n_jobs!r}")
+    return n_jobs if n_jobs > 0 else max(1, _core_count() + 1 + n_jobs)
+
+
+def active_client() -> Any:
+    """The current Dask client, or None. Dask is not imported just to find out."""
+    if distributed := sys.modules.get("distributed"):
+        try:
+            return distributed.default_client()
+        except ValueError:
+            pass
+    return None
+
+
+@cache
+def _core_count() -> int:
+    import joblib  # It knows the CPU quotas of containers, which os.cpu_count does not.
+
+    return int(joblib.cpu_count())
+
+
+def _run_chunk(function: Callable[..., T], *arguments: Any) -> T:
+    _this_thread.is_in_chunk = True
+    try:
+        return function(*arguments)
+    finally:
+        _this_thread.is_in_chunk = False
+
+
+def _on_cluster(
+    client: Any, function: Callable[..., T], chunks: Iterable[Any], shared: Iterable[Any]
+) -> Iterator[T]:
+    from stringsom.runtime.cluster import submit
+
+    remote = [(item if isinstance(item, Shared) else Shared(item)).on(client) for item in shared]
+    futures = (submit(client, _run_chunk, function, remote, chunk) for chunk in chunks)
+    return _results_in_order(futures, max(1, sum(client.nthreads().values())))
+
+
+def _results_in_order(futures: Iterable[Any], workers: int) -> Iterator[Any]:
+    running: deque[Any] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) >= workers * _CHUNKS_AHEAD_PER_WORKER:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -1,0 +1,89 @@
+"""The decorator for Numba kernels, with a disk cache that is safe to rely on.
+
+Numba's own cache has three gaps. It misses changes in the files that a kernel calls into, it fails
+where no folder is writable, and two processes that compile different signatures at once can claim
+the same data file. Naming each cache file after everything that its code depends on closes the
+first and the last.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from xxhash import xxh3_64_hexdigest
+
+from stringsom.runtime.progress import announce_compiling
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (stringsom[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, to run without the GIL, and keep the result on disk."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _KernelCache(function)
+    return cast(F, dispatcher)
+
+
+def inline(function: F) -> F:
+    """Compile `function` into each kernel that calls it. For the helpers of inner loops."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _KernelCache(NullCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._sources = _digest_with_imports(Path(function.__code__.co_filename))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        compiled = None
+        with suppress(RuntimeError, OSError):  # RuntimeError: no folder is writable
+            compiled = self._entry(signature, context.codegen()).load_overload(signature, context)
+        if compiled is None:
+            announce_compiling()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(RuntimeError, OSError):
+            self._entry(signature, compiled.codegen).save_overload(signature, compiled)
+
+    def _entry(self, signature: Any, codegen: Any) -> Any:
+        entry = FunctionCache(self._function)
+        key = (signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK, numba.__version__)
+        name = f"{entry._impl.filename_base}.{xxh3_64_hexdigest(f'{key}{self._sources}'.encode())}"
+        entry._cache_file = IndexDataCacheFile(entry.cache_path, name, self._sources)
+        return entry
+
+
+@cache
+def _digest_with_imports(path: Path) -> str:
+    """A digest of a source file and of all the package's files that it imports, at any depth."""
+    digests: dict[Path, str] = {}
+    pending = [path]
+    while pending:
+        current = pending.pop()
+        if current not in digests:
+            digests[current], imported = _read_source(current)
+            pending += imported
+    return xxh3_64_hexdigest("".join(sorted(digests.values())).encode())
+
+
+@cache
+def _read_source(path: Path) -> tuple[str, list[Path]]:
+    source = path.read_bytes() if path.is_file() else b""
+    imported = []
+    for module, names in _IMPORT.findall(source):
+        place = _SOURCE_ROOT.joinpath(*module.decode().split("."))
+        if place.is_dir():
+            imported += [place / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
+        else:
+            imported.append(place.with_suffix(".py"))
+    return xxh3_64_hexdigest(source), imported

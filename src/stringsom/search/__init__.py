@@ -1,0 +1,1 @@
+"""The nearest references: by a blocked scan or through an index."""

@@ -1,0 +1,181 @@
+"""Save and load models as trees of plain values and arrays. Loading runs no code from the file."""
+
+import pkgutil
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from stringsom.errors import InputTypeError, MissingExtraError, ModelFileError
+from stringsom.runtime.arrays import Array
+from stringsom.storage.atomic import PathLike
+from stringsom.storage.container import read_container, write_container
+
+State: TypeAlias = dict[str, Any]
+
+_LAYERS = ("symbols", "metrics", "search", "averages", "maps", "recognition", "lm")
+_classes: dict[str, type["Saveable"]] = {}
+
+
+class Saveable:
+    """A model, or a part of one, that can be saved.
+
+    A subclass gives the name under which files know it, as in
+    ``class StringSOM(Saveable, saved_as="maps.StringSOM")``. That name never changes.
+    """
+
+    _saved_as: ClassVar[str]
+
+    def __init_subclass__(cls, saved_as: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if saved_as:
+            cls._saved_as = saved_as
+            _classes[saved_as] = cls
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """Plain values that are saved with the model, such as the columns it was trained on."""
+        notes: dict[str, Any] = vars(self).setdefault("_metadata", {})
+        return notes
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to `path`. An earlier file there stays whole if the writing fails."""
+        arrays: dict[str, Array] = {}
+        document = {"model": _encode(self, arrays), "metadata": _encode(self.metadata, arrays)}
+        write_container(path, document, arrays)
+
+    def _state(self) -> State:
+        """Numbers, text, bytes, None, arrays and Saveables, in lists, tuples and dicts."""
+        raise NotImplementedError
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        """Rebuild the model, checking all that a kernel will trust.
+
+        A KeyError, IndexError, TypeError or ValueError from here is reported as a damaged file.
+        """
+        raise NotImplementedError
+
+
+def load(path: PathLike) -> Any:
+    """Open a saved map, recognizer, index, edit model or language model."""
+    document, arrays = read_container(path)
+    try:
+        model = checked_type(_decode(document["model"], arrays), Saveable)
+        model.metadata.update(_decode(document["metadata"], arrays))
+    except MissingExtraError:
+        raise
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise ModelFileError(f"the model cannot be opened: {error}", path) from error
+    return model
+
+
+def checked_type(value: object, expected: type) -> Any:
+    """Return a loaded value if it is an instance of `expected`."""
+    if not isinstance(value, expected):
+        raise TypeError(f"found {type(value).__name__} where {expected.__name__} belongs")
+    return value
+
+
+def checked_array(
+    value: object,
+    dtype: DTypeLike,
+    shape: Sequence[int | None],
+    low: float | None = None,
+    high: float | None = None,
+) -> Array:
+    """Return a loaded array if it has this dtype and shape, no NaN, and values in [low, high].
+
+    None stands for any size in `shape`, and for no bound.
+    """
+    array: Array = checked_type(value, np.ndarray)
+    if array.dtype != dtype or array.ndim != len(shape):
+        raise TypeError(f"found a {array.ndim}-D array of {array.dtype} where another belongs")
+    if any(wanted not in (None, size) for wanted, size in zip(shape, array.shape, strict=True)):
+        raise ValueError(f"found an array of shape {array.shape} where {tuple(shape)} belongs")
+    if array.size and (low is not None or high is not None or array.dtype.kind == "f"):
+        least, most = array.min().item(), array.max().item()
+        if not (least if low is None else low) <= least <= most <= (most if high is None else high):
+            raise ValueError("an array holds a value that is out of range")
+    return array
+
+
+def checked_offsets(value: object, total: int, count: int | None = None) -> Array:
+    """Return loaded int64 offsets if they cut `total` items into (`count`) consecutive runs."""
+    offsets = checked_array(value, np.int64, [None if count is None else count + 1])
+    if offsets[0] != 0 or offsets[-1] != total or (offsets[1:] < offsets[:-1]).any():
+        raise ValueError("the offsets do not fit their array")
+    return offsets
+
+
+def _encode(value: object, arrays: dict[str, Array]) -> Any:
+    """Turn `value` into JSON in which every object is a tag with its content."""
+    match value:
+        case None | bool() | int() | float() | str():
+            return value
+        case list():
+            return [item if type(item) is str else _encode(item, arrays) for item in value]
+        case tuple():
+            return {"tuple": _encode(list(value), arrays)}
+        case dict():
+            return {"dict": _encode([list(value), list(value.values())], arrays)}
+        case bytes():
+            return {"bytes": value.hex()}
+        case np.generic():
+            return _encode(value.item(), arrays)
+        case np.ndarray() if value.dtype.kind in "biuf":
+            name = str(len(arrays))
+            arrays[name] = value
+            return {"array": name}
+        case np.ndarray() if value.ndim == 1 and value.dtype.kind in "OU":
+            return {"texts" if value.dtype.kind == "U" else "objects": _encode([*value], arrays)}
+        case Saveable():
+            return {"part": [value._saved_as, _encode(value._state(), arrays)]}
+    raise InputTypeError(
+        f"{value!r} cannot be saved: model files hold no Python objects, so tokens and labels "
+        "must be text, bytes, numbers or tuples of these. Use pickle for anything else"
+    )
+
+
+def _decode(value: Any, arrays: dict[str, Array]) -> Any:
+    match value:
+        case list():
+            return [item if type(item) is str else _decode(item, arrays) for item in value]
+        case {"tuple": items}:
+            return tuple(_decode(items, arrays))
+        case {"dict": keys_and_values}:
+            return dict(zip(*_decode(keys_and_values, arrays), strict=True))
+        case {"bytes": digits}:
+            return bytes.fromhex(digits)
+        case {"array": name}:
+            return arrays[name]
+        case {"texts": items}:
+            return np.array(items, dtype=str)
+        case {"objects": items}:
+            return np.fromiter(_decode(items, arrays), object)
+        case {"part": [saved_as, state]}:
+            return _class_saved_as(saved_as)._from_state(_decode(state, arrays))
+        case dict():
+            raise ValueError(f"unknown content {list(value)}")
+    return value
+
+
+def _class_saved_as(name: str) -> type[Saveable]:
+    layer = name.partition(".")[0]
+    if name not in _classes and layer in _LAYERS:
+        package = import_module(f"stringsom.{layer}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if name not in _classes:
+                import_module(module.name)
+    if name not in _classes:
+        raise ValueError(f"it holds a {name!r}, which this version of stringsom does not know")
+    return _classes[name]

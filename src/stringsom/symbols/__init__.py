@@ -1,0 +1,1 @@
+"""Alphabets, and strings packed into one integer array. Text becomes integers here."""
