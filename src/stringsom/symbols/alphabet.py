@@ -1,5 +1,6 @@
 """The numbering of symbols."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,14 @@ class Alphabet(Saveable, saved_as="symbols.Alphabet"):
     def codes(self) -> dict[Any, int]:
         """The code of each symbol."""
         return {symbol: code for code, symbol in enumerate(self.symbols)}
+
+    def find(self, symbol: Hashable) -> int | None:
+        """The code of a symbol as a user writes it: a byte may be ``b"a"``, an accent decomposed."""
+        if self.form == "str" and isinstance(symbol, str):
+            symbol = unicodedata.normalize("NFC", symbol)
+        elif self.form == "bytes" and isinstance(symbol, bytes) and len(symbol) == 1:
+            symbol = symbol[0]
+        return self.codes.get(symbol)
 
     def extended(self, symbols: Iterable[Hashable]) -> "Alphabet":
         """This alphabet with those of `symbols` that it lacks added at its end.

@@ -1,0 +1,93 @@
+"""Kohonen's batch map, for anything that can be matched and averaged."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.runtime.arrays import Array
+
+Prototypes = TypeVar("Prototypes")
+
+_RADII_IN_REACH = 3.0  # Past this the Gaussian is below 1.2%.
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """How much the samples of one unit count at another: a Gaussian of their distance."""
+
+    grid: Grid
+    radius: float
+
+    @cached_property
+    def table(self) -> tuple[Array, Array]:
+        """The units in reach of each unit, as `Grid.within` gives them, and their strengths."""
+        units, distances = self.grid.within(
+            max(1, _RADII_IN_REACH * self.radius) * (self.radius > 0)
+        )
+        return units, np.exp(-0.5 * (distances / (self.radius or 1)) ** 2)
+
+    def smooth(self, sums: Array) -> Array:
+        """Spread per-unit `sums`, of shape (units, ...), over the units in reach."""
+        from scipy.sparse import csr_array
+
+        units, strengths = self.table
+        row, column = np.nonzero(units != NO_UNIT)
+        weights = strengths[column].astype(np.result_type(sums, np.float32))
+        spread = csr_array((weights, (row, units[row, column])), shape=(len(units),) * 2)
+        return np.asarray(spread @ sums.reshape(len(units), -1)).reshape(sums.shape)
+
+
+class Assignment(NamedTuple):
+    """The winning unit of each sample, and the mean distance to the winners."""
+
+    winners: Array
+    error: float
+
+
+class Samples(Protocol[Prototypes]):
+    """Training data, with the two steps that depend on what they are."""
+
+    def assign(self, prototypes: Prototypes, grid: Grid) -> Assignment:
+        """Find each sample's winner."""
+
+    def average(
+        self, prototypes: Prototypes, winners: Array, neighbourhood: Neighbourhood
+    ) -> Prototypes:
+        """Give each unit the average of the samples in its neighbourhood."""
+
+    def fingerprint(self, prototypes: Prototypes) -> Hashable:
+        """A small value that is equal only for equal prototypes."""
+
+
+class Round(NamedTuple, Generic[Prototypes]):
+    """The map after one round, and the assignment of the samples to it."""
+
+    radius: float
+    prototypes: Prototypes
+    assignment: Assignment
+
+
+def batch_map(
+    samples: Samples[Prototypes], prototypes: Prototypes, grid: Grid, radii: Iterable[float]
+) -> Iterator[Round[Prototypes]]:
+    """Run one round of averaging and assigning for each radius, and yield it.
+
+    Once the prototypes repeat at a radius, unchanged or in a cycle, its other rounds are skipped.
+    """
+    assignment = samples.assign(prototypes, grid)
+    neighbourhood, seen, has_settled = None, set(), False
+    for radius in radii:
+        if neighbourhood is None or radius != neighbourhood.radius:
+            neighbourhood = Neighbourhood(grid, radius)
+            seen, has_settled = {samples.fingerprint(prototypes)}, False
+        if not has_settled:
+            prototypes = samples.average(prototypes, assignment.winners, neighbourhood)
+            assignment = samples.assign(prototypes, grid)
+            fingerprint = samples.fingerprint(prototypes)
+            has_settled = fingerprint in seen
+            seen.add(fingerprint)
+            yield Round(radius, prototypes, assignment)

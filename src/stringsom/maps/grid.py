@@ -1,0 +1,97 @@
+"""The lattice that a map's units lie on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+
+from stringsom.errors import InputError, check_choice, check_limit
+from stringsom.runtime.arrays import Array, Ints
+from stringsom.storage.model_file import Saveable, State
+
+MAX_UNITS = 1_000_000
+TOPOLOGIES = ("hexagonal", "rectangular")
+NO_UNIT = -1
+
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Grid(Saveable, saved_as="maps.Grid"):
+    """Units in `rows` rows of `columns`, numbered row by row, with neighbours 1 apart.
+
+    On a hexagonal grid the odd rows are shifted half a unit to the right.
+    """
+
+    columns: int
+    rows: int
+    topology: str = "hexagonal"
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(side, Integral) and side >= 1 for side in self.shape):
+            raise InputError(f"a map's shape is two whole numbers from 1 up, not {self.shape}")
+        check_limit(int(self.columns) * int(self.rows), MAX_UNITS, "the number of units")
+        check_choice(self.topology, TOPOLOGIES, "topology")
+
+    def __len__(self) -> int:
+        return int(self.columns * self.rows)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Columns and rows."""
+        return self.columns, self.rows
+
+    @cached_property
+    def positions(self) -> Array:
+        """The (x, y) of each unit, of shape (units, 2)."""
+        row, column = np.divmod(np.arange(len(self)), self.columns)
+        return np.column_stack(self._place(column, row))
+
+    @cached_property
+    def neighbours(self) -> Array:
+        """The units at distance 1 from each: (units, 6 or 4), with NO_UNIT past the edges."""
+        return np.ascontiguousarray(self.within(1)[0][:, 1:])
+
+    @cached_property
+    def edges(self) -> Array:
+        """Each pair of neighbours once, the lower number first: (pairs, 2)."""
+        unit, side = np.nonzero(self.neighbours > np.arange(len(self))[:, None])
+        return np.column_stack([unit, self.neighbours[unit, side]])
+
+    def within(self, radius: float) -> tuple[Array, Array]:
+        """The units within `radius` of each unit, nearest first, and how far they are.
+
+        The first array has the shape (units, k), starts with the unit itself and has NO_UNIT past
+        the edges. The second has the shape (k,).
+        """
+        steps = np.arange(-int(radius * 1.5) - 1, int(radius * 1.5) + 2)
+        right, down = (axis.ravel() for axis in np.meshgrid(steps, steps))
+        lengths = np.hypot(*self._place(right, down))
+        nearest = np.argsort(lengths.round(6), kind="stable")
+        nearest = nearest[lengths[nearest] <= radius + _ROUNDING]
+        right, down = right[nearest], down[nearest]
+        row, column = np.divmod(np.arange(len(self))[:, None], self.columns)
+        if self.topology == "hexagonal":
+            column = column + (row & down & 1)
+        row, column = row + down, column + right
+        is_inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
+        return np.where(is_inside, row * self.columns + column, NO_UNIT), lengths[nearest]
+
+    def are_adjacent(self, first: Ints, second: Ints) -> Array:
+        """Whether each pair of units touches; on a rectangular grid, by a corner will do."""
+        gaps = np.hypot(*(self.positions[first] - self.positions[second]).T)
+        return np.asarray(gaps < 1.5)
+
+    def _place(self, column: Array, row: Array) -> tuple[Array, Array]:
+        if self.topology == "hexagonal":
+            return column + (row & 1) / 2, row * np.sqrt(0.75)
+        return column.astype(float), row.astype(float)
+
+    def _state(self) -> State:
+        return {"columns": self.columns, "rows": self.rows, "topology": self.topology}
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        return cls(**state)

@@ -1,0 +1,68 @@
+"""An alignment of two strings, as users see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias, overload
+
+Operation: TypeAlias = Literal["match", "substitute", "insert", "delete", "transpose"]
+
+_MARKS = {"match": "|", "substitute": "~", "insert": "+", "delete": "-", "transpose": "x"}
+
+
+class Edit(NamedTuple):
+    """One step of an alignment: `source`, found at `source_position`, becomes `target`.
+
+    Both are pieces of their strings, in the strings' own form: one symbol long, empty for the
+    missing side of an insertion or deletion, and two long in a transposition.
+    """
+
+    operation: Operation
+    source_position: int
+    target_position: int
+    source: Any
+    target: Any
+    cost: float
+
+
+@dataclass(frozen=True)
+class Alignment(Sequence[Edit]):
+    """The sequence of edits that turn one string into another. `steps` has the matches too."""
+
+    steps: tuple[Edit, ...]
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        """The steps that change something."""
+        return tuple(step for step in self.steps if step.operation != "match")
+
+    @property
+    def cost(self) -> float:
+        """The cost of all steps together."""
+        return sum(step.cost for step in self.steps)
+
+    @overload
+    def __getitem__(self, index: int) -> Edit: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Edit]: ...
+    def __getitem__(self, index: int | slice) -> Edit | Sequence[Edit]:
+        return self.edits[index]
+
+    def __len__(self) -> int:
+        return len(self.edits)
+
+    def __str__(self) -> str:
+        columns = [
+            (_shown(step.source), _MARKS[step.operation], _shown(step.target))
+            for step in self.steps
+        ]
+        return "\n".join(
+            " ".join(column[row].ljust(max(map(len, column))) for column in columns).rstrip()
+            for row in range(3)
+        )
+
+
+def _shown(piece: Any) -> str:
+    if isinstance(piece, bytes):
+        piece = repr(piece)[2:-1]
+    return (piece if isinstance(piece, str) else " ".join(map(str, piece))) or "·"

@@ -1,0 +1,53 @@
+"""The protocol that every distance follows."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+import numpy as np
+
+from stringsom.errors import InputError
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import Saveable
+from stringsom.symbols.packed import Packed
+
+if TYPE_CHECKING:
+    from stringsom.metrics.alignment import Alignment
+    from stringsom.metrics.edits import Pricer
+
+# scanner(queries, out, first_column) writes the distance from query q to reference r into
+# out[q, first_column + r], where `out` is C-contiguous and of the metric's dtype. The queries'
+# alphabet is the references' or an extension of it. Several threads may call a scanner at once.
+Scanner: TypeAlias = Callable[[Packed, Array, int], None]
+
+
+class Metric(Saveable):
+    """A distance from an observed string to a reference string. Only `scanner` is required."""
+
+    dtype: ClassVar[type[np.int32] | type[np.float32]] = np.float32
+    is_symmetric: ClassVar[bool] = False
+    # About how long one cell of the edit table takes. It only sets the size of chunks.
+    nanoseconds_a_cell: ClassVar[float] = 0.2
+
+    def scanner(self, references: Packed) -> Scanner:
+        """Lay out `references`, a few thousand at most, for comparison with many queries."""
+        raise NotImplementedError
+
+    def table(self, queries: Packed, references: Packed) -> Array:
+        """All distances between two small collections, on the calling thread."""
+        distances = np.empty((len(queries), len(references)), self.dtype)
+        if distances.size:
+            self.scanner(references)(queries, distances, 0)
+        return distances
+
+    def align(self, pair: Packed) -> "Alignment":
+        """The cheapest edits that turn the first string of `pair` into the second."""
+        raise InputError(f"{self!r} is not made of edits, so it cannot align strings")
+
+    def pricer(self, strings: Packed, weights: Array, power: int) -> "Pricer":
+        """A function that prices every single edit of a candidate average of `strings`.
+
+        This one measures each edited candidate in turn; metrics with edit tables can do better.
+        """
+        from stringsom.metrics.edits import pricer_by_trial
+
+        return pricer_by_trial(self, strings, weights, power)

@@ -1,0 +1,67 @@
+"""What users may pass as ``metric=``: a name, a metric object, or a function of their own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from stringsom.errors import InputError, InputTypeError, check_choice
+from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.feature import FeatureDistance
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import State
+from stringsom.symbols.packed import Packed
+
+MetricLike: TypeAlias = str | Metric | Callable[[Any, Any], float]
+
+_BY_NAME: dict[str, Metric] = {
+    "levenshtein": Levenshtein(),
+    "osa": Levenshtein(transpositions=True),
+    "feature": FeatureDistance(),
+}
+
+
+def resolve_metric(metric: MetricLike) -> Metric:
+    """The metric object that `metric` stands for."""
+    if isinstance(metric, str):
+        check_choice(metric, tuple(_BY_NAME), "a metric's name")
+        return _BY_NAME[metric]
+    if isinstance(metric, Metric):
+        return metric
+    if isinstance(metric, type) or not callable(metric):
+        raise InputTypeError(f"a metric is a name, a metric object or a function, not {metric!r}")
+    return FunctionMetric(metric)
+
+
+@dataclass(frozen=True)
+class FunctionMetric(Metric, saved_as="metrics.FunctionMetric"):
+    """A Python function of two strings that returns their distance."""
+
+    function: Callable[[Any, Any], float]
+
+    nanoseconds_a_cell = 200.0
+
+    def scanner(self, references: Packed) -> Scanner:
+        targets = references.unpack()
+
+        def scan(queries: Packed, out: Array, first_column: int) -> None:
+            rows = out[:, first_column : first_column + len(targets)]
+            for row, query in zip(rows, queries.unpack(), strict=True):
+                values = [self.function(query, target) for target in targets]
+                try:
+                    row[:] = values
+                except (TypeError, ValueError) as error:
+                    raise InputTypeError(f"the metric must return a number: {error}") from error
+                if np.isnan(row).any():
+                    pair = (query, targets[np.isnan(row).argmax()])
+                    raise InputError(f"the metric returned no number for {pair!r}")
+
+        return scan
+
+    def _state(self) -> State:
+        raise InputTypeError(
+            "a model whose metric is a Python function cannot be saved, because model files hold "
+            "no code; use pickle"
+        )

@@ -1,0 +1,114 @@
+"""The table of prices of every single edit of a candidate average.
+
+For a candidate of m symbols and an alphabet of A, the table has m + 1 rows, one for each position:
+
+====================  ==========================================
+columns 0 to A - 1    put that symbol in place of this one
+columns A to 2A - 1   insert that symbol before this one
+column `DELETE`       delete this symbol
+column `TRANSPOSE`    swap this symbol and the next
+====================  ==========================================
+
+A price is the cost that the edited candidate would have: the weighted sum of the strings' distances
+to it, each raised to the power. An edit that does not exist, or changes nothing, has the price inf.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from stringsom.metrics.base import Metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
+from stringsom.runtime.jit import inline, kernel
+from stringsom.symbols.packed import Packed
+
+# From a candidate's codes to its own cost and its table of prices.
+Pricer: TypeAlias = Callable[[Array], tuple[float, Array]]
+
+DELETE = -2
+TRANSPOSE = -1
+
+_CELLS_A_TRIAL = 2**20
+
+
+@kernel
+def blank_prices(candidate: Array, symbol_count: int) -> Array:
+    """A table with 0 for each substitution, insertion and deletion, and inf elsewhere."""
+    prices = np.zeros((len(candidate) + 1, 2 * symbol_count + 2))
+    for position in range(len(candidate)):
+        prices[position, candidate[position]] = prices[position, TRANSPOSE] = np.inf
+    for symbol in range(symbol_count):
+        prices[-1, symbol] = np.inf
+    prices[-1, DELETE] = prices[-1, TRANSPOSE] = np.inf
+    return prices
+
+
+@inline
+def apply_edits(candidate: Array, columns: Array, symbol_count: int, out: Array) -> int:
+    """Write the candidate with edit `columns[i]` (-1: none) at each position; return the length."""
+    length = position = 0
+    while position <= len(candidate):
+        column = columns[position]
+        if column == 2 * symbol_count + 1:
+            out[length], out[length + 1] = candidate[position + 1], candidate[position]
+            length += 2
+            position += 1
+        elif column != 2 * symbol_count:
+            if column >= 0:
+                out[length] = column % symbol_count
+                length += 1
+            if position < len(candidate) and not 0 <= column < symbol_count:
+                out[length] = candidate[position]
+                length += 1
+        position += 1
+    return length
+
+
+def pricer_by_trial(metric: Metric, strings: Packed, weights: Array, power: int) -> Pricer:
+    """Price edits by making each one and measuring the result."""
+
+    def price(candidate: Array) -> tuple[float, Array]:
+        prices = blank_prices(candidate, len(strings.alphabet))
+        prices[prices == 0] = try_edits(metric, strings, weights, power, candidate, prices == 0)
+        unchanged = Packed.from_rows([candidate], strings.alphabet)
+        return float(_costs(metric, strings, weights, power, unchanged)[0]), prices
+
+    return price
+
+
+def try_edits(
+    metric: Metric, strings: Packed, weights: Array, power: int, candidate: Array, wanted: Array
+) -> Array:
+    """The prices of the edits that the boolean table `wanted` marks."""
+    positions, columns = map(np.ascontiguousarray, wanted.nonzero())
+    prices = np.empty(len(positions))
+    for part in slices(len(prices), 1 + _CELLS_A_TRIAL // (len(strings) + len(candidate))):
+        edited = _edited(candidate, positions[part], columns[part], len(strings.alphabet))
+        prices[part] = _costs(metric, strings, weights, power, Packed(*edited, strings.alphabet))
+    return prices
+
+
+def _costs(
+    metric: Metric, strings: Packed, weights: Array, power: int, candidates: Packed
+) -> Array:
+    # Not a matrix product, whose rounding could depend on BLAS's threads.
+    distances = metric.table(strings, candidates).astype(np.float64)
+    costs: Array = np.einsum("s,sc->c", weights, distances if power == 1 else distances**power)
+    return costs
+
+
+@kernel
+def _edited(
+    candidate: Array, positions: Array, columns: Array, symbol_count: int
+) -> tuple[Array, Array]:
+    codes = np.empty(len(positions) * (len(candidate) + 1), np.int32)
+    offsets = np.zeros(len(positions) + 1, np.int64)
+    chosen = np.full(len(candidate) + 1, -1)
+    for edit in range(len(positions)):
+        chosen[positions[edit]] = columns[edit]
+        length = apply_edits(candidate, chosen, symbol_count, codes[offsets[edit] :])
+        offsets[edit + 1] = offsets[edit] + length
+        chosen[positions[edit]] = -1
+    return codes[: offsets[-1]], offsets

@@ -1,0 +1,62 @@
+"""Edit distances at unit costs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from stringsom.metrics.alignment import Alignment
+from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.bit_parallel import LaneScanner
+from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
+from stringsom.metrics.edits import TRANSPOSE, Pricer, try_edits
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import State
+from stringsom.symbols.packed import Packed
+
+
+@dataclass(frozen=True)
+class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
+    """The fewest substitutions, insertions and deletions that turn one string into another.
+
+    With `transpositions`, swapping two neighbours is one edit too, and no symbol is edited twice:
+    that is the optimal string alignment distance, ``metric="osa"``.
+
+    >>> from stringsom import distance
+    >>> distance("form", "from"), distance("form", "from", Levenshtein(transpositions=True))
+    (2, 1)
+    """
+
+    transpositions: bool = False
+
+    dtype = np.int32
+    is_symmetric = True
+    nanoseconds_a_cell = 0.01
+
+    def scanner(self, references: Packed) -> Scanner:
+        return LaneScanner(references, bool(self.transpositions))
+
+    def align(self, pair: Packed) -> Alignment:
+        return cheapest_alignment(pair, self._costs(pair))
+
+    def pricer(self, strings: Packed, weights: Array, power: int) -> Pricer:
+        by_tables = pricer_by_tables(strings, weights, power, self._costs(strings))
+
+        def with_transpositions(candidate: Array) -> tuple[float, Array]:
+            cost, prices = by_tables(candidate)
+            swaps = np.zeros(prices.shape, bool)
+            swaps[:-2, TRANSPOSE] = candidate[:-1] != candidate[1:]
+            prices[swaps] = try_edits(self, strings, weights, power, candidate, swaps)
+            return cost, prices
+
+        return with_transpositions if self.transpositions else by_tables
+
+    def _costs(self, strings: Packed) -> EditCosts:
+        return EditCosts.unit(len(strings.alphabet), 1.0 if self.transpositions else np.inf)
+
+    def _state(self) -> State:
+        return {"transpositions": self.transpositions}
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        return cls(bool(state["transpositions"]))

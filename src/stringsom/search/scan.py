@@ -1,0 +1,191 @@
+"""Compare every query with every reference, one cache-sized tile at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+from numpy.typing import DTypeLike
+
+from stringsom.errors import InputError, InputTypeError, LimitError
+from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
+from stringsom.runtime.jit import kernel
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import Strings, pack
+
+_REFERENCES_A_PANEL = 1024
+_QUERIES_A_TILE = 256
+_NANOSECONDS_A_CHUNK = 5e6
+_FEWEST_LANES = 16
+_BYTES_ALWAYS_FREE = 2**26
+
+
+class Panel(NamedTuple):
+    """A run of references, laid out by their metric."""
+
+    columns: slice
+    scanner: Scanner
+
+
+class Scan:
+    """References prepared for comparison with any number of queries."""
+
+    def __init__(self, references: Packed, metric: Metric) -> None:
+        self.references, self.metric = references, metric
+        self.panels = [
+            Panel(columns, metric.scanner(references[columns]))
+            for columns in slices(len(references), _REFERENCES_A_PANEL)
+        ]
+
+    def __reduce__(self) -> tuple[type, tuple[Packed, Metric]]:
+        return Scan, (self.references, self.metric)
+
+    def chunks(self, queries: Packed, panel_count: int = 1) -> list[slice]:
+        """Runs of queries that each take some milliseconds against this many panels."""
+        symbols = (len(self.references.codes) + 4 * len(self.references)) / max(1, len(self.panels))
+        cells = _NANOSECONDS_A_CHUNK / self.metric.nanoseconds_a_cell
+        budget = cells / max(symbols, 1024)
+        # Against many panels a chunk takes longer, up to a point: each has a fixed cost a chunk.
+        budget /= max(1, min(panel_count, 4), panel_count / 20)
+        if len(queries.codes) + 4 * len(queries) <= budget:
+            return [slice(0, len(queries))]
+        return slices_by_cost(queries.lengths + 4, budget)
+
+    def tiles(self, queries: Packed) -> Iterator[tuple[slice, slice, Array]]:
+        """Yield rows, columns and the distances between them; each tile overwrites the last."""
+        width = min(len(self.references), _REFERENCES_A_PANEL)
+        height = _QUERIES_A_TILE * _REFERENCES_A_PANEL // max(width, 1)
+        buffer = np.empty(min(len(queries), height) * width, self.metric.dtype)
+        for rows in slices(len(queries), height):
+            some = queries[rows]
+            for columns, scanner in self.panels:
+                tile = buffer[: len(some) * (columns.stop - columns.start)].reshape(len(some), -1)
+                scanner(some, tile, 0)
+                yield rows, columns, tile
+
+    def nearest(self, queries: Packed, k: int) -> tuple[Array, Array]:
+        """The int64 indices and the distances of each query's `k` nearest, on this thread.
+
+        Both have the shape (queries, min(k, references)). Of equals, the lower index is first.
+        """
+        shape = (len(queries), min(k, len(self.references)))
+        indices, distances = np.empty(shape, np.int64), np.empty(shape, self.metric.dtype)
+        for rows, columns, tile in self.tiles(queries):
+            _keep_nearest(tile, columns.start, indices[rows], distances[rows])
+        return indices, distances
+
+
+def cdist(
+    queries: Strings,
+    references: Strings,
+    metric: MetricLike = "levenshtein",
+    dtype: DTypeLike | None = None,
+    n_jobs: int | None = -1,
+) -> Array:
+    """The distance from every query to every reference, of shape (queries, references).
+
+    The dtype is int32 at unit costs and float32 otherwise, unless `dtype` says so. A distance that
+    `dtype` cannot hold is an error; it never wraps around.
+
+    >>> cdist(["MEAN", "MAN"], ["MEAN", "EN", ""])
+    array([[0, 2, 4],
+           [1, 2, 3]], dtype=int32)
+    """
+    metric = resolve_metric(metric)
+    is_square = queries is references
+    references = pack(references)
+    queries = (
+        references if is_square else pack(queries, references.alphabet if references else None)
+    )
+    out = _allocate(len(queries), len(references), metric.dtype if dtype is None else dtype)
+    if metric.is_symmetric and 0 < 2 * len(references) <= _FEWEST_LANES <= len(queries):
+        out[:] = cdist(pack(references, queries.alphabet), queries, metric, dtype, n_jobs).T
+    elif out.size:
+        scan = Scan(references, metric)
+        tasks = [(rows, panel) for rows in scan.chunks(queries) for panel in scan.panels]
+        map_chunks(_fill, tasks, metric, queries, out, n_jobs=n_jobs, description="Comparing")
+    return out
+
+
+def scan_nearest(
+    queries: Packed, references: Packed, metric: Metric, k: int = 1, n_jobs: int | None = -1
+) -> tuple[Array, Array]:
+    """`Scan.nearest` on all cores. The queries' alphabet must extend the references'."""
+    scan = Scan(references, metric)
+    chunks = [queries[rows] for rows in scan.chunks(queries, len(scan.panels))]
+    parts = map_chunks(_nearest, chunks, scan, k, n_jobs=n_jobs, description="Searching")
+    indices, distances = map(np.concatenate, zip(*parts, strict=True))
+    return indices, distances
+
+
+def _nearest(scan: Scan, k: int, queries: Packed) -> tuple[Array, Array]:
+    return scan.nearest(queries, k)
+
+
+def _allocate(rows: int, columns: int, dtype: DTypeLike) -> Array:
+    try:
+        numbers = np.dtype(dtype)
+    except TypeError as error:
+        raise InputTypeError(f"dtype must be a NumPy number type: {error}") from error
+    if numbers.kind not in "iuf":
+        raise InputTypeError(f"dtype must be an integer or float type, not {numbers}")
+    size = rows * columns * numbers.itemsize
+    refusal = LimitError(
+        f"{rows:,} × {columns:,} distances take {size / 1e9:,.1f} GB, more than is free. "
+        "To find the nearest references without the whole table, use stringsom.Index"
+    )
+    if size > _BYTES_ALWAYS_FREE and size > psutil.virtual_memory().available:
+        raise refusal
+    try:
+        return np.empty((rows, columns), numbers)
+    except MemoryError as error:
+        raise refusal from error
+
+
+def _fill(metric: Metric, queries: Packed, out: Array, task: tuple[slice, Panel]) -> None:
+    rows, (columns, scanner) = task
+    if out.dtype == metric.dtype:
+        scanner(queries[rows], out[rows], columns.start)
+        return
+    queries, target = queries[rows], out[rows, columns]
+    for part in slices(len(queries), _QUERIES_A_TILE):
+        tile = np.empty(target[part].shape, metric.dtype)
+        scanner(queries[part], tile, 0)
+        _check_fit(tile, out.dtype)
+        target[part] = tile
+
+
+def _check_fit(tile: Array, dtype: np.dtype[np.generic]) -> None:
+    if dtype.kind != "f" and tile.dtype.kind == "f" and (tile != np.abs(np.floor(tile))).any():
+        raise InputError(f"these distances are not whole numbers, so {dtype} cannot hold them")
+    limits = np.finfo(dtype.str) if dtype.kind == "f" else np.iinfo(dtype.str)
+    if limits.max < np.iinfo(np.int32).max or dtype.kind != "f":
+        if (highest := tile.max().item()) > limits.max:
+            raise InputError(f"a distance of {highest} does not fit in {dtype}: use a wider dtype")
+
+
+@kernel
+def _keep_nearest(tile: Array, first_column: int, indices: Array, distances: Array) -> None:
+    """Merge a tile into each row's sorted list of the nearest references so far."""
+    k = indices.shape[1]
+    for query in range(len(tile)):
+        row, kept = tile[query], min(first_column, k)
+        least = row[0]
+        for column in range(len(row)):
+            least = min(least, row[column])
+        if kept == k and least >= distances[query, k - 1]:
+            continue
+        for column, distance in enumerate(row):
+            if kept < k or distance < distances[query, k - 1]:
+                kept = min(kept + 1, k)
+                place = kept - 1
+                while place and distance < distances[query, place - 1]:
+                    indices[query, place] = indices[query, place - 1]
+                    distances[query, place] = distances[query, place - 1]
+                    place -= 1
+                indices[query, place], distances[query, place] = first_column + column, distance
+                if kept == k and distances[query, k - 1] <= least:
+                    break
