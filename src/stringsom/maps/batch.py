@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -63,31 +65,47 @@ class Samples(Protocol[Prototypes]):
         """A small value that is equal only for equal prototypes."""
 
 
+class Bookmark(NamedTuple):
+    """Where training stands: the index of the next radius, and the fingerprints seen at it."""
+
+    step: int = 0
+    seen: tuple[Hashable, ...] = ()
+
+
 class Round(NamedTuple, Generic[Prototypes]):
     """The map after one round, and the assignment of the samples to it."""
 
     radius: float
     prototypes: Prototypes
     assignment: Assignment
+    bookmark: Bookmark
 
 
 def batch_map(
-    samples: Samples[Prototypes], prototypes: Prototypes, grid: Grid, radii: Iterable[float]
+    samples: Samples[Prototypes],
+    prototypes: Prototypes,
+    grid: Grid,
+    radii: Iterable[float],
+    bookmark: Bookmark | None = None,
 ) -> Iterator[Round[Prototypes]]:
     """Run one round of averaging and assigning for each radius, and yield it.
 
     Once the prototypes repeat at a radius, unchanged or in a cycle, its other rounds are skipped.
+    Given a round's prototypes and bookmark, training goes on exactly as it would have.
     """
+    first_step, seen = bookmark or Bookmark()
     assignment = samples.assign(prototypes, grid)
-    neighbourhood, seen, has_settled = None, set(), False
-    for radius in radii:
-        if neighbourhood is None or radius != neighbourhood.radius:
-            neighbourhood = Neighbourhood(grid, radius)
-            seen, has_settled = {samples.fingerprint(prototypes)}, False
-        if not has_settled:
+    for radius, run in groupby(islice(enumerate(radii), first_step, None), key=itemgetter(1)):
+        steps = [step for step, _ in run]
+        neighbourhood = Neighbourhood(grid, radius)
+        seen = seen or (samples.fingerprint(prototypes),)
+        for step in steps:
             prototypes = samples.average(prototypes, assignment.winners, neighbourhood)
             assignment = samples.assign(prototypes, grid)
             fingerprint = samples.fingerprint(prototypes)
-            has_settled = fingerprint in seen
-            seen.add(fingerprint)
-            yield Round(radius, prototypes, assignment)
+            is_last = fingerprint in seen or step == steps[-1]
+            seen = () if is_last else (*seen, fingerprint)
+            next_step = (steps[-1] if is_last else step) + 1
+            yield Round(radius, prototypes, assignment, Bookmark(next_step, seen))
+            if is_last:
+                break

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from stringsom.errors import InputError, check_choice, check_limit
-from stringsom.runtime.arrays import Array, Ints
+from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State
 
 MAX_UNITS = 1_000_000
@@ -38,6 +38,9 @@ class Grid(Saveable, saved_as="maps.Grid"):
     def __len__(self) -> int:
         return int(self.columns * self.rows)
 
+    def __reduce__(self) -> tuple[type, tuple[int, int, str]]:
+        return Grid, (self.columns, self.rows, self.topology)
+
     @property
     def shape(self) -> tuple[int, int]:
         """Columns and rows."""
@@ -53,6 +56,11 @@ class Grid(Saveable, saved_as="maps.Grid"):
     def neighbours(self) -> Array:
         """The units at distance 1 from each: (units, 6 or 4), with NO_UNIT past the edges."""
         return np.ascontiguousarray(self.within(1)[0][:, 1:])
+
+    @cached_property
+    def touching(self) -> Array:
+        """Like `neighbours`, but on a rectangular grid with those that share only a corner."""
+        return np.ascontiguousarray(self.within(1.5)[0][:, 1:])
 
     @cached_property
     def edges(self) -> Array:
@@ -78,11 +86,6 @@ class Grid(Saveable, saved_as="maps.Grid"):
         row, column = row + down, column + right
         is_inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
         return np.where(is_inside, row * self.columns + column, NO_UNIT), lengths[nearest]
-
-    def are_adjacent(self, first: Ints, second: Ints) -> Array:
-        """Whether each pair of units touches; on a rectangular grid, by a corner will do."""
-        gaps = np.hypot(*(self.positions[first] - self.positions[second]).T)
-        return np.asarray(gaps < 1.5)
 
     def _place(self, column: Array, row: Array) -> tuple[Array, Array]:
         if self.topology == "hexagonal":

@@ -27,15 +27,24 @@ _IMPORT = re.compile(rb"^from (stringsom[\w.]*) import (\([^)]*\)|.*)", re.MULTI
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, to run without the GIL, and keep the result on disk."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _KernelCache(function)
-    return cast(F, dispatcher)
+    return _cached(function)
+
+
+def leaf(function: F) -> F:
+    """A kernel that allocates nothing, and so spends no time on counting references to arrays."""
+    return _cached(function, _nrt=False)
 
 
 def inline(function: F) -> F:
     """Compile `function` into each kernel that calls it. For the helpers of inner loops."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _cached(function: F, **options: bool) -> F:
+    compile_lazily = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = compile_lazily(function)
+    dispatcher._cache = _KernelCache(function)
+    return cast(F, dispatcher)
 
 
 class _KernelCache(NullCache):  # type: ignore[misc]

@@ -28,7 +28,7 @@ def write_container(path: PathLike, document: object, arrays: dict[str, Array]) 
     """Write `document` and `arrays` atomically."""
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     text = json.dumps(document, separators=(",", ":"))
-    fields = {"version": FORMAT_VERSION, "checksum": _checksum(text, arrays)}
+    fields = {"version": FORMAT_VERSION, "checksum": checksum(text, arrays)}
     # The document is an array too, because safetensors limits the size of its header.
     arrays["document"] = np.frombuffer(text.encode(), np.uint8)
     content = safetensors.numpy.save(arrays, metadata={"stringsom": json.dumps(fields)})
@@ -58,7 +58,7 @@ def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
         if version == FORMAT_VERSION:
             arrays = _map_arrays(content)
             text = arrays.pop("document").tobytes().decode()
-            if _checksum(text, arrays) == fields["checksum"]:
+            if checksum(text, arrays) == fields["checksum"]:
                 return json.loads(text), arrays
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise ModelFileError("the model file is damaged", path) from error
@@ -80,7 +80,8 @@ def _map_arrays(content: mmap.mmap) -> dict[str, Array]:
     return arrays
 
 
-def _checksum(text: str, arrays: dict[str, Array]) -> str:
+def checksum(text: str, arrays: dict[str, Array]) -> str:
+    """A digest of a document and its arrays."""
     digest = xxh3_128(text.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())

@@ -1,5 +1,6 @@
 """Save and load models as trees of plain values and arrays. Loading runs no code from the file."""
 
+import json
 import pkgutil
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,7 +12,7 @@ from numpy.typing import DTypeLike
 from stringsom.errors import InputTypeError, MissingExtraError, ModelFileError
 from stringsom.runtime.arrays import Array
 from stringsom.storage.atomic import PathLike
-from stringsom.storage.container import read_container, write_container
+from stringsom.storage.container import checksum, read_container, write_container
 
 State: TypeAlias = dict[str, Any]
 
@@ -77,6 +78,12 @@ def load(path: PathLike) -> Any:
     ) as error:
         raise ModelFileError(f"the model cannot be opened: {error}", path) from error
     return model
+
+
+def fingerprint(value: object) -> str:
+    """A digest of anything that can be saved."""
+    arrays: dict[str, Array] = {}
+    return checksum(json.dumps(_encode(value, arrays)), arrays)
 
 
 def checked_type(value: object, expected: type) -> Any:

@@ -1,0 +1,101 @@
+"""Improve a candidate average by single edits until none helps."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stringsom.metrics.edits import apply_edits
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel
+from stringsom.symbols.distinct import mix
+
+TOLERANCE = 1e-10  # Relative. Smaller gains are rounding errors.
+
+_FIRST_SPACING = 2
+_SIDEWAYS_SPACING = 6
+
+
+class Effort(NamedTuple):
+    """How far a descent goes."""
+
+    max_sweeps: int
+    sideways_moves: int  # Edits that change nothing in the cost, to get off a plateau.
+
+
+@inline
+def descend(
+    price: Callable[[Any, Array], tuple[float, Array]],
+    problem: Any,
+    start: Array,
+    longest: int,
+    effort: Effort,
+) -> tuple[Array, float]:
+    """The local optimum that is reached from `start`, and its cost.
+
+    Each sweep makes all the best edits that lie far enough apart. If they spoil one another, it
+    tries again with fewer, down to the single best, whose price is exact. This runs compiled for
+    pricers that are kernels, and as Python for the others.
+    """
+    best, best_cost = start, np.inf
+    candidate, (cost, prices) = start, price(problem, start)
+    spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
+    while True:
+        margin = TOLERANCE * abs(cost)
+        ceiling = cost - margin
+        trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, np.int64(0))
+        if not edit_count or not spacing or sweeps >= effort.max_sweeps:
+            if cost < best_cost - margin:
+                best, best_cost, sideways_left = candidate, cost, effort.sideways_moves
+            if not sideways_left:
+                return best, best_cost
+            ceiling, salt = cost + margin, (sweeps << 8) + sideways_left
+            trial, edit_count = _edit(candidate, prices, ceiling, _SIDEWAYS_SPACING, longest, salt)
+            if not edit_count:
+                return best, best_cost
+            spacing, sideways_left = 0, sideways_left - 1
+        trial_cost, trial_prices = price(problem, trial)
+        if trial_cost < ceiling:
+            candidate, cost, prices = trial, trial_cost, trial_prices
+            spacing, sweeps = max(spacing // 2, _FIRST_SPACING), sweeps + 1
+        else:
+            spacing = 4 * spacing if edit_count > 1 else 0  # 0: no edit is left to try.
+
+
+@inline
+def _inserts(column: int, symbol_count: int) -> bool:
+    return symbol_count <= column < 2 * symbol_count
+
+
+@kernel
+def _edit(
+    candidate: Array, prices: Array, ceiling: float, spacing: int, longest: int, salt: int
+) -> tuple[Array, int]:
+    """Make each edit under `ceiling` that is the best within `spacing`; count them.
+
+    With a `salt`, the best is one drawn at random. Nothing is inserted past the length `longest`.
+    """
+    symbol_count = prices.shape[1] // 2 - 1
+    ranks, columns = np.empty(len(prices)), np.empty(len(prices), np.int64)
+    for position in range(len(prices)):
+        ranks[position], columns[position] = np.inf, -1
+        for column, rank in enumerate(prices[position]):
+            if rank < ceiling and (len(candidate) < longest or not _inserts(column, symbol_count)):
+                if salt:
+                    rank = float(mix(np.uint64((salt << 40) + position * prices.shape[1] + column)))
+                if rank < ranks[position]:
+                    ranks[position], columns[position] = rank, column
+    count, room = 0, longest - len(candidate)
+    for position in range(len(prices)):
+        for other in range(max(0, position - spacing), min(len(prices), position + spacing + 1)):
+            if columns[position] < 0:
+                break
+            if (ranks[other], other) < (ranks[position], position):
+                columns[position] = -1
+        if _inserts(columns[position], symbol_count):
+            room -= 1
+            if room < 0:
+                columns[position] = -1
+        count += columns[position] >= 0
+    edited = np.empty(len(candidate) + count, np.int32)
+    return edited[: apply_edits(candidate, columns, symbol_count, edited)], count

@@ -1,0 +1,132 @@
+"""The set mean, set median, mean and median of strings."""
+
+from typing import Any
+
+import numpy as np
+
+from stringsom.averages.descent import TOLERANCE, Effort
+from stringsom.averages.lists import TO_THE_OPTIMUM, Lists, Objective, check_size, descend_lists
+from stringsom.errors import InputError
+from stringsom.metrics.base import Metric
+from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import stream_chunks
+from stringsom.runtime.jit import kernel
+from stringsom.search.scan import Scan
+from stringsom.symbols.columns import check_weights
+from stringsom.symbols.distinct import distinct
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import Strings, pack
+
+POWERS = {"median": 1, "mean": 2}
+
+_CANDIDATE_STARTS = 32
+_STARTS = 2
+_SIDEWAYS_MOVES = 3
+
+
+def median(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
+    """A string with the least weighted sum of distances from `strings`; it need not be one of them.
+
+    Finding the very best is NP-hard. The result is a local optimum, which no single edit over the
+    symbols of `strings` improves, and it does not depend on their order. The time is linear in the
+    number of strings.
+
+    >>> median(["HELSSINI", "ZULSINKI", "HEHTLSINKI", "HLSINKI", "HELSNKI"])
+    'HELSINKI'
+    """
+    return _generalized(*_prepare(strings, weights), Objective(resolve_metric(metric), 1))
+
+
+def mean(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
+    """Like `median`, for the sum of squared distances: far strings pull harder.
+
+    >>> mean(["a", "a", "a", "aaaaaaaaa"]), median(["a", "a", "a", "aaaaaaaaa"])
+    ('aaa', 'a')
+    """
+    return _generalized(*_prepare(strings, weights), Objective(resolve_metric(metric), 2))
+
+
+def set_median(
+    strings: Strings,
+    weights: Any = None,
+    metric: MetricLike = "levenshtein",
+    n_jobs: int | None = -1,
+) -> Any:
+    """The member of `strings` with the least weighted sum of distances from them.
+
+    Of equals it is the shortest, then the first in sorted order. A string with no weight is not a
+    member. The time is quadratic in the number of distinct strings, the memory linear.
+
+    >>> set_median(["MAN", "MEAN", "TMEAN", "EN"])
+    'MEAN'
+    """
+    return _best_member(*_prepare(strings, weights), Objective(resolve_metric(metric), 1), n_jobs)
+
+
+def set_mean(
+    strings: Strings,
+    weights: Any = None,
+    metric: MetricLike = "levenshtein",
+    n_jobs: int | None = -1,
+) -> Any:
+    """Like `set_median`, for the sum of squared distances."""
+    return _best_member(*_prepare(strings, weights), Objective(resolve_metric(metric), 2), n_jobs)
+
+
+def member_costs(
+    strings: Packed, weights: Array, candidates: Packed, objective: Objective, n_jobs: int | None
+) -> Array:
+    """The cost of each of `candidates` as the average of `strings`."""
+    scan = Scan(candidates, objective.metric)
+    runs = scan.chunks(strings, len(scan.panels))
+    shared = scan, strings, weights, objective.power
+    costs: Array = sum(stream_chunks(_partial_costs, runs, *shared, n_jobs=n_jobs))  # type: ignore[assignment]
+    return costs
+
+
+def _partial_costs(scan: Scan, strings: Packed, weights: Array, power: int, run: slice) -> Array:
+    costs = np.zeros(len(scan.references))
+    for rows, columns, tile in scan.tiles(strings[run]):
+        _add_costs(tile, weights[run][rows], power, costs[columns])
+    return costs
+
+
+@kernel
+def _add_costs(tile: Array, weights: Array, power: int, costs: Array) -> None:
+    for row, weight in enumerate(weights):
+        for column in range(len(costs)):
+            distance = np.float64(tile[row, column])
+            costs[column] += weight * (distance if power == 1 else distance * distance)
+
+
+def _prepare(strings: Strings, weights: Any) -> tuple[Packed, Array]:
+    packed = pack(strings)
+    if not len(packed):
+        raise InputError("there are no strings to average")
+    if weights is not None:
+        weights = check_weights(weights, len(packed))
+        counted = weights.nonzero()[0]
+        packed, weights = packed[counted], weights[counted] / weights.max()
+    return distinct(packed, weights)[:2]
+
+
+def _best_member(strings: Packed, weights: Array, objective: Objective, n_jobs: int | None) -> Any:
+    costs = member_costs(strings, weights, strings, objective, n_jobs)
+    tied = np.flatnonzero(costs <= costs.min() + TOLERANCE * abs(costs.min()))
+    return strings.string(min(tied, key=lambda i: (strings.lengths[i], strings.row(i).tolist())))
+
+
+def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
+    check_size(strings)
+    candidates = strings
+    if len(strings) > _CANDIDATE_STARTS:
+        candidates = strings[np.argsort(-weights, kind="stable")[:_CANDIDATE_STARTS]]
+    ranking = member_costs(strings, weights, candidates, objective, 1).argsort(kind="stable")
+    # Without edit tables a sweep is dear, so those metrics get the paper's one descent.
+    has_tables = type(objective.metric).pricer is not Metric.pricer
+    starts = candidates[ranking[: _STARTS if has_tables else 1]]
+    effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if has_tables else 0)
+    everything = Lists(np.arange(len(strings)), weights, np.array([0, len(strings)]))
+    optima, costs = descend_lists(strings, objective, effort, starts, everything)
+    return optima.string(int(costs.argmin()))

@@ -1,0 +1,114 @@
+"""Find the winning unit of each string.
+
+Integer distances tie all the time, and neighbouring units often hold the same string. If the lowest
+number won, maps would collapse toward one corner. So among the nearest units the winner is the one
+whose neighbours are nearest on average; only then does the lowest number decide.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.metrics import lanes
+from stringsom.metrics.base import Metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import Shared, map_chunks, slices
+from stringsom.runtime.jit import kernel
+from stringsom.search.scan import Scan
+from stringsom.symbols.packed import Packed
+
+_LANES = 32
+_CELLS_A_TILE = 2**16
+_FEWEST_ROWS, _MOST_CELLS = 256, 2**22
+
+
+class Matches(NamedTuple):
+    """For each string: its winner, how far that is, and whether a runner-up is its neighbour."""
+
+    winners: Array
+    distances: Array
+    is_orderly: Array
+
+
+def match_units(
+    strings: Shared[Packed], count: int, scan: Scan, grid: Grid, n_jobs: int | None
+) -> Matches:
+    """Match the first `count` of `strings` against the prototypes that `scan` holds."""
+    runs = scan.chunks(strings.value[:count], len(scan.panels))
+    parts = map_chunks(
+        _match_run,
+        runs,
+        strings,
+        scan,
+        grid,
+        n_jobs=n_jobs,
+        description="Matching",
+        distribute=True,
+    )
+    return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array:
+    """The distance along each of the grid's edges, averaged over its two directions."""
+    distances = np.zeros(len(grid.edges))
+    for part in slices(len(distances), _LANES):
+        first, second = (prototypes[units] for units in grid.edges[part].T)
+        distances[part] = metric.table(first, second).diagonal()
+        if not metric.is_symmetric:
+            distances[part] = (distances[part] + metric.table(second, first).diagonal()) / 2
+    return distances
+
+
+def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice) -> Matches:
+    strings, dtype = strings[run], scan.metric.dtype
+    count, width = len(strings), -(-len(grid) // _LANES) * _LANES
+    matches = Matches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count, bool))
+    height = max(_CELLS_A_TILE // width, min(_FEWEST_ROWS, _MOST_CELLS // width), 1)
+    far = np.inf if dtype == np.float32 else np.iinfo(np.int32).max
+    tile = np.full((min(height, count), width), far, dtype)
+    for rows in slices(count, height):
+        some = strings[rows]
+        for columns, scanner in scan.panels:
+            scanner(some, tile, columns.start)
+        _pick(tile, grid.neighbours, grid.touching, Matches(*(field[rows] for field in matches)))
+    return matches
+
+
+@kernel
+def _pick(tile: Array, neighbours: Array, touching: Array, matches: Matches) -> None:
+    """Fill `matches` from rows of distances that are padded with far values."""
+    for sample in range(len(matches.winners)):
+        row = tile[sample]
+        least = _least(row)
+        winner, best_surroundings = 0, np.inf
+        for start in range(0, len(row), _LANES):
+            tied = lanes.bits(lanes.load_n(row, start, _LANES) == least)
+            while tied:
+                unit = start + int(trailing_zeros(tied))
+                tied &= tied - np.uint64(1)
+                total, count = 0.0, 0
+                for side in range(neighbours.shape[1] if unit < len(neighbours) else 0):
+                    if neighbours[unit, side] != NO_UNIT:
+                        total += row[np.uint64(neighbours[unit, side])]
+                        count += 1
+                if count and total / count < best_surroundings:
+                    winner, best_surroundings = unit, total / count
+        beside = np.inf
+        for side in range(touching.shape[1]):
+            if touching[winner, side] != NO_UNIT:
+                beside = min(beside, row[touching[winner, side]])
+        if beside < np.inf:
+            row[winner] = beside
+        matches.winners[sample], matches.distances[sample] = winner, least
+        matches.is_orderly[sample] = len(touching) == 1 or _least(row) == beside
+
+
+@kernel
+def _least(row: Array) -> float:
+    least = lanes.load_n(row, 0, _LANES)
+    for start in range(_LANES, len(row), _LANES):
+        least = lanes.minimum(least, lanes.load_n(row, start, _LANES))
+    value: float = lanes.smallest(least)
+    return value

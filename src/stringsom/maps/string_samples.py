@@ -1,0 +1,188 @@
+"""Strings as the samples of a batch map."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from stringsom.averages.lists import Lists, Objective, improve
+from stringsom.maps.batch import Assignment, Neighbourhood
+from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.maps.matching import Matches, match_units
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import Shared
+from stringsom.runtime.jit import kernel
+from stringsom.search.scan import Scan
+from stringsom.symbols.packed import Packed, offsets_of
+
+_WIDE_LIST, _OWN_LIST = 160, 2048  # The most strings in a list: with neighbours, and without.
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Distinct strings in falling order of priority, a weight divided by a uniform random number.
+
+    Then the first strings of any subset are a fair sample of it, if each counts for its weight or
+    for the priority of the first one left out, whichever is more (Duffield, Lund and Thorup).
+    """
+
+    strings: Shared[Packed]
+    weights: Array
+    priorities: Array
+
+    @classmethod
+    def draw(cls, strings: Packed, weights: Array, seed: int) -> "Pool":
+        """Order the strings that have any weight."""
+        priorities = weights / (1 - np.random.default_rng(seed).random(len(weights)))
+        order = np.argsort(-priorities)[: np.count_nonzero(weights)]
+        return cls(Shared(strings[order]), weights[order], priorities[order])
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def sample(self, size: int) -> "Pool":
+        """A fair sample of at most `size` strings."""
+        if size >= len(self):
+            return self
+        weights = np.maximum(self.weights[:size], self.priorities[size])
+        return Pool(self.strings, weights, self.priorities[:size])
+
+
+@dataclass
+class StringSamples:
+    """The two steps of the batch map, for strings."""
+
+    pool: Pool
+    objective: Objective
+    n_jobs: int | None
+    _matched: tuple[Packed, Matches] | None = field(default=None, init=False)
+    _averaged: tuple[Packed, Array, Neighbourhood] | None = field(default=None, init=False)
+
+    def match(self, prototypes: Packed, grid: Grid) -> Matches:
+        """The winners of all strings. Prototypes that did not change are not matched again."""
+        if self._matched is None or self.fingerprint(self._matched[0]) != self.fingerprint(
+            prototypes
+        ):
+            scan = Scan(prototypes, self.objective.metric)
+            matches = match_units(self.pool.strings, len(self.pool), scan, grid, self.n_jobs)
+            self._matched = prototypes, matches
+        return self._matched[1]
+
+    def assign(self, prototypes: Packed, grid: Grid) -> Assignment:
+        winners, distances, _ = self.match(prototypes, grid)
+        return Assignment(winners, float(np.average(distances, weights=self.pool.weights)))
+
+    def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
+        sources, strengths = neighbourhood.table
+        strengths = strengths * self._is_outdated(prototypes, winners, neighbourhood)[:, None]
+        averages = self.blend(prototypes, winners, sources, strengths)
+        self._averaged = averages, winners, neighbourhood
+        if not neighbourhood.radius:
+            return self._revive(
+                averages, self.match(prototypes, neighbourhood.grid), neighbourhood.grid
+            )
+        return averages
+
+    def blend(self, starts: Packed, winners: Array, sources: Array, strengths: Array) -> Packed:
+        """Average for each start the lists of its `sources`, weighted by their `strengths`."""
+        hits = np.bincount(winners, self.pool.weights, sources.max() + 1)
+        by_unit = _members_by_unit(winners, len(hits))
+        shares = np.where(sources == NO_UNIT, 0, strengths * hits[sources])
+        shares /= np.maximum(shares.sum(1, keepdims=True), np.finfo(float).tiny)
+        budget = _WIDE_LIST if sources.shape[1] > 1 else _OWN_LIST
+        available = np.diff(by_unit[1])[sources] * (shares > 0)
+        is_small = available.sum(1, keepdims=True) <= budget
+        quotas = np.where(is_small, available, np.minimum(available, np.ceil(shares * budget)))
+        quotas = quotas.astype(np.int64)
+        lists = Lists(
+            np.empty(quotas.sum(), np.int64), np.empty(quotas.sum()), offsets_of(quotas.sum(1))
+        )
+        _fill_lists(
+            by_unit, (self.pool.weights, self.pool.priorities), sources, shares, quotas, lists
+        )
+        return improve(starts, self.pool.strings, lists, *self.objective, n_jobs=self.n_jobs)
+
+    def fingerprint(self, prototypes: Packed) -> str:
+        return xxh3_64_hexdigest(prototypes.codes.tobytes() + prototypes.offsets.tobytes())
+
+    def _is_outdated(
+        self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood
+    ) -> Array:
+        """Which units have another list than the one that their prototype is the average of."""
+        if self._averaged is None or self._averaged[2] is not neighbourhood:
+            return np.ones(len(prototypes), bool)
+        old_winners = self._averaged[1]
+        moved = old_winners != winners
+        has_changed = np.zeros(len(prototypes) + 1, bool)  # The last one stands for NO_UNIT.
+        has_changed[old_winners[moved]] = has_changed[winners[moved]] = True
+        return np.asarray(has_changed[neighbourhood.table[0]].any(1))
+
+    def _revive(self, prototypes: Packed, matches: Matches, grid: Grid) -> Packed:
+        """Give each unit that wins nothing the string that its neighbours serve worst."""
+        by_unit = _members_by_unit(matches.winners, len(grid))
+        losses = (
+            self.pool.weights * (matches.distances > 0) / np.maximum(matches.distances, 1e-9) ** 2
+        )
+        heirs = _choose_heirs(by_unit, losses, grid.neighbours)
+        dead = np.flatnonzero(heirs >= 0)
+        if not len(dead):
+            return prototypes
+        picks = np.arange(len(grid))
+        picks[dead] = len(grid) + np.arange(len(dead))
+        return Packed.concatenate([prototypes, self.pool.strings.value[heirs[dead]]])[picks]
+
+
+@kernel
+def _members_by_unit(winners: Array, unit_count: int) -> tuple[Array, Array]:
+    """The samples sorted by winner, keeping their order, and where each unit's begin."""
+    starts, members = np.zeros(unit_count + 2, np.int64), np.empty(len(winners), np.int64)
+    for winner in winners:
+        starts[winner + 2] += 1
+    for unit in range(unit_count):
+        starts[unit + 2] += starts[unit + 1]
+    for sample, winner in enumerate(winners):
+        members[starts[winner + 1]] = sample
+        starts[winner + 1] += 1
+    return members, starts[:-1]
+
+
+@kernel
+def _fill_lists(
+    by_unit: tuple[Array, Array],
+    pool: tuple[Array, Array],
+    sources: Array,
+    shares: Array,
+    quotas: Array,
+    lists: Lists,
+) -> None:
+    """Take each source's quota of strings, with weights that add up to its share."""
+    (members, starts), (weights, priorities), filled = by_unit, pool, 0
+    for unit in range(len(sources)):
+        for side, quota in enumerate(quotas[unit]):
+            if not quota:
+                continue
+            own = members[starts[sources[unit, side]] : starts[sources[unit, side] + 1]]
+            floor, total = priorities[own[quota]] if quota < len(own) else 0.0, 0.0
+            for member in own[:quota]:
+                total += max(weights[member], floor)
+            for member in own[:quota]:
+                lists.members[filled] = member
+                lists.weights[filled] = max(weights[member], floor) / total * shares[unit, side]
+                filled += 1
+
+
+@kernel
+def _choose_heirs(by_unit: tuple[Array, Array], losses: Array, neighbours: Array) -> Array:
+    """For each unit without members, the neighbours' member with the greatest loss; else -1."""
+    members, starts = by_unit
+    heirs = np.empty(len(neighbours), np.int64)
+    for unit in range(len(neighbours)):
+        heirs[unit], worst = -1, 0.0
+        for neighbour in neighbours[unit]:
+            if starts[unit] == starts[unit + 1] and neighbour != NO_UNIT:
+                for member in members[starts[neighbour] : starts[neighbour + 1]]:
+                    if losses[member] > worst:
+                        heirs[unit], worst = member, losses[member]
+        if heirs[unit] >= 0:
+            losses[heirs[unit]] = 0.0
+    return heirs
