@@ -1,0 +1,117 @@
+"""The figure of Sammon's projection."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+
+from stringsom.errors import InputError
+from stringsom.maps.sammon import sammon as project
+from stringsom.metrics.choice import MetricLike
+from stringsom.plots import colours, sheet
+from stringsom.plots.lettering import Lettering
+from stringsom.plots.spelling import EMPTY, spell
+from stringsom.plots.views import NO_CLASS, class_names, string_map, view_of
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import Saveable
+from stringsom.symbols.columns import check_labels
+from stringsom.symbols.distinct import distinct
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import pack
+
+_MOST_POINTS, _MOST_VECTOR_POINTS = 20_000, 3000
+_MOST_NAMED_STRINGS = 60
+_MOST_NET_UNITS = 400
+_MARKERS = "os^Dv"
+_MEDOID_CANDIDATES = 300
+
+
+def sammon(
+    source: Any, labels: Any = None, metric: MetricLike = "levenshtein", *, ax: Axes | None = None
+) -> Axes:
+    """Strings as points whose distances follow theirs, larger where a string repeats.
+
+    With `labels` the classes are coloured and named; without, the commonest strings are. Of more
+    than 20,000 strings a sample is drawn. `source` may also be a model: then the points are its
+    prototypes, under its own metric, with lines between the neighbours of a small map.
+
+    >>> sammon(["seis", "seiss", "stop", "top"], ["seis", "seis", "stop", "stop"]).get_title("left")
+    'Sammon projection of 4 strings'
+    """
+    ax = sheet.prepare(ax, 8.4, 7)
+    if isinstance(source, Saveable) and not isinstance(source, Packed):
+        _draw_prototypes(ax, source)
+    else:
+        _draw_strings(ax, pack(source), labels, metric)
+    ax.set_aspect("equal")
+    ax.margins(0.04)
+    ax.set_axis_off()
+    return ax
+
+
+def _draw_prototypes(ax: Axes, model: Any) -> None:
+    som = string_map(model)
+    view, points = view_of(som), project(som.prototypes_, som.metric_)
+    if len(points) <= _MOST_NET_UNITS:
+        net = LineCollection(list(points[view.grid.edges]), colors=[sheet.ink(0.17)], zorder=0)
+        ax.add_collection(net).set_linewidth(0.6)
+    _scatter(ax, points, view.hits, view.majorities, view.classes)
+    _name_commonest(ax, points, view.texts, view.hits)
+    sheet.set_title(ax, f"Sammon projection of {len(points):,} prototypes")
+
+
+def _draw_strings(ax: Axes, strings: Packed, labels: Any, metric: MetricLike) -> None:
+    if not len(strings):
+        raise InputError("there are no strings to project")
+    rows = np.random.default_rng(0).permutation(len(strings))[:_MOST_POINTS]
+    unique, counts, inverse = distinct(strings[rows])
+    points = project(unique, metric)
+    if labels is None:
+        _scatter(ax, points, counts, np.full(len(points), NO_CLASS), [])
+        _name_commonest(ax, points, [spell(string) or EMPTY for string in unique.unpack()], counts)
+    else:
+        classes, indices = check_labels(labels, len(strings))
+        (places, groups), counts = np.unique([inverse, indices[rows]], axis=1, return_counts=True)
+        _scatter(ax, points[places], counts, groups, class_names(classes))
+        _name_classes(ax, points[inverse], indices[rows], class_names(classes))
+    of_all = f" of {len(strings):,}" if len(rows) < len(strings) else ""
+    sheet.set_title(ax, f"Sammon projection of {len(rows):,}{of_all} strings")
+
+
+def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[str]) -> None:
+    """Draw the points. Classes differ in shape as well as in colour."""
+    area = np.clip(900 / np.sqrt(len(points)), 3, 60)
+    areas = area * np.sqrt(counts / np.median(counts[counts > 0])).clip(0.4, 8)
+    faces = colours.categories(groups)
+    faces[groups == NO_CLASS] = sheet.ink(0.45) if names else colours.categories(0)
+    for shape, marker in enumerate(_MARKERS):
+        own = groups.clip(0) % len(_MARKERS) == shape
+        dots = ax.scatter(*points[own].T, areas[own], faces[own], marker=marker, alpha=0.85)
+        dots.set(edgecolor=[sheet.paper()], linewidth=area / 70)
+        dots.set_rasterized(len(points) > _MOST_VECTOR_POINTS)
+    if 0 < len(names) <= len(colours.CATEGORIES):
+        keys = [
+            Line2D([], [], color=colour, marker=_MARKERS[group % len(_MARKERS)], linestyle="")
+            for group, colour in enumerate(colours.CATEGORIES[: len(names)])
+        ]
+        sheet.add_legend(ax, keys, names)
+
+
+def _name_commonest(ax: Axes, points: Array, texts: list[str], counts: Array) -> None:
+    named = np.argsort(-counts, kind="stable")[:_MOST_NAMED_STRINGS]
+    ax.add_artist(Lettering(points[named], [texts[i] for i in named], counts[named], tag_points=8))
+
+
+def _name_classes(ax: Axes, points: Array, groups: Array, names: list[str]) -> None:
+    """Write the names of the largest classes where their points lie thickest."""
+    sizes = np.bincount(groups)
+    named = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_NAMED_STRINGS)]
+    middles = np.array([_densest(points[groups == group][:_MEDOID_CANDIDATES]) for group in named])
+    ax.add_artist(Lettering(middles, [names[group] for group in named], sizes[named]))
+
+
+def _densest(points: Array) -> Array:
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return np.asarray(points[np.sqrt(distances).sum(1).argmin()])

@@ -1,0 +1,109 @@
+"""The figure to draw on, and the look that all figures share."""
+
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from stringsom.plots.colours import blend
+from stringsom.plots.spelling import shorten
+from stringsom.runtime.arrays import Array
+
+# Users' text is never mathematics or TeX, whatever it holds and whatever rcParams say.
+AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+SMALL_POINTS = 9
+LONGEST_NAME = 24
+
+_LEGEND_ROWS = 24
+_DOTS_AN_INCH = 160
+_MARGIN_INCHES = 0.1
+_TEXT_STAYS_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42}
+
+
+class Sheet(Figure):
+    """A figure of ours, which takes the size that its drawing asks for."""
+
+
+def blank_axes() -> Axes:
+    """Axes on a sheet that pyplot knows nothing of."""
+    figure = Sheet(dpi=_DOTS_AN_INCH, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure.add_subplot()
+
+
+def prepare(ax: Axes | None, width: float, height: float) -> Axes:
+    """The user's axes as they are, or ours at this size in inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(FigureClass=Sheet, layout="compressed").add_subplot()
+    if isinstance(ax.figure, Sheet):
+        ax.figure.set_size_inches(width, height)
+    return ax
+
+
+def write(ax: Axes, stream: BinaryIO, file_format: str) -> None:
+    """Write the sheet of `ax`, cropped to its drawing."""
+    figure = ax.figure
+    assert isinstance(figure, Sheet)
+    # With the layout settled here, Matplotlib draws the figure once instead of twice.
+    ConstrainedLayoutEngine(compress=True).execute(figure)
+    figure.set_layout_engine(None)
+    drawing = figure.get_tightbbox().padded(_MARGIN_INCHES)
+    with mpl.rc_context(_TEXT_STAYS_TEXT):
+        figure.savefig(stream, format=file_format, bbox_inches=drawing)
+
+
+def paper() -> Array:
+    """The background colour of the current style."""
+    return np.array(to_rgb(mpl.rcParams["axes.facecolor"]))
+
+
+def ink(strength: float = 1.0) -> tuple[float, ...]:
+    """The text colour of the current style, thinned toward the background."""
+    return tuple(blend(np.array(to_rgb(mpl.rcParams["text.color"])), paper(), strength))
+
+
+def set_title(ax: Axes, title: str) -> None:
+    """Write a title over the left edge."""
+    ax.set_title(title, loc="left", fontsize=11, pad=8, **AS_TYPED)
+
+
+def scale(ramp: tuple[str, ...], norm: Normalize) -> ScalarMappable:
+    """A colour scale through the colours of `ramp`."""
+    return ScalarMappable(norm, LinearSegmentedColormap.from_list("ramp", ramp))
+
+
+def add_colour_bar(ax: Axes, colours: ScalarMappable, label: str, **options: Any) -> Colorbar:
+    """A slim colour bar beside the axes."""
+    bar = ax.figure.colorbar(colours, ax=ax, shrink=0.5, aspect=24, pad=0.015, **options)
+    bar.set_label(label, fontsize=SMALL_POINTS)
+    bar.ax.tick_params(labelsize=SMALL_POINTS - 1, length=2, color=ink(0.5))
+    bar.ax.spines["outline"].set(linewidth=0.5, edgecolor=ink(0.4))
+    return bar
+
+
+def add_legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
+    """A legend to the right of the axes."""
+    legend = ax.legend(
+        handles,
+        ["name"] * len(names),  # Matplotlib hides names that start with an underscore.
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=-(-len(names) // _LEGEND_ROWS),
+        frameon=False,
+        fontsize=SMALL_POINTS,
+        handlelength=1,
+        handletextpad=0.5,
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=shorten(name, LONGEST_NAME), **AS_TYPED)
