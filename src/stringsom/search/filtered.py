@@ -1,0 +1,133 @@
+"""What all exact searches share: a filter answers the queries it can, and a scan the others."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from stringsom.errors import check_limit
+from stringsom.metrics.base import Metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices_by_cost, stream_chunks
+from stringsom.runtime.progress import track
+from stringsom.search.found import GAVE_UP, Found
+from stringsom.search.scan import Scan
+from stringsom.storage.model_file import State
+from stringsom.symbols.packed import Packed, offsets_of
+
+M = TypeVar("M", bound=Metric)
+
+MAX_MATCHES = 200_000_000
+
+_SYMBOLS_A_CHUNK = 3000
+_LONGEST_SORTED_LIST = 256  # A scan keeps its k nearest by insertion, which is slow for a large k.
+_CANDIDATES_A_GROUP = 256
+
+
+class Wanted(NamedTuple):
+    """The `k` nearest references that are no further than `max_distance`."""
+
+    k: int
+    max_distance: float
+
+
+class Search(Generic[M]):
+    """An exact search of some references. This class only scans; subclasses add filters."""
+
+    has_filter: ClassVar[bool] = False
+
+    def __init__(self, references: Packed, metric: M, saved: State | None = None) -> None:
+        """Build the filter, or check and adopt the `saved` one."""
+        self.references, self.metric = references, metric
+
+    def state(self) -> State:
+        """The arrays of the filter, for saving."""
+        return {}
+
+    def filter(self, wanted: Wanted, queries: Packed) -> Found:
+        """The results of the queries that the filter can answer, on the calling thread."""
+        return self.nothing(len(queries))
+
+    def nothing(self, queries: int) -> Found:
+        """The results of so many queries that were all given up."""
+        distances = np.empty(0, self.metric.dtype)
+        return Found(np.full(queries, GAVE_UP), np.empty(0, np.int64), distances)
+
+    def find(self, wanted: Wanted, queries: Packed, n_jobs: int | None) -> Found:
+        """The results of all `queries`, whose alphabet must extend the references'."""
+        if not self.has_filter or not queries:
+            found = self.nothing(len(queries))
+        elif len(queries) == 1:
+            found = self.filter(wanted, queries)
+        else:
+            runs = slices_by_cost(queries.lengths + 4, _SYMBOLS_A_CHUNK)
+            found = _in_chunks(self.filter, wanted, [queries[run] for run in runs], n_jobs)
+        (given_up,) = (found.counts == GAVE_UP).nonzero()
+        if not len(given_up):
+            return found
+        rest = queries[given_up]
+        chunks = [rest[run] for run in self.scan.chunks(rest, len(self.scan.panels))]
+        return found.completed(_in_chunks(self._scan_all, wanted, chunks, n_jobs))
+
+    @cached_property
+    def scan(self) -> Scan:
+        """All the references, laid out for scanning when that is first needed."""
+        return Scan(self.references, self.metric)
+
+    def verify(self, wanted: Wanted, queries: Packed, counts: Array, candidates: Array) -> Found:
+        """The best of each query's run of `candidates`, which must include its true results.
+
+        A few queries at a time are compared with all of their candidates together. That fills the
+        vector lanes, and it gives the very distances that a full scan gives.
+        """
+        rows = np.flatnonzero(counts != GAVE_UP)
+        offsets, parts = offsets_of(counts[rows]), []
+        for group in slices_by_cost(counts[rows] + 8, _CANDIDATES_A_GROUP):
+            indices = np.unique(candidates[offsets[group.start] : offsets[group.stop]])
+            some = queries[rows[group]]
+            part = _scan(Scan(self.references[indices], self.metric), wanted, some)
+            parts.append(part._replace(indices=indices[part.indices]))
+        found, counts = Found.concatenate([self.nothing(0), *parts]), counts.copy()
+        counts[rows] = found.counts
+        return found._replace(counts=counts)
+
+    def _scan_all(self, wanted: Wanted, queries: Packed) -> Found:
+        return _scan(self.scan, wanted, queries)
+
+
+def check_matches(count: int) -> None:
+    """Refuse a result of `count` matches if it is too large to hold."""
+    advice = "Lower k or max_distance, or pass fewer queries at a time"
+    check_limit(count, MAX_MATCHES, "the number of matches", advice)
+
+
+def _in_chunks(
+    search: Callable[[Wanted, Packed], Found],
+    wanted: Wanted,
+    chunks: Sequence[Packed],
+    n_jobs: int | None,
+) -> Found:
+    parts, matches = [], 0
+    results = stream_chunks(search, chunks, wanted, n_jobs=n_jobs)
+    for part in track(results, "Searching", len(chunks)):
+        parts.append(part)
+        matches += len(part.indices)
+        check_matches(matches)
+    return Found.concatenate(parts)
+
+
+def _scan(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
+    if min(wanted.k, len(scan.references)) <= _LONGEST_SORTED_LIST:
+        indices, distances = scan.nearest(queries, wanted.k)
+        is_near = distances <= wanted.max_distance
+        return Found(is_near.sum(axis=1), indices[is_near], distances[is_near])
+    pieces = []
+    for tile_rows, columns, tile in scan.tiles(queries):
+        row, column = np.nonzero(tile <= wanted.max_distance)
+        pieces.append((row + tile_rows.start, column + columns.start, tile[row, column]))
+    rows, indices, distances = map(np.concatenate, zip(*pieces, strict=True))
+    counts = np.bincount(rows, minlength=len(queries))
+    ranks = np.arange(len(rows)) - np.repeat(offsets_of(counts)[:-1], counts)
+    best = np.lexsort((distances, rows))[ranks < wanted.k]
+    return Found(np.minimum(counts, wanted.k), indices[best], distances[best])

@@ -1,0 +1,230 @@
+"""The index: exact nearest references, without comparing a query with them all."""
+
+import operator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from stringsom.errors import InputError, InputTypeError, check_count
+from stringsom.metrics.base import Metric
+from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.edit_model import EditModel
+from stringsom.metrics.feature import FeatureDistance
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.weighted import WeightedLevenshtein
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import thread_count
+from stringsom.search.by_edits import UnitCostSearch, WeightedSearch
+from stringsom.search.by_prefixes import LearnedCostSearch
+from stringsom.search.by_votes import FeatureSearch
+from stringsom.search.filtered import Search, Wanted, check_matches
+from stringsom.search.found import Found
+from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
+from stringsom.symbols.alphabet import Alphabet, String
+from stringsom.symbols.columns import check_weights
+from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packing import Strings, pack
+
+# By exact type: a subclass may measure something else, for which these filters would be wrong.
+_SEARCHES: dict[type[Metric], type[Search[Any]]] = {
+    Levenshtein: UnitCostSearch,
+    WeightedLevenshtein: WeightedSearch,
+    FeatureDistance: FeatureSearch,
+    EditModel: LearnedCostSearch,
+}
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+class Match(NamedTuple):
+    """A reference, its distance from the query, and its place among the references."""
+
+    string: Any
+    distance: float
+    index: int  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """References' int64 indices and their distances, nearest first along the last axis.
+
+    A place that no reference fills has the index -1 and the greatest distance of its dtype:
+    2,147,483,647 or infinity.
+    """
+
+    indices: Array
+    distances: Array
+    _source: "Index" = field(repr=False)
+
+    @cached_property
+    def strings(self) -> list[Any]:
+        """The references themselves, nested like `indices` but without the empty places."""
+        is_filled = self.indices >= 0
+        strings = self._source._take(self.indices[is_filled])
+        if self.indices.ndim == 1:
+            return strings
+        offsets = offsets_of(is_filled.sum(axis=1)).tolist()
+        return [strings[start:stop] for start, stop in pairwise(offsets)]
+
+
+class Index(Saveable, saved_as="search.Index"):
+    """Find the references nearest to a query, exactly as a full scan would.
+
+    Of references at the same distance, the one with the greater of `weights` (word frequencies,
+    say) comes first, and then the one with the lower index. The built-in metrics have filters
+    that leave most references unread; any other is scanned. Building takes time and memory about
+    linear in the references' symbols.
+
+    >>> index = Index(["spelling", "spewing", "peeling", "sapling"], weights=[90, 5, 20, 10])
+    >>> matches = index.query(["speling", "saplings"], k=2)
+    >>> matches.strings, matches.distances.tolist()
+    ([['spelling', 'spewing'], ['sapling', 'spelling']], [[1, 1], [1, 3]])
+    >>> index.lookup("peling")
+    [Match(string='peeling', distance=1, index=2)]
+    """
+
+    def __init__(
+        self, references: Strings, metric: MetricLike = "levenshtein", weights: Any = None
+    ) -> None:
+        metric, references, heaviest_first = resolve_metric(metric), pack(references), None
+        if weights is not None:
+            heaviest_first = np.argsort(-check_weights(weights, len(references)), kind="stable")
+            references = references[heaviest_first]
+        self._assemble(references, metric, heaviest_first, None)
+
+    def _assemble(
+        self, references: Packed, metric: Metric, indices: Array | None, saved: State | None
+    ) -> None:
+        """`references` are in the order that breaks ties; `indices` are the user's for them."""
+        if not references:
+            raise InputError("an index needs at least one reference")
+        self._references, self._indices = references, indices
+        self._search = _SEARCHES.get(type(metric), Search)(references, metric, saved)
+
+    @property
+    def metric(self) -> Metric:
+        """The distance, from a query to a reference."""
+        metric: Metric = self._search.metric
+        return metric
+
+    @property
+    def alphabet(self) -> Alphabet:
+        """The symbols of the references."""
+        return self._references.alphabet
+
+    def __len__(self) -> int:
+        return len(self._references)
+
+    def __getitem__(self, index: int) -> Any:
+        """One reference. There is none at -1, so that an empty place of a result is not one."""
+        if not 0 <= operator.index(index) < len(self):
+            raise IndexError(f"there is no reference {index} among {len(self):,}")
+        return self._references.string(index if self._indices is None else self._places[index])
+
+    def __repr__(self) -> str:
+        return f"Index({len(self):,} references, metric={self.metric!r})"
+
+    def query(
+        self,
+        queries: Strings,
+        k: int | None = 1,
+        max_distance: float | None = None,
+        n_jobs: int | None = -1,
+    ) -> Matches:
+        """The `k` nearest references of each query, as arrays of shape (queries, k).
+
+        References further than `max_distance` are left out. With ``k=None`` all others are given,
+        and the arrays are as wide as the longest row.
+
+        >>> Index(["left", "lift", "right"]).query(["loft", "up"], k=2, max_distance=1).indices
+        array([[ 0,  1],
+               [-1, -1]])
+        """
+        counts, indices, distances = self._find(queries, k, max_distance, n_jobs)
+        shape = (len(counts), int(counts.max(initial=0) if k is None else k))
+        if len(indices) == shape[0] * shape[1]:
+            return Matches(indices.reshape(shape), distances.reshape(shape), self)
+        check_matches(shape[0] * shape[1])
+        furthest = np.inf if distances.dtype.kind == "f" else np.iinfo(np.int32).max
+        padded = np.full(shape, -1), np.full(shape, furthest, distances.dtype)
+        is_filled = np.arange(shape[1]) < counts[:, None]
+        padded[0][is_filled], padded[1][is_filled] = indices, distances
+        return Matches(*padded, self)
+
+    def within(
+        self, queries: Strings, max_distance: float, n_jobs: int | None = -1
+    ) -> list[Matches]:
+        """All references within `max_distance`: for each query, 1-D arrays without padding.
+
+        >>> [row.strings for row in Index(["left", "lift", "right"]).within(["loft", "up"], 1)]
+        [['left', 'lift'], []]
+        """
+        counts, indices, distances = self._find(queries, None, max_distance, n_jobs)
+        runs = (slice(*ends) for ends in pairwise(offsets_of(counts).tolist()))
+        return [Matches(indices[run], distances[run], self) for run in runs]
+
+    def lookup(
+        self, query: String, k: int | None = 1, max_distance: float | None = None
+    ) -> list[Match]:
+        """The matches of one string, nearest first. For many strings, `query` is quicker."""
+        _, indices, distances = self._find([query], k, max_distance, 1)
+        pairs = zip(indices.tolist(), distances.tolist(), strict=True)
+        return [Match(self[index], distance, index) for index, distance in pairs]
+
+    def _find(
+        self, queries: Strings, k: int | None, max_distance: float | None, n_jobs: int | None
+    ) -> Found:
+        if k is None and max_distance is None:
+            raise InputError("give k, max_distance or both; for all distances there is cdist")
+        queries = pack(queries, self.alphabet)
+        k = len(self) if k is None else min(check_count(k, "k"), len(self))
+        if max_distance is None:
+            check_matches(len(queries) * k)
+        wanted = Wanted(k, _checked_distance(max_distance))
+        found = self._search.find(wanted, queries, thread_count(n_jobs))
+        if self._indices is None:
+            return found
+        return Found(found.counts, self._indices[found.indices], found.distances)
+
+    @cached_property
+    def _places(self) -> Array:
+        """Where each of the user's indices is in the order that breaks ties."""
+        places = np.zeros(len(self), np.int64)
+        places[self._indices] = np.arange(len(self))
+        return places
+
+    def _take(self, indices: Array) -> list[Any]:
+        places = indices if self._indices is None else self._places[indices]
+        return self._references[places].unpack()
+
+    def _state(self) -> State:
+        return {
+            "references": self._references,
+            "metric": self.metric,
+            "indices": self._indices,
+            "filter": self._search.state(),
+        }
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        references, indices = checked_type(state["references"], Packed), state["indices"]
+        if indices is not None:
+            checked_array(indices, np.int64, [len(references)], 0, len(references) - 1)
+        index, saved = cls.__new__(cls), checked_type(state["filter"], dict)
+        index._assemble(references, checked_type(state["metric"], Metric), indices, saved)
+        return index
+
+
+def _checked_distance(max_distance: object) -> float:
+    if max_distance is None:
+        return np.inf
+    if not isinstance(max_distance, int | float | Real) or isinstance(max_distance, bool):
+        raise InputTypeError(f"max_distance must be a number, not {max_distance!r}")
+    if max_distance > _LARGEST_FLOAT32:  # type: ignore[operator]
+        return np.inf
+    if not float(max_distance) >= 0:
+        raise InputError(f"max_distance must be 0 or more, not {max_distance}")
+    return float(max_distance)
