@@ -23,6 +23,14 @@ class Effort(NamedTuple):
     sideways_moves: int  # Edits that change nothing in the cost, to get off a plateau.
 
 
+class Optimum(NamedTuple):
+    """A local optimum, with the table of prices of its edits."""
+
+    codes: Array
+    cost: float
+    prices: Array
+
+
 @inline
 def descend(
     price: Callable[[Any, Array], tuple[float, Array]],
@@ -30,29 +38,29 @@ def descend(
     start: Array,
     longest: int,
     effort: Effort,
-) -> tuple[Array, float]:
-    """The local optimum that is reached from `start`, and its cost.
+) -> Optimum:
+    """The local optimum that is reached from `start`.
 
     Each sweep makes all the best edits that lie far enough apart. If they spoil one another, it
     tries again with fewer, down to the single best, whose price is exact. This runs compiled for
     pricers that are kernels, and as Python for the others.
     """
-    best, best_cost = start, np.inf
     candidate, (cost, prices) = start, price(problem, start)
+    best = Optimum(candidate, np.inf, prices)
     spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
     while True:
         margin = TOLERANCE * abs(cost)
-        ceiling = cost - margin
-        trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, np.int64(0))
+        ceiling, salt = cost - margin, 0 * sweeps  # Not the literal, for which Numba compiles anew.
+        trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, salt)
         if not edit_count or not spacing or sweeps >= effort.max_sweeps:
-            if cost < best_cost - margin:
-                best, best_cost, sideways_left = candidate, cost, effort.sideways_moves
+            if cost < best.cost - margin:
+                best, sideways_left = Optimum(candidate, cost, prices), effort.sideways_moves
             if not sideways_left:
-                return best, best_cost
-            ceiling, salt = cost + margin, (sweeps << 8) + sideways_left
-            trial, edit_count = _edit(candidate, prices, ceiling, _SIDEWAYS_SPACING, longest, salt)
+                return best
+            ceiling, spacing, salt = cost + margin, _SIDEWAYS_SPACING, (sweeps << 8) + sideways_left
+            trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, salt)
             if not edit_count:
-                return best, best_cost
+                return best
             spacing, sideways_left = 0, sideways_left - 1
         trial_cost, trial_prices = price(problem, trial)
         if trial_cost < ceiling:
@@ -60,6 +68,17 @@ def descend(
             spacing, sweeps = max(spacing // 2, _FIRST_SPACING), sweeps + 1
         else:
             spacing = 4 * spacing if edit_count > 1 else 0  # 0: no edit is left to try.
+
+
+@kernel
+def sharpness(optimum: Optimum) -> float:
+    """What the mildest edit would add to the cost, as a share of what the worst would."""
+    least, most = np.inf, 0.0
+    for row in optimum.prices:
+        for price in row:
+            if price < np.inf:
+                least, most = min(least, price - optimum.cost), max(most, price - optimum.cost)
+    return least / most if most else 1.0
 
 
 @inline

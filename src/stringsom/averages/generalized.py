@@ -12,6 +12,7 @@ from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import stream_chunks
 from stringsom.runtime.jit import kernel
+from stringsom.runtime.progress import track
 from stringsom.search.scan import Scan
 from stringsom.symbols.columns import check_weights
 from stringsom.symbols.distinct import distinct
@@ -21,8 +22,9 @@ from stringsom.symbols.packing import Strings, pack
 POWERS = {"median": 1, "mean": 2}
 
 _CANDIDATE_STARTS = 32
-_STARTS = 2
+_MOST_STARTS = 4
 _SIDEWAYS_MOVES = 3
+_SHARP = 0.15
 
 
 def median(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
@@ -74,20 +76,9 @@ def set_mean(
     return _best_member(*_prepare(strings, weights), Objective(resolve_metric(metric), 2), n_jobs)
 
 
-def member_costs(
-    strings: Packed, weights: Array, candidates: Packed, objective: Objective, n_jobs: int | None
-) -> Array:
-    """The cost of each of `candidates` as the average of `strings`."""
-    scan = Scan(candidates, objective.metric)
-    runs = scan.chunks(strings, len(scan.panels))
-    shared = scan, strings, weights, objective.power
-    costs: Array = sum(stream_chunks(_partial_costs, runs, *shared, n_jobs=n_jobs))  # type: ignore[assignment]
-    return costs
-
-
-def _partial_costs(scan: Scan, strings: Packed, weights: Array, power: int, run: slice) -> Array:
+def _partial_costs(scan: Scan, weights: Array, power: int, run: slice) -> Array:
     costs = np.zeros(len(scan.references))
-    for rows, columns, tile in scan.tiles(strings[run]):
+    for rows, columns, tile in scan.tiles(scan.references[run]):
         _add_costs(tile, weights[run][rows], power, costs[columns])
     return costs
 
@@ -112,21 +103,35 @@ def _prepare(strings: Strings, weights: Any) -> tuple[Packed, Array]:
 
 
 def _best_member(strings: Packed, weights: Array, objective: Objective, n_jobs: int | None) -> Any:
-    costs = member_costs(strings, weights, strings, objective, n_jobs)
-    tied = np.flatnonzero(costs <= costs.min() + TOLERANCE * abs(costs.min()))
+    scan, costs = Scan(strings, objective.metric), np.zeros(len(strings))
+    runs, shared = scan.chunks(strings, len(scan.panels)), (scan, weights, objective.power)
+    parts = stream_chunks(_partial_costs, runs, *shared, n_jobs=n_jobs)
+    for part in track(parts, "Comparing", len(runs)):
+        costs += part
+    tied = np.flatnonzero(costs <= costs.min() + TOLERANCE * abs(costs.min())).tolist()
     return strings.string(min(tied, key=lambda i: (strings.lengths[i], strings.row(i).tolist())))
 
 
 def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
+    """Descend from the best of the heaviest members, and from more while the result is in doubt."""
     check_size(strings)
     candidates = strings
     if len(strings) > _CANDIDATE_STARTS:
         candidates = strings[np.argsort(-weights, kind="stable")[:_CANDIDATE_STARTS]]
-    ranking = member_costs(strings, weights, candidates, objective, 1).argsort(kind="stable")
+    costs = np.zeros(len(candidates))
+    _add_costs(objective.metric.table(strings, candidates), weights, objective.power, costs)
     # Without edit tables a sweep is dear, so those metrics get the paper's one descent.
     has_tables = type(objective.metric).pricer is not Metric.pricer
-    starts = candidates[ranking[: _STARTS if has_tables else 1]]
     effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if has_tables else 0)
     everything = Lists(np.arange(len(strings)), weights, np.array([0, len(strings)]))
-    optima, costs = descend_lists(strings, objective, effort, starts, everything)
-    return optima.string(int(costs.argmin()))
+    best, best_cost = candidates, np.inf
+    for start in costs.argsort(kind="stable")[: _MOST_STARTS if has_tables else 1].tolist():
+        one = candidates[start : start + 1]
+        optimum, scores = descend_lists(strings, objective, effort, one, everything)
+        cost, sharpness = scores[0].tolist()
+        is_found_again = abs(cost - best_cost) <= TOLERANCE * abs(cost)
+        if cost < best_cost and not is_found_again:
+            best, best_cost = optimum, cost
+        if sharpness > _SHARP or is_found_again:
+            break
+    return best.string(0)

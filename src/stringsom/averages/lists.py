@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.averages.descent import Effort, descend
+from stringsom.averages.descent import Effort, descend, sharpness
 from stringsom.errors import check_limit
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edits import Pricer
@@ -76,18 +76,17 @@ def _improve_chunk(
 def descend_lists(
     strings: Packed, objective: Objective, effort: Effort, starts: Packed, lists: Lists
 ) -> tuple[Packed, Array]:
-    """`improve` on the calling thread, with the cost of each result.
-
-    If there is one list and several starts, they are all starts for that list.
-    """
+    """`improve` on the calling thread, with each result's cost and `sharpness`: (lists, 2)."""
     alphabet = starts.alphabet if len(starts.alphabet) > len(strings.alphabet) else strings.alphabet
     check_size(strings)
     sources = (strings.codes, strings.offsets), (starts.codes, starts.offsets), lists
     if objective.metric == _LEVENSHTEIN:
         like = np.empty(0, np.uint16 if len(alphabet) < 2**16 else np.uint32)
-        codes, offsets, costs = _descend_all(*sources, len(alphabet), objective.power, effort, like)
-        return Packed(codes, offsets, alphabet), costs
-    rows, costs, unused = [], np.zeros(len(starts)), np.full(len(alphabet), -1, np.int32)
+        codes, offsets, scores = _descend_all(
+            *sources, len(alphabet), objective.power, effort, like
+        )
+        return Packed(codes, offsets, alphabet), scores
+    rows, scores, unused = [], np.zeros((len(starts), 2)), np.full(len(alphabet), -1, np.int32)
     for index in range(len(starts)):
         local = _localize(*sources, index, unused)
         symbols = tuple(alphabet.symbols[code] for code in local.symbols.tolist())
@@ -95,9 +94,10 @@ def descend_lists(
         best = local.start
         if len(members):
             pricer = objective.metric.pricer(members, local.weights, objective.power)
-            best, costs[index] = _descend_in_python(_call, pricer, best, local.longest, effort)
+            optimum = _descend_in_python(_call, pricer, best, local.longest, effort)
+            best, scores[index] = optimum.codes, (optimum.cost, sharpness(optimum))
         rows.append(local.symbols[best])
-    return Packed.from_rows(rows, alphabet), costs
+    return Packed.from_rows(rows, alphabet), scores
 
 
 def check_size(strings: Packed) -> None:
@@ -137,8 +137,7 @@ def _localize(
     local: Array,
 ) -> _Local:
     """`local` is scratch space: -1 for each symbol, before and after."""
-    which = min(index, len(lists.offsets) - 2)
-    entries = slice(lists.offsets[which], lists.offsets[which + 1])
+    entries = slice(lists.offsets[index], lists.offsets[index + 1])
     members, start = lists.members[entries], starts[0][starts[1][index] : starts[1][index + 1]]
     offsets, longest = np.zeros(len(members) + 1, np.int64), len(start)
     for place, member in enumerate(members):
@@ -176,13 +175,15 @@ def _descend_all(
 ) -> tuple[Array, Array, Array]:
     count, unused = len(starts[1]) - 1, np.empty(symbol_count, np.int32)
     unused.fill(-1)
-    codes, offsets, costs = np.empty(0, np.int32), np.zeros(count + 1, np.int64), np.zeros(count)
+    codes, offsets = np.empty(0, np.int32), np.zeros(count + 1, np.int64)
+    scores = np.empty((count, 2), np.float64)
     for index in range(count):
         local = _localize(strings, starts, lists, index, unused)
         problem = lay_out(
             local.codes, local.offsets, local.weights, len(local.symbols), power, like
         )
-        best, costs[index] = descend(price_edits, problem, local.start, local.longest, effort)
+        optimum = descend(price_edits, problem, local.start, local.longest, effort)
+        best, scores[index, 0], scores[index, 1] = optimum.codes, optimum.cost, sharpness(optimum)
         offsets[index + 1] = offsets[index] + len(best)
         if offsets[index + 1] > len(codes):
             codes, kept = np.empty(2 * offsets[index + 1], np.int32), codes
@@ -190,4 +191,4 @@ def _descend_all(
                 codes[position] = kept[position]
         for position, symbol in enumerate(best):
             codes[offsets[index] + position] = local.symbols[symbol]
-    return codes[: offsets[-1]], offsets, costs
+    return codes[: offsets[-1]], offsets, scores

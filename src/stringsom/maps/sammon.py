@@ -70,7 +70,7 @@ def _dissimilarities(strings: Packed, landmarks: Packed, own: Array, metric: Met
     if not metric.is_symmetric:
         distances += metric.table(landmarks, strings).T - own
         distances = (distances - _own_distances(strings, metric)[:, None]) / 2
-    return np.nan_to_num(distances.clip(0), posinf=0)
+    return np.asarray(np.nan_to_num(distances.clip(0), posinf=0))
 
 
 def _classical_scaling(distances: Array, generator: np.random.Generator) -> Array:

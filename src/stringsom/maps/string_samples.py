@@ -31,11 +31,16 @@ class Pool:
     priorities: Array
 
     @classmethod
-    def draw(cls, strings: Packed, weights: Array, seed: int) -> "Pool":
-        """Order the strings that have any weight."""
-        priorities = weights / (1 - np.random.default_rng(seed).random(len(weights)))
-        order = np.argsort(-priorities)[: np.count_nonzero(weights)]
-        return cls(Shared(strings[order]), weights[order], priorities[order])
+    def draw(cls, strings: Packed, weights: Array, seed: int) -> tuple["Pool", Array]:
+        """The pool, and each string's place in it. Those with no weight lie past its end."""
+        counted = weights > 0
+        priorities = np.zeros(len(weights))
+        priorities[counted] = weights[counted] / (
+            1 - np.random.default_rng(seed).random(counted.sum())
+        )
+        order = np.argsort(-priorities)
+        head = order[: counted.sum()]
+        return cls(Shared(strings[order]), weights[head], priorities[head]), np.argsort(order)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -118,12 +123,13 @@ class StringSamples:
         return np.asarray(has_changed[neighbourhood.table[0]].any(1))
 
     def _revive(self, prototypes: Packed, matches: Matches, grid: Grid) -> Packed:
-        """Give each unit that wins nothing the string that its neighbours serve worst."""
+        """Give each unit that wins nothing a common string close to a neighbour's prototype.
+
+        A far one would lower the quantization error no more, and would tear the map.
+        """
         by_unit = _members_by_unit(matches.winners, len(grid))
-        losses = (
-            self.pool.weights * (matches.distances > 0) / np.maximum(matches.distances, 1e-9) ** 2
-        )
-        heirs = _choose_heirs(by_unit, losses, grid.neighbours)
+        claims = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
+        heirs = _choose_heirs(by_unit, claims, grid.neighbours)
         dead = np.flatnonzero(heirs >= 0)
         if not len(dead):
             return prototypes
@@ -172,17 +178,17 @@ def _fill_lists(
 
 
 @kernel
-def _choose_heirs(by_unit: tuple[Array, Array], losses: Array, neighbours: Array) -> Array:
-    """For each unit without members, the neighbours' member with the greatest loss; else -1."""
+def _choose_heirs(by_unit: tuple[Array, Array], claims: Array, neighbours: Array) -> Array:
+    """For each unit without members, the neighbours' member with the greatest claim; else -1."""
     members, starts = by_unit
     heirs = np.empty(len(neighbours), np.int64)
     for unit in range(len(neighbours)):
-        heirs[unit], worst = -1, 0.0
+        heirs[unit], best = -1, 0.0
         for neighbour in neighbours[unit]:
             if starts[unit] == starts[unit + 1] and neighbour != NO_UNIT:
                 for member in members[starts[neighbour] : starts[neighbour + 1]]:
-                    if losses[member] > worst:
-                        heirs[unit], worst = member, losses[member]
+                    if claims[member] > best:
+                        heirs[unit], best = member, claims[member]
         if heirs[unit] >= 0:
-            losses[heirs[unit]] = 0.0
+            claims[heirs[unit]] = 0.0
     return heirs

@@ -1,5 +1,6 @@
 """The self-organizing map of strings, as a scikit-learn estimator."""
 
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -34,8 +35,10 @@ MAX_RADIUS = 5
 
 
 class StringSOM(
-    TransformerMixin, StringEstimator, saved_as="maps.StringSOM", auto_wrap_output_keys=None
-):  # type: ignore[misc,call-arg]
+    TransformerMixin,  # type: ignore[misc]
+    StringEstimator,
+    saved_as="maps.StringSOM",
+):
     """Kohonen and Somervuo's map: a grid of prototype strings in which neighbours are alike.
 
     A round of training takes time in proportion to distinct strings × units; memory is linear.
@@ -171,11 +174,9 @@ class StringSOM(
     def positions_(self) -> Array:
         return self.grid_.positions
 
-    @property
+    @cached_property
     def edge_distances_(self) -> Array:
-        if self._edge_distances is None:
-            self._edge_distances = neighbour_distances(self._prototypes, self.metric_, self.grid_)
-        return self._edge_distances
+        return neighbour_distances(self._prototypes, self.metric_, self.grid_)
 
     @property
     def u_matrix_(self) -> Array:
@@ -206,9 +207,7 @@ class StringSOM(
         else:
             start, data = None, distinct(strings, weights)
 
-        prototypes, history = self._train(data.strings, data.weights, start)
-        scan = Scan(prototypes, objective.metric)
-        matches = match_units(Shared(data.strings), len(data.strings), scan, grid, self.n_jobs)
+        prototypes, history, matches = self._train(data.strings, data.weights, start)
         winners, distances, is_orderly = (field[data.inverse[: len(strings)]] for field in matches)
         if labels:
             new_votes = Votes(labels[0], winners, labels[1], weights)
@@ -233,7 +232,7 @@ class StringSOM(
 
     def _train(
         self, strings: Packed, weights: Array, start: Packed | None
-    ) -> tuple[Packed, list[RoundRecord]]:
+    ) -> tuple[Packed, list[RoundRecord], Matches]:
         grid, objective = self._settings()
         stages = plan_stages(grid, float(self.radius), len(strings), start is not None)
         reached = Checkpoint("", int(random_generator(self.random_state).integers(2**62)), start)
@@ -241,19 +240,22 @@ class StringSOM(
             seed = self.random_state if isinstance(self.random_state, int) else None
             job = (strings, weights, start, stages, objective, seed)
             reached = reached.resumed(self.checkpoint, job)
-        pool = Pool.draw(strings, weights, reached.seed)
+        pool, places = Pool.draw(strings, weights, reached.seed)
         rounds = train(pool, objective, stages, reached, self.n_jobs)
         for reached in track(rounds, "Training the map"):
             if self.checkpoint is not None:
                 reached.save(self.checkpoint)
         if self.checkpoint is not None:
             Path(self.checkpoint).unlink(missing_ok=True)
-        return checked_type(reached.prototypes, Packed), list(reached.history)
+        prototypes = checked_type(reached.prototypes, Packed)
+        scan = Scan(prototypes, objective.metric)
+        matches = match_units(pool.strings, len(strings), scan, grid, self.n_jobs)
+        return prototypes, list(reached.history), Matches(*(field[places] for field in matches))
 
     def _set_map(self, grid: Grid, metric: Metric, prototypes: Packed, votes: Votes | None) -> None:
         self.grid_, self.metric_, self._prototypes, self._votes = grid, metric, prototypes, votes
         self.prototypes_ = prototypes.unpack()
-        self._edge_distances: Array | None = None
+        vars(self).pop("edge_distances_", None)
         self.classes_ = self.class_hits_ = self.unit_labels_ = None
         if votes:
             self.classes_, self.class_hits_ = votes.classes, votes.table(len(grid))

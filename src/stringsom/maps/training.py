@@ -15,8 +15,8 @@ from stringsom.storage.atomic import PathLike, check_writable
 from stringsom.storage.model_file import Saveable, State, checked_type, fingerprint, load
 from stringsom.symbols.packed import Packed
 
-_FIRST_RADII = (1.5, 1.0, 1.0, 0.7, 0.7, 0.5, 0.5)
-_RADII_AFTER_GROWTH = (1.0, 0.7, 0.5, 0.5)
+_ORDERING_RADII = (1.5, 1.5, 1.0, 1.0, 1.0)
+_SHRINKING_RADII = (0.7, 0.7, 0.5, 0.5)
 _CLOSING_RADII = (0.35, 0.35)
 _MOST_FINAL_ROUNDS = 30
 # While a map is being ordered, a sample of this size shows as much as all the data.
@@ -84,14 +84,11 @@ def plan_stages(
     grid: Grid, final_radius: float, string_count: int, is_ordered: bool
 ) -> list[Stage]:
     """Grow to `grid` on samples, unless the map `is_ordered` already; then settle on all data."""
-    stages = [
-        Stage(
-            step,
-            tuple(max(r, final_radius) for r in (_RADII_AFTER_GROWTH if index else _FIRST_RADII)),
-            max(_FEWEST_STRINGS, _STRINGS_A_UNIT * len(step)),
-        )
-        for index, step in enumerate([] if is_ordered else growing_grids(grid))
-    ]
+    stages = []
+    for step in [] if is_ordered else growing_grids(grid):
+        radii = _ORDERING_RADII + (_SHRINKING_RADII if step == grid else ())
+        sample_size = max(_FEWEST_STRINGS, _STRINGS_A_UNIT * len(step))
+        stages.append(Stage(step, tuple(max(r, final_radius) for r in radii), sample_size))
     closing = tuple(radius for radius in _CLOSING_RADII if radius > final_radius)
     return [*stages, Stage(grid, closing + (final_radius,) * _MOST_FINAL_ROUNDS, string_count)]
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stringsom.metrics.edits import Pricer
 
 # scanner(queries, out, first_column) writes the distance from query q to reference r into
-# out[q, first_column + r], where `out` is C-contiguous and of the metric's dtype. The queries'
+# out[q, first_column + r], where `out` is C-contiguous and passes `can_write`. The queries'
 # alphabet is the references' or an extension of it. Several threads may call a scanner at once.
 Scanner: TypeAlias = Callable[[Packed, Array, int], None]
 
@@ -31,6 +31,10 @@ class Metric(Saveable):
     def scanner(self, references: Packed) -> Scanner:
         """Lay out `references`, a few thousand at most, for comparison with many queries."""
         raise NotImplementedError
+
+    def can_write(self, dtype: np.dtype[np.generic], longest: int) -> bool:
+        """Whether scanners can fill an array of `dtype`, for strings up to this long."""
+        return dtype == self.dtype
 
     def table(self, queries: Packed, references: Packed) -> Array:
         """All distances between two small collections, on the calling thread."""

@@ -18,7 +18,7 @@ _MATCH, _SUBSTITUTE, _INSERT, _DELETE, _TRANSPOSE = range(5)
 
 
 class EditCosts(NamedTuple):
-    """The float64 costs of turning a source into a target, by classes of symbols that cost alike."""
+    """The float64 costs of turning a source into a target, by classes of like symbols."""
 
     classes: Array  # (symbols,) int32: the class of each code
     substitution: Array  # (classes, classes), from source to target, for unequal symbols

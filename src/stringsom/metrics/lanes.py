@@ -40,7 +40,7 @@ class _Vector(types.Type):  # type: ignore[misc]
         return bool(getattr(self.dtype, "signed", False))
 
 
-@register_model(_Vector)  # type: ignore[untyped-decorator]
+@register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _Vector) -> None:
         lane = manager.lookup(vector.dtype).get_value_type()
@@ -170,10 +170,29 @@ def convert(emit: _Emitter) -> Any:
     return emit.vector(0, emit.result)
 
 
-@_operation(lambda vector, dtype: _Vector(dtype.instance_type, vector.count))
+def _same_bits(vector: _Vector, dtype: Any) -> _Vector:
+    lane = dtype.instance_type
+    return _Vector(lane, vector.count * vector.dtype.bitwidth // lane.bitwidth)
+
+
+@_operation(_same_bits)
 def reinterpret(emit: _Emitter) -> Any:
-    """``reinterpret(vector, np.int32)``: the same bits as another dtype of the same width."""
+    """``reinterpret(vector, np.int32)``: the same bits as lanes of another dtype."""
     return emit.builder.bitcast(emit.values[0], emit.context.get_value_type(emit.result))
+
+
+def _split(builder: Any, value: Any) -> list[Any]:
+    half = value.type.count // 2
+    return [
+        builder.shuffle_vector(value, value, ir.VectorType(_INT32, half)(list(lanes)))
+        for lanes in (range(half), range(half, 2 * half))
+    ]
+
+
+@_operation(lambda vector: types.UniTuple(_Vector(vector.dtype, vector.count // 2), 2))
+def halves(emit: _Emitter) -> Any:
+    """``halves(vector)``: its low lanes and its high lanes."""
+    return emit.context.make_tuple(emit.builder, emit.result, _split(emit.builder, emit.values[0]))
 
 
 @_operation(lambda mask, chosen, otherwise: _vector_among(chosen, otherwise))
@@ -244,12 +263,8 @@ def total(emit: _Emitter) -> Any:
     """``total(vector)``: the sum of the lanes, added in the same order on every processor."""
     builder, value = emit.builder, emit.values[0]
     add = builder.fadd if emit.types[0].is_float else builder.add
-    while (half := value.type.count // 2) >= 1:
-        low, high = (
-            builder.shuffle_vector(value, value, ir.VectorType(_INT32, half)(list(lanes)))
-            for lanes in (range(half), range(half, 2 * half))
-        )
-        value = add(low, high)
+    while value.type.count > 1:
+        value = add(*_split(builder, value))
     return builder.extract_element(value, _INT32(0))
 
 

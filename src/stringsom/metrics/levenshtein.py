@@ -7,9 +7,9 @@ import numpy as np
 
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.bit_parallel import LaneScanner
 from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
 from stringsom.metrics.edits import TRANSPOSE, Pricer, try_edits
+from stringsom.metrics.unit_scan import UnitScanner
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
@@ -31,10 +31,13 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
 
     dtype = np.int32
     is_symmetric = True
-    nanoseconds_a_cell = 0.01
+    nanoseconds_a_cell = 0.006
 
     def scanner(self, references: Packed) -> Scanner:
-        return LaneScanner(references, bool(self.transpositions))
+        return UnitScanner(references, bool(self.transpositions))
+
+    def can_write(self, dtype: np.dtype[np.generic], longest: int) -> bool:
+        return dtype.kind in "iu" and dtype.isnative and longest <= np.iinfo(dtype.str).max
 
     def align(self, pair: Packed) -> Alignment:
         return cheapest_alignment(pair, self._costs(pair))

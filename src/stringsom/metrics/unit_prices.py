@@ -18,6 +18,7 @@ from stringsom.metrics.edits import DELETE, blank_prices
 from stringsom.metrics.lanes import Lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
+from stringsom.symbols.packed import longest_first
 
 # With candidates up to twice as long, every sum of two table entries fits in an int16.
 MAX_AVERAGED_LENGTH = 5_000
@@ -52,19 +53,7 @@ def lay_out(
     codes: Array, offsets: Array, weights: Array, symbol_count: int, power: int, like: Array
 ) -> LaneStrings:
     """Arrange packed strings for `price_edits`. `like` has a dtype that holds `symbol_count`."""
-    count, longest = len(weights), 0
-    for index in range(count):
-        longest = max(longest, offsets[index + 1] - offsets[index])
-    places, order = np.zeros(longest + 2, np.int64), np.empty(count, np.int64)
-    for index in range(count):
-        places[longest + 1 - (offsets[index + 1] - offsets[index])] += 1
-    for rank in range(longest + 1):
-        places[rank + 1] += places[rank]
-    for index in range(count):
-        rank = longest - (offsets[index + 1] - offsets[index])
-        order[places[rank]] = index
-        places[rank] += 1
-
+    order, count = longest_first(offsets), len(weights)
     blocks = (count + _LANES - 1) // _LANES
     first_rows = np.zeros(blocks + 1, np.int64)
     for block in range(blocks):
@@ -117,7 +106,7 @@ def _lanes_at(array: Array, row: int) -> Lanes:
     return lanes.load_n(array, row * _LANES, _LANES)
 
 
-@kernel
+@inline
 def _weighted_sum(strings: LaneStrings, block: int, distances: Lanes) -> float:
     raised = lanes.convert(distances, np.float64)
     if strings.power == 2:
@@ -125,14 +114,14 @@ def _weighted_sum(strings: LaneStrings, block: int, distances: Lanes) -> float:
     return float(lanes.total(raised * _lanes_at(strings.weights, block)))
 
 
-@kernel
+@inline
 def _band_for(strings: LaneStrings, block: int, length: int, margin: int) -> _Band:
     """Ukkonen's band for the paths that cost up to 1 + `margin` more than `strings.distances`."""
     excess = _lanes_at(strings.lengths, block) - length
     spare = _lanes_at(strings.distances, block) + (1 + margin) - lanes.maximum(excess, 0 - excess)
     detour = lanes.maximum(spare, 0) >> 1
     low = max(-length, lanes.smallest(lanes.minimum(excess, 0) - detour))
-    last_column = np.int64(strings.lengths[block, 0])
+    last_column = strings.first_rows[block + 1] - strings.first_rows[block] - 1
     high = min(last_column, lanes.largest(lanes.maximum(excess, 0) + detour))
     return _Band(low, high, last_column)
 

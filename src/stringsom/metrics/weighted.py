@@ -19,7 +19,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.storage.model_file import State
 from stringsom.symbols.alphabet import Alphabet
-from stringsom.symbols.packed import Packed
+from stringsom.symbols.packed import Packed, longest_first
 
 MAX_COST = 1e12  # Squared sums of such costs still fit in a float32.
 
@@ -86,13 +86,13 @@ class WeightedLevenshtein(Metric, saved_as="metrics.WeightedLevenshtein"):
         return EditCosts(classes, substitution, np.zeros(count), deletion, insertion)
 
     def scanner(self, references: Packed) -> Scanner:
-        longest_first = np.argsort(-references.lengths, kind="stable")
+        order = longest_first(references.offsets)
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
             _scan(
                 (queries.codes, queries.offsets),
                 (references.codes, references.offsets),
-                longest_first,
+                order,
                 self.costs(queries.alphabet),
                 out,
                 first_column,
@@ -129,14 +129,14 @@ def _check_cost(cost: object, name: str) -> None:
 def _scan(
     queries: tuple[Array, Array],
     references: tuple[Array, Array],
-    longest_first: Array,
+    order: Array,
     costs: EditCosts,
     out: Array,
     first_column: int,
 ) -> None:
     codes, offsets = queries
-    for first in range(0, len(longest_first), _LANES):
-        block = longest_first[first : first + _LANES]
+    for first in range(0, len(order), _LANES):
+        block = order[first : first + _LANES]
         symbols, insertions, substitutions = _profile(references, block, costs)
         column = np.empty((len(symbols) + 1, _LANES), np.float32)
         for query in range(len(offsets) - 1):

@@ -9,7 +9,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, Generic, TypeVar
@@ -79,7 +80,9 @@ def stream_chunks(
     else:
         pool = ThreadPoolExecutor(threads)
         try:
-            futures = (pool.submit(_run_chunk, function, *values, chunk) for chunk in chunks)
+            futures = (
+                pool.submit(partial(_run_chunk, function, *values, chunk)) for chunk in chunks
+            )
             yield from _results_in_order(futures, threads)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -113,10 +116,8 @@ def thread_count(n_jobs: int | None) -> int:
 def active_client() -> Any:
     """The current Dask client, or None. Dask is not imported just to find out."""
     if distributed := sys.modules.get("distributed"):
-        try:
-            return distributed.default_client()
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            return distributed.Client.current()
     return None
 
 

@@ -1,10 +1,10 @@
 """Compare every query with every reference, one cache-sized tile at a time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 from numpy.typing import DTypeLike
 
 from stringsom.errors import InputError, InputTypeError, LimitError
@@ -16,7 +16,7 @@ from stringsom.runtime.jit import kernel
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
 
-_REFERENCES_A_PANEL = 1024
+_REFERENCES_A_PANEL = 2048
 _QUERIES_A_TILE = 256
 _NANOSECONDS_A_CHUNK = 5e6
 _FEWEST_LANES = 16
@@ -106,7 +106,9 @@ def cdist(
     elif out.size:
         scan = Scan(references, metric)
         tasks = [(rows, panel) for rows in scan.chunks(queries) for panel in scan.panels]
-        map_chunks(_fill, tasks, metric, queries, out, n_jobs=n_jobs, description="Comparing")
+        is_direct = metric.can_write(out.dtype, max(queries.longest, references.longest))
+        shared = queries, out, None if is_direct else metric.dtype
+        map_chunks(_fill, tasks, *shared, n_jobs=n_jobs, description="Comparing")
     return out
 
 
@@ -133,26 +135,29 @@ def _allocate(rows: int, columns: int, dtype: DTypeLike) -> Array:
     if numbers.kind not in "iuf":
         raise InputTypeError(f"dtype must be an integer or float type, not {numbers}")
     size = rows * columns * numbers.itemsize
-    refusal = LimitError(
+    with suppress(MemoryError):
+        if size <= _BYTES_ALWAYS_FREE or size <= _free_bytes():
+            return np.empty((rows, columns), numbers)
+    raise LimitError(
         f"{rows:,} × {columns:,} distances take {size / 1e9:,.1f} GB, more than is free. "
         "To find the nearest references without the whole table, use stringsom.Index"
     )
-    if size > _BYTES_ALWAYS_FREE and size > psutil.virtual_memory().available:
-        raise refusal
-    try:
-        return np.empty((rows, columns), numbers)
-    except MemoryError as error:
-        raise refusal from error
 
 
-def _fill(metric: Metric, queries: Packed, out: Array, task: tuple[slice, Panel]) -> None:
+def _free_bytes() -> int:
+    import psutil
+
+    return int(psutil.virtual_memory().available)
+
+
+def _fill(queries: Packed, out: Array, by_way_of: type | None, task: tuple[slice, Panel]) -> None:
     rows, (columns, scanner) = task
-    if out.dtype == metric.dtype:
+    if by_way_of is None:
         scanner(queries[rows], out[rows], columns.start)
         return
     queries, target = queries[rows], out[rows, columns]
     for part in slices(len(queries), _QUERIES_A_TILE):
-        tile = np.empty(target[part].shape, metric.dtype)
+        tile: Array = np.empty(target[part].shape, by_way_of)
         scanner(queries[part], tile, 0)
         _check_fit(tile, out.dtype)
         target[part] = tile
@@ -161,9 +166,9 @@ def _fill(metric: Metric, queries: Packed, out: Array, task: tuple[slice, Panel]
 def _check_fit(tile: Array, dtype: np.dtype[np.generic]) -> None:
     if dtype.kind != "f" and tile.dtype.kind == "f" and (tile != np.abs(np.floor(tile))).any():
         raise InputError(f"these distances are not whole numbers, so {dtype} cannot hold them")
-    limits = np.finfo(dtype.str) if dtype.kind == "f" else np.iinfo(dtype.str)
-    if limits.max < np.iinfo(np.int32).max or dtype.kind != "f":
-        if (highest := tile.max().item()) > limits.max:
+    if dtype.kind != "f" or dtype.itemsize < tile.itemsize:
+        limits = np.finfo(dtype.str) if dtype.kind == "f" else np.iinfo(dtype.str)
+        if (highest := tile.max().item()) > float(limits.max):
             raise InputError(f"a distance of {highest} does not fit in {dtype}: use a wider dtype")
 
 

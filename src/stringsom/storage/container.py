@@ -2,8 +2,9 @@
 
 import json
 import mmap
+import os
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors
@@ -17,6 +18,9 @@ from stringsom.storage.atomic import PathLike, atomic_write
 FORMAT_VERSION = 1
 
 _SIZE_BYTES = 8  # A safetensors file starts with the size of its JSON header.
+_MAPPED_FROM_BYTES = (
+    2**20
+)  # A smaller model is copied, and so cannot suffer if its file is changed.
 _DTYPES = {
     "BOOL": "?",
     **{f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)},
@@ -37,13 +41,12 @@ def write_container(path: PathLike, document: object, arrays: dict[str, Array]) 
 
 
 def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
-    """Return the document and the arrays, which are mapped into memory rather than copied."""
+    """Return the document and the arrays, which in a large file are mapped into memory."""
     try:
         with Path(path).open("rb") as stream:
             if stream.read(_SIZE_BYTES + 1)[_SIZE_BYTES:] != b"{":
                 raise ModelFileError("this is not a stringsom model", path)
-            # Copy-on-write, as read-only arrays would make Numba compile every kernel again.
-            content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+            content = _content(stream)
         with safetensors.safe_open(str(path), "numpy") as checked:  # It validates the layout.
             metadata = checked.metadata() or {}
     except OSError as error:
@@ -68,7 +71,15 @@ def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
     raise ModelFileError("the model file is damaged: it was altered after it was saved", path)
 
 
-def _map_arrays(content: mmap.mmap) -> dict[str, Array]:
+def _content(stream: BinaryIO) -> bytearray | mmap.mmap:
+    """Writable either way, as read-only arrays would make Numba compile every kernel again."""
+    if stream.seek(0, os.SEEK_END) >= _MAPPED_FROM_BYTES:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+    stream.seek(0)
+    return bytearray(stream.read())
+
+
+def _map_arrays(content: bytearray | mmap.mmap) -> dict[str, Array]:
     start = _SIZE_BYTES + int.from_bytes(content[:_SIZE_BYTES], "little")
     header = json.loads(content[_SIZE_BYTES:start])
     del header["__metadata__"]

@@ -47,6 +47,11 @@ class Saveable:
         document = {"model": _encode(self, arrays), "metadata": _encode(self.metadata, arrays)}
         write_container(path, document, arrays)
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """What Jupyter shows. The plots stand above this layer, so they are found only now."""
+        page = import_module("stringsom.plots").notebook_html(self)
+        return {"text/plain": repr(self), **({"text/html": page} if page else {})}
+
     def _state(self) -> State:
         """Numbers, text, bytes, None, arrays and Saveables, in lists, tuples and dicts."""
         raise NotImplementedError

@@ -39,7 +39,7 @@ class Alphabet(Saveable, saved_as="symbols.Alphabet"):
         return {symbol: code for code, symbol in enumerate(self.symbols)}
 
     def find(self, symbol: Hashable) -> int | None:
-        """The code of a symbol as a user writes it: a byte may be ``b"a"``, an accent decomposed."""
+        """The code of a symbol as users write it: a byte as ``b"a"``, an accent decomposed."""
         if self.form == "str" and isinstance(symbol, str):
             symbol = unicodedata.normalize("NFC", symbol)
         elif self.form == "bytes" and isinstance(symbol, bytes) and len(symbol) == 1:
@@ -51,11 +51,11 @@ class Alphabet(Saveable, saved_as="symbols.Alphabet"):
 
         They are added in sorted order, so that codes never depend on the order of the input.
         """
-        unseen = set(symbols).difference(self.codes)
+        unseen: set[Any] = set(symbols).difference(self.codes)
         if not unseen:
             return self
         is_plain = set(map(type, unseen)) in ({str}, {int})
-        ordered = sorted(unseen, key=None if is_plain else repr)  # type: ignore[arg-type]
+        ordered = sorted(unseen, key=None if is_plain else repr)
         return Alphabet(self.form, (*self.symbols, *ordered))
 
     def spell(self, codes: Iterable[int]) -> Any:

@@ -55,11 +55,8 @@ class Packed(Saveable, saved_as="symbols.Packed"):
                 codes = self.codes[offsets[0] : offsets[-1]]
                 return Packed(codes, offsets - offsets[0], self.alphabet)
             which = range(start, stop, step)
-        indices = np.asarray(which, np.int64)
-        offsets = offsets_of(self.lengths[indices])
-        codes = np.empty(offsets[-1], np.int32)
-        _gather(self.codes, self.offsets[:-1][indices], offsets, codes)
-        return Packed(codes, offsets, self.alphabet)
+        indices = np.ascontiguousarray(which, np.int64)
+        return Packed(*gather(self.codes, self.offsets, indices), self.alphabet)
 
     @cached_property
     def lengths(self) -> Array:
@@ -70,7 +67,7 @@ class Packed(Saveable, saved_as="symbols.Packed"):
     @cached_property
     def longest(self) -> int:
         """The length of the longest string."""
-        return int(self.lengths.max(initial=0))
+        return _longest(self.offsets)
 
     def row(self, index: int) -> Array:
         """The codes of one string."""
@@ -103,7 +100,41 @@ def offsets_of(lengths: Ints) -> Array:
 
 
 @kernel
-def _gather(source: Array, starts: Array, offsets: Array, codes: Array) -> None:
-    for index in range(len(starts)):
-        for position in range(offsets[index + 1] - offsets[index]):
-            codes[offsets[index] + position] = source[starts[index] + position]
+def _longest(offsets: Array) -> int:
+    longest = 0
+    for index in range(len(offsets) - 1):
+        longest = max(longest, offsets[index + 1] - offsets[index])
+    return longest
+
+
+@kernel
+def longest_first(offsets: Array) -> Array:
+    """The indices of packed strings by falling length; equal lengths keep their order."""
+    count, longest = len(offsets) - 1, _longest(offsets)
+    places, order = np.zeros(longest + 2, np.int64), np.empty(count, np.int64)
+    for index in range(count):
+        places[longest + 1 - (offsets[index + 1] - offsets[index])] += 1
+    for rank in range(longest + 1):
+        places[rank + 1] += places[rank]
+    for index in range(count):
+        rank = longest - (offsets[index + 1] - offsets[index])
+        order[places[rank]] = index
+        places[rank] += 1
+    return order
+
+
+@kernel
+def gather(codes: Array, offsets: Array, indices: Array) -> tuple[Array, Array]:
+    """The codes and offsets of some packed strings. Negative indices count from the end."""
+    count, ends = len(offsets) - 1, np.zeros(len(indices) + 1, np.int64)
+    for place, index in enumerate(indices):
+        if not -count <= index < count:
+            raise IndexError("there is no string with that index")
+        index += count * (index < 0)
+        ends[place + 1] = ends[place] + offsets[index + 1] - offsets[index]
+    taken = np.empty(ends[-1], np.int32)
+    for place, index in enumerate(indices):
+        start = offsets[index + count * (index < 0)]
+        for position in range(ends[place + 1] - ends[place]):
+            taken[np.uint64(ends[place] + position)] = codes[np.uint64(start + position)]
+    return taken, ends

@@ -127,36 +127,31 @@ def _recode(packed: Packed, alphabet: Alphabet) -> Packed:
         return packed
     alphabet = alphabet.extended(own.symbols)
     table = np.fromiter(map(alphabet.codes.__getitem__, own.symbols), np.int32, len(own))
-    return Packed(table[packed.codes], packed.offsets, alphabet)
+    return Packed(table.take(packed.codes, mode="clip"), packed.offsets, alphabet)
 
 
 def _number_points(points: Array, offsets: Array, alphabet: Alphabet) -> Packed:
     """Replace code points or byte values, in place, by their codes."""
-    table = _mark_present(points)
-    present = table.nonzero()[0]
-    symbols = list(map(chr, present.tolist())) if alphabet.form == "str" else present.tolist()
-    if alphabet.symbols:
-        alphabet = alphabet.extended(symbols)
-        table[present] = list(map(alphabet.codes.__getitem__, symbols))
-    else:
-        alphabet = Alphabet(alphabet.form, tuple(symbols))
-        table[present] = np.arange(len(present))
-    _translate(points, table)
-    return Packed(points, offsets, alphabet)
+    present = _rank_points(points).tolist()
+    symbols = tuple(map(chr, present) if alphabet.form == "str" else present)
+    packed = Packed(points, offsets, Alphabet(alphabet.form, symbols))
+    return _recode(packed, alphabet) if alphabet.symbols else packed
 
 
 @kernel
-def _mark_present(points: Array) -> Array:
+def _rank_points(points: Array) -> Array:
+    """Replace each point by its rank among the distinct ones, and return those."""
     highest = 0
     for index in range(len(points)):
         highest |= points[index]
-    table = np.zeros(highest + 1, np.int32)
+    ranks = np.zeros(highest + 1, np.int32)
     for index in range(len(points)):
-        table[np.uint32(points[index])] = 1
-    return table
-
-
-@kernel
-def _translate(points: Array, table: Array) -> None:
+        ranks[np.uint32(points[index])] = 1
+    present, count = np.empty(min(len(points), len(ranks)), np.int32), 0
+    for point in range(len(ranks)):
+        if ranks[point]:
+            ranks[point], present[count] = count, point
+            count += 1
     for index in range(len(points)):
-        points[index] = table[np.uint32(points[index])]
+        points[index] = ranks[np.uint32(points[index])]
+    return present[:count]
