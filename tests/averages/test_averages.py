@@ -12,6 +12,8 @@ from stringsom.metrics.edits import pricer_by_trial
 from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lay_out, price_edits
 from stringsom.symbols.packing import pack
 
+pytestmark = pytest.mark.kernels
+
 MEAN = ["MAN", "QPAPK", "TMEAN", "MFBJN", "EOMAN", "EN", "MEHTAN", "MEAN", "ZUAN", "MEAN"]
 HELSINKI = [
     *("HLSQPKPK", "THELSIFBJI", "EOMLSNI", "HEHTLSINKI", "ZULSINKI"),

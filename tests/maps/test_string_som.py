@@ -11,6 +11,8 @@ from sklearn.pipeline import make_pipeline
 import stringsom as ss
 from stringsom.maps.training import Checkpoint
 
+pytestmark = pytest.mark.kernels
+
 WORDS = ["helsinki", "tampere", "turku", "oulu", "rovaniemi", "kuopio"]
 STRINGS = [copy for seed, word in enumerate(WORDS) for copy in ss.garble(word, 60, 0.25, seed)]
 LABELS = np.repeat(WORDS, 60)

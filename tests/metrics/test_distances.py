@@ -10,6 +10,8 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 import stringsom as ss
 
+pytestmark = pytest.mark.kernels
+
 SYMBOLS = "abc\0ż😀"
 words = st.text(SYMBOLS, max_size=12)
 collections = st.lists(words, max_size=20)

@@ -5,6 +5,8 @@ import stringsom as ss
 from stringsom.search.scan import scan_nearest
 from stringsom.symbols.packing import pack
 
+pytestmark = pytest.mark.kernels
+
 
 @pytest.mark.parametrize("metric", [ss.Levenshtein(), ss.WeightedLevenshtein(0.5, 0.75)])
 @pytest.mark.parametrize("k", [1, 7, 2500, 9000])
