@@ -1,0 +1,66 @@
+"""The list of commands, and how a run ends."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from stringsom.cli.terminal import say
+from stringsom.errors import StringSOMError
+from stringsom.runtime.progress import show_progress
+
+USER_ERROR = 2
+INTERRUPTED = 128 + signal.SIGINT
+
+# A command's module is imported only when it runs, so its summary for --help stands here.
+_COMMANDS = {
+    "demo": ("demo:demo", "Run the whole job on the built-in Finnish commands."),
+    "map": ("train_map:train_map", "Train a self-organizing map of strings."),
+    "train": ("train:train", "Learn a recognizer: a dictionary of reference strings."),
+    "predict": ("predict:predict", "Recognize strings, or place them on a map."),
+    "evaluate": ("evaluate:evaluate", "Count a model's errors and confusions."),
+    "average": ("average:average", "Find the median, mean or consensus of each group."),
+    "lookup": ("lookup:lookup", "Find the nearest dictionary entries."),
+    "costs": ("costs:costs", "Learn edit costs, or print those of a model."),
+    "transcribe": ("transcribe:transcribe", "Turn recordings into phone strings."),
+    "export": ("export:export", "Write a model's pronunciation dictionary."),
+    "plot": ("plot:plot", "Draw a model, or write a page to explore it."),
+    "info": ("info:info", "Describe a saved model."),
+    "lm": ("lm:app", "Train language models and rescore a recognizer's hypotheses."),
+}
+
+app = App(
+    name="stringsom",
+    help="Maps, averages, recognizers and look-up for noisy strings.",
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+    print_error=False,
+    exit_on_error=False,
+)
+for position, (name, (target, summary)) in enumerate(_COMMANDS.items()):
+    app.command(f"stringsom.cli.{target}", name=name, help=summary, sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        with show_progress():
+            app(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wants. Python flushes once more at exit: let that succeed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (StringSOMError, CycloptsError, OSError) as error:
+        say(f"error: {error}")
+        return USER_ERROR
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        return INTERRUPTED
+    return 0

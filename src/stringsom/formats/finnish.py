@@ -1,0 +1,35 @@
+"""The built-in data set: 22 Finnish commands, spoken by synthetic voices."""
+
+from importlib.resources import as_file, files
+from typing import NamedTuple
+
+from stringsom.formats.dataset import Dataset, read_dataset
+from stringsom.formats.layout import Layout
+from stringsom.formats.lexicon import Phones, read_lexicon
+
+
+class FinnishCommands(NamedTuple):
+    """880 training strings, 880 test strings, and one conventional pronunciation of each word."""
+
+    train: Dataset
+    test: Dataset
+    dictionary: dict[str, list[Phones]]
+
+
+def finnish_commands() -> FinnishCommands:
+    """What pocketsphinx hears when 20 espeak-ng voices say Kohonen and Somervuo's 22 commands.
+
+    The voices are synthetic, and the same ones speak in both parts. Each string is a tuple of
+    English phones, its label is the word, and its group is the voice.
+
+    >>> commands = finnish_commands()
+    >>> len(commands.train.strings), commands.train.labels[0], commands.dictionary["seis"]
+    (880, 'käy', [('S', 'EY', 'S')])
+    """
+    layout = Layout(strings="phones", labels="word", groups="voice", symbols="tokens")
+    with as_file(files("stringsom.formats") / "data") as folder:
+        return FinnishCommands(
+            read_dataset(folder / "finnish-train.tsv", layout),
+            read_dataset(folder / "finnish-test.tsv", layout),
+            read_lexicon(folder / "finnish.dict"),
+        )
