@@ -86,9 +86,11 @@ class Events:
     def at(self, sites: Sites, observed: Array, classes: Array) -> Array:
         """For each weight of profiles, ``context * count + event``.
 
-        `observed` (R, lanes of all blocks) is the code that each row stands for in each lane. With
+        `observed` (R, 1 or the lanes of all blocks) is the code that each row stands for. With
         -1 the row changes nothing there, which pads a short string to the length of others.
         """
+        shape = (len(observed), (len(sites.starts) - 1) * LANES)
+        observed = np.array(np.broadcast_to(observed, shape), np.int32, order="C")
         return _events_at(sites, observed, classes, self.count)
 
 

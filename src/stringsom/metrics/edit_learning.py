@@ -1,6 +1,8 @@
 """Learn an edit model from pairs of strings, by expectation-maximisation."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,9 +25,9 @@ _MOST_PROBABILITIES = 2**20
 _CELLS_A_BATCH = 2**16
 _LONGEST_PIECE = 256
 _ROUNDS = 6
-# The first guess at the rates of substitution, insertion and deletion, and its worth in events.
-_FIRST_RATE = 0.1
-_FIRST_WEIGHT = 10.0
+# What the first guess counts for among all symbols' events, and those among one symbol's.
+_FIRST_WEIGHT = 100.0
+_POOLED_WEIGHT = 32.0
 
 
 class _Batch(NamedTuple):
@@ -36,25 +38,75 @@ class _Batch(NamedTuple):
     shares: Array  # (blocks, LANES)
 
 
+@dataclass(frozen=True)
+class Estimator:
+    """Turns the expected counts of edits into edit models, for strings over one alphabet."""
+
+    events: Events
+    classes: Array
+    background: Array  # The frequency of each class of symbols.
+    error_rate: float
+
+    @classmethod
+    def of(cls, strings: Packed, error_rate: float = 0.3) -> Self:
+        """For the symbols that occur in `strings`, and a guess at the edits for each symbol."""
+        alphabet = strings.alphabet
+        occurrences = np.bincount(strings.codes, minlength=len(alphabet))
+        commonest = np.argsort(-occurrences, kind="stable")[:MAX_OWN_SYMBOLS]
+        own = np.sort(commonest[occurrences[commonest] > 0])
+        symbols = Alphabet(alphabet.form, tuple(alphabet.symbols[code] for code in own))
+        events = Events(symbols, int(np.count_nonzero(occurrences)) - len(own) + 1)
+        classes = events.classes(alphabet)
+        background = np.bincount(classes[:-1], occurrences, events.kinds - 1) + 0.5
+        return cls(events, classes, background / background.sum(), error_rate)
+
+    def first_guess(self, references: Packed, depth: int) -> EditModel:
+        """A model that has seen no edits, with the contexts that are common in `references`."""
+        columns, most = self.classes[Layout.of(references).symbols], _MOST_PROBABILITIES
+        contexts = Contexts.grow(columns, self.events.kinds, depth, most // self.events.count)
+        return self._estimate(contexts, np.zeros((len(contexts), self.events.count)))
+
+    def update(self, model: EditModel, counted: Iterable[tuple[Array, Array]]) -> EditModel:
+        """The next model, from pairs of `Events.at` and the expected counts of those events."""
+        counts = np.zeros(len(model.weights))
+        for events, expected in counted:
+            np.add.at(counts, events.ravel(), expected.ravel())
+        return self._estimate(model.contexts, counts.reshape(-1, self.events.count)[:-1])
+
+    def _estimate(self, contexts: Contexts, counts: Array) -> EditModel:
+        """Each context borrows from its parent, and each symbol from all symbols together."""
+        for level in reversed(contexts.levels):
+            np.add.at(counts, contexts.parents[level], counts[level].copy())
+        alone, probabilities = counts[: contexts.kinds], np.empty_like(counts)
+        blended = alone + _POOLED_WEIGHT * self._pooled(alone)
+        probabilities[: contexts.kinds] = blended / blended.sum(axis=1, keepdims=True)
+        for level in contexts.levels:
+            probabilities[level] = shrink(counts[level], probabilities[contexts.parents[level]])
+        return EditModel(self.events, contexts, probabilities, alone.sum(axis=1))
+
+    def _pooled(self, counts: Array) -> Array:
+        """The probabilities that each kind of column would have if all behaved alike."""
+        events, background = self.events, self.background
+        rate = np.clip(self.error_rate / 3, 0.05, 0.2)
+        guess = np.concatenate([rate * background, rate * background, [rate, 1 - 3 * rate]])
+        pooled = counts[:-1].sum(axis=0) + _FIRST_WEIGHT * guess
+        for kind in (events.replaced, events.inserted):
+            smoothed = pooled[kind] + len(background) * background
+            pooled[kind] = pooled[kind].sum() * smoothed / smoothed.sum()
+        table = pooled * events.is_possible
+        table[-1, events.deleted] = pooled.sum() - pooled[events.inserted].sum()
+        probabilities: Array = table / table.sum(axis=1, keepdims=True)
+        return probabilities
+
+
 def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> EditModel:
     """Learn from pairs that share one alphabet, with contexts of up to `depth` neighbours."""
     observed, references, weights = _manageable(observed, references, weights)
-    occurrences = np.bincount(
-        np.concatenate([observed.codes, references.codes]), minlength=len(observed.alphabet)
-    )
-    events = _events_for(observed.alphabet, occurrences)
-    classes = events.classes(observed.alphabet)
-    background = np.bincount(classes[:-1], occurrences, events.kinds - 1) + 0.5
-    background /= background.sum()
-    columns = classes[Layout.of(references).symbols]
-    contexts = Contexts.grow(columns, events.kinds, depth, _MOST_PROBABILITIES // events.count)
-    model = _estimate(events, contexts, np.zeros((len(contexts), events.count)), background)
+    estimator = Estimator.of(Packed.concatenate([observed, references]))
+    model, classes = estimator.first_guess(references, depth), estimator.classes
     batches = _batches(model, classes, observed, references, weights)
     for _ in track(range(_ROUNDS), "Learning costs", _ROUNDS):
-        counts = np.zeros(len(model.weights))
-        for batch in batches:
-            _count(model, classes, batch, counts)
-        model = _estimate(events, contexts, counts.reshape(-1, events.count)[:-1], background)
+        model = estimator.update(model, (_count(model, classes, batch) for batch in batches))
     return model
 
 
@@ -89,14 +141,6 @@ def _pieces(pair: Packed) -> tuple[Packed, Packed]:
     return first, second
 
 
-def _events_for(alphabet: Alphabet, occurrences: Array) -> Events:
-    commonest = np.argsort(-occurrences, kind="stable")[:MAX_OWN_SYMBOLS]
-    own = np.sort(commonest[occurrences[commonest] > 0])
-    symbols = tuple(alphabet.symbols[code] for code in own)
-    rare = int(np.count_nonzero(occurrences)) - len(own)
-    return Events(Alphabet(alphabet.form, symbols), rare + 1)
-
-
 def _batches(
     model: EditModel, classes: Array, observed: Packed, references: Packed, weights: Array
 ) -> list[_Batch]:
@@ -116,30 +160,9 @@ def _batches(
     return batches
 
 
-def _count(model: EditModel, classes: Array, batch: _Batch, counts: Array) -> None:
+def _count(model: EditModel, classes: Array, batch: _Batch) -> tuple[Array, Array]:
     events = model.events.at(batch.sites, batch.observed, classes)
     positions, blocks = np.arange(len(batch.observed), dtype=np.int32), np.arange(len(batch.shares))
     meetings = Meetings(positions, np.array([0, len(positions)]), np.zeros_like(blocks), blocks)
     profiles = Profiles(model.weights.take(events), batch.sites.starts, batch.sites.size)
-    np.add.at(counts, events.ravel(), expected_counts(profiles, meetings, batch.shares).ravel())
-
-
-def _estimate(events: Events, contexts: Contexts, counts: Array, background: Array) -> EditModel:
-    """Each context borrows from its parent, and each symbol from all symbols together."""
-    for level in reversed(contexts.levels):
-        np.add.at(counts, contexts.parents[level], counts[level].copy())
-    alone = counts[: events.kinds]
-    guess = _FIRST_RATE * np.concatenate([background, background, [1, 1 / _FIRST_RATE - 3]])
-    pooled = alone[:-1].sum(axis=0) + _FIRST_WEIGHT * guess
-    for kind in (events.replaced, events.inserted):
-        rate = pooled[kind].sum()
-        pooled[kind] = (
-            rate * (pooled[kind] + len(background) * background) / (rate + len(background))
-        )
-    prior = pooled * events.is_possible
-    prior[-1, events.deleted] = pooled.sum() - pooled[events.inserted].sum()
-    probabilities = np.empty_like(counts)
-    probabilities[: events.kinds] = shrink(alone, prior / prior.sum(axis=1, keepdims=True))
-    for level in contexts.levels:
-        probabilities[level] = shrink(counts[level], probabilities[contexts.parents[level]])
-    return EditModel(events, contexts, probabilities, alone.sum(axis=1))
+    return events, expected_counts(profiles, meetings, batch.shares)

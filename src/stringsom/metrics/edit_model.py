@@ -11,7 +11,7 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.contexts import NEIGHBOURS, Contexts
 from stringsom.metrics.edit_events import Events, Sites
-from stringsom.metrics.forward import LANES, Layout, Profiles, log_total_table
+from stringsom.metrics.forward import Layout, Profiles, log_total_table
 from stringsom.metrics.likeliest_path import likeliest_alignment
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
@@ -179,9 +179,7 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
         return likeliest_alignment(pair, rows, self.profile(pair[1:], symbols))
 
     def _profiles(self, sites: Sites, classes: Array, symbols: Array) -> Profiles:
-        lane_count = (len(sites.starts) - 1) * LANES
-        observed = np.repeat(symbols.astype(np.int32)[:, None], lane_count, axis=1)
-        weights = self.weights.take(self.events.at(sites, observed, classes))
+        weights = self.weights.take(self.events.at(sites, symbols[:, None], classes))
         return Profiles(weights, sites.starts, sites.size)
 
     @property

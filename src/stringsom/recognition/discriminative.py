@@ -1,0 +1,125 @@
+"""Move all costs so that each sample's own class outscores the others: LVQ, by gradient."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from stringsom.metrics.forward import LANES, Layout, Meetings, expected_counts
+from stringsom.recognition.mixture import background
+from stringsom.recognition.profiles import ProfileScorer
+from stringsom.recognition.samples import Labelled
+from stringsom.recognition.scorer import softmax
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
+from stringsom.runtime.jit import kernel
+
+_SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
+_SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
+# The largest step in the log of a column's own weight, of its symbol's shared one, and in a bias.
+_OWN_STEP, _SHARED_STEP, _BIAS_STEP = np.float32(0.25), np.float32(0.03), 0.02
+_FIRST_SQUARE = 0.5
+# A sample goes on teaching until its class leads by about this much, in log odds.
+_MARGIN = 2.5
+_SLIGHTEST_PULL = 5e-3
+
+
+def descend(
+    scorer: ProfileScorer, samples: Labelled, random: np.random.Generator
+) -> Iterator[tuple[ProfileScorer, float]]:
+    """Yield the scorer after each round, with the share of its samples that it got wrong.
+
+    The loss is the cross-entropy of the classes' probabilities, and the steps are Adagrad's.
+    """
+    descent = _Descent(scorer.copy(), samples.sizes > 0)
+    cells = scorer.profiles.starts[-1] * (samples.strings.lengths.mean() + 1)
+    count = int(min(len(samples), _SAMPLES_A_ROUND, 1 + _CELLS_A_ROUND / cells))
+    batches = slices(count, int(min(_SAMPLES_A_BATCH, 1 + _CELLS_A_BATCH / cells)))
+    ends = np.cumsum(samples.weights)
+    while True:
+        # Evenly spaced draws take each sample in proportion to its weight, with little noise.
+        drawn = ends.searchsorted((random.random() + np.arange(count)) * (ends[-1] / count))
+        drawn = random.permutation(np.minimum(drawn, len(samples) - 1))
+        errors = sum(descent.step(samples[np.sort(drawn[batch])]) for batch in batches)
+        yield descent.scorer.copy(), errors / count
+
+
+def respell(scorer: ProfileScorer, samples: Labelled) -> ProfileScorer:
+    """Write each prototype with the symbols that its trained columns favour.
+
+    A class keeps its spellings if it has no samples, or if two would become the same.
+    """
+    old, layout = scorer.prototypes, Layout.of(scorer.prototypes.strings)
+    if not len(old.strings.codes):
+        return scorer
+    seen, slots = len(old.strings.alphabet), layout.slots[layout.symbols >= 0]
+    favoured = (scorer.profiles.weights[:seen, slots] * background(samples)[:seen]).argmax(axis=0)
+    new = replace(old, strings=replace(old.strings, codes=favoured.astype(np.int32)))
+    may_change = (new.merged().sizes == old.sizes) & (samples.sizes > 0)
+    is_changed = np.repeat(may_change[old.labels], old.strings.lengths)
+    strings = replace(old.strings, codes=np.where(is_changed, new.strings.codes, old.strings.codes))
+    return replace(scorer, prototypes=replace(old, strings=strings))
+
+
+class _Descent:
+    """A scorer that changes in place, and the summed squares of its gradients so far."""
+
+    def __init__(self, scorer: ProfileScorer, has_samples: Array) -> None:
+        self.scorer = scorer
+        # A word with no samples would only ever lose, so it stays out of the contest.
+        self.handicaps = np.where(has_samples, 0, -np.inf).astype(np.float32)[:, None]
+        layout, weights = Layout.of(scorer.prototypes.strings), scorer.profiles.weights
+        present, kinds = np.unique(layout.symbols, return_inverse=True)
+        self.kinds = layout.spread(kinds.astype(np.uint32), len(present))
+        self.own_squares = np.full_like(weights, _FIRST_SQUARE)
+        self.shared_squares = np.full((len(weights), len(present)), _FIRST_SQUARE)
+        self.bias_squares = np.full(len(scorer.biases), _FIRST_SQUARE)
+
+    def step(self, batch: Labelled) -> int:
+        """Learn from a batch; return how many of its samples were wrong before."""
+        scorer, truth = self.scorer, (batch.labels, np.arange(len(batch)))
+        votes = scorer.votes(batch.strings)
+        scores = scorer.scores(votes) + self.handicaps
+        errors = int(np.count_nonzero(scores.argmax(axis=0) != batch.labels))
+        scores[truth] -= _MARGIN
+        class_pulls = -softmax(scores, axis=0)
+        class_pulls[truth] += 1
+        pulls = (votes.shares * class_pulls).swapaxes(0, 1)[scorer.members[1].T]
+
+        weights, gradient = scorer.profiles.weights, self._gradient(batch, pulls)
+        _move(weights, gradient, self.kinds, self.own_squares, self.shared_squares)
+        gradient = pulls.sum(axis=1)
+        self.bias_squares += gradient**2
+        scorer.biases[:] += _BIAS_STEP * gradient / np.sqrt(self.bias_squares)
+        return errors
+
+    def _gradient(self, batch: Labelled, pulls: Array) -> Array:
+        """From how hard each sample pulls at each prototype, of shape (prototypes, samples)."""
+        by_block = np.pad(pulls, [(0, -len(pulls) % LANES), (0, 0)]).reshape(-1, LANES, len(batch))
+        blocks, rows = np.nonzero(np.abs(by_block).sum(axis=1) > _SLIGHTEST_PULL)
+        meetings = Meetings(batch.strings.codes, batch.strings.offsets, rows.copy(), blocks.copy())
+        return expected_counts(self.scorer.profiles, meetings, by_block[blocks, :, rows])
+
+
+@kernel
+def _move(
+    weights: Array, gradient: Array, kinds: Array, own_squares: Array, shared_squares: Array
+) -> None:
+    """Step each weight by its own gradient, and by that of all columns with the same symbol."""
+    padding, one, half = shared_squares.shape[1], np.float32(1), np.float32(0.5)
+    shared, steps = np.empty(padding + 1, weights.dtype), np.empty(len(kinds), weights.dtype)
+    for row in range(len(weights)):
+        shared.fill(0)
+        for slot in range(len(kinds)):
+            shared[kinds[slot]] += gradient[row, slot]
+        for kind in range(padding):
+            shared_squares[row, kind] += shared[kind] * shared[kind]
+            shared[kind] *= _SHARED_STEP / np.sqrt(shared_squares[row, kind])
+        for slot in range(len(kinds)):
+            steps[slot] = shared[kinds[slot]]
+        for slot in range(len(kinds)):
+            own = gradient[row, slot]
+            own_squares[row, slot] += own * own
+            step = _OWN_STEP * own / np.sqrt(own_squares[row, slot]) + steps[slot]
+            growth = one + step * (one + half * step)  # Near enough to exp, for a small step.
+            weights[row, slot] *= one if kinds[slot] == padding else growth

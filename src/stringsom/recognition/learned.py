@@ -1,0 +1,125 @@
+"""The default recognizer: prototypes, their number and their costs, learned together."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.recognition.calibration import Calibration, calibrate
+from stringsom.recognition.discriminative import descend, respell
+from stringsom.recognition.mixture import fit_mixture
+from stringsom.recognition.nearest import NearestScorer
+from stringsom.recognition.profiles import ProfileScorer
+from stringsom.recognition.results import History
+from stringsom.recognition.samples import Labelled
+from stringsom.recognition.scorer import Scorer
+from stringsom.recognition.seeding import allowances, seed_prototypes
+from stringsom.recognition.shared_costs import fit_shared_costs
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks
+from stringsom.runtime.progress import track
+from stringsom.symbols.packed import Packed
+
+# Past any of these, prototypes have no costs of their own: all share one edit model.
+MAX_OWN_WEIGHTS = 2**23
+MAX_OWN_ALPHABET = 1024
+MAX_OWN_LENGTH = 1000
+
+_MOST_ROUNDS, _PATIENCE = 8, 2
+_FEWEST_TO_STOP_BY, _MOST_HELD_OUT = 200, 5000
+_DOUBT_OF_SCALES = np.array([0.8, 0.3])
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the user has settled. `rounds` may be None, for as many as held-out samples favour."""
+
+    dictionary: Labelled
+    units: Labelled
+    most_prototypes: int
+    rounds: int | None
+    random: np.random.Generator
+    n_jobs: int | None
+
+
+class _Settings(NamedTuple):
+    """What a trial on held-out samples found."""
+
+    training_scales: Array
+    final_scales: Array
+    history: History
+
+
+def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, History]:
+    """Choose the settings by training on `training` and testing on `held`; then train on both."""
+    # A word's dictionary entries count as samples too, so that one stray sample cannot undo them.
+    training += plan.dictionary[training.sizes[plan.dictionary.labels] > 0]
+    samples = training + held
+    seeds = _seeds(samples, plan)
+    if not _can_have_own_costs(samples, seeds):
+        return NearestScorer(*fit_shared_costs(samples, seeds, plan.n_jobs), 1.0), History()
+    scorer = fit_mixture(samples, seeds, plan.n_jobs)
+    if len(held):
+        settings = _try_out(training, held.thinned(1 + _MOST_HELD_OUT // held.class_count), plan)
+        rounds = settings.history.rounds
+    else:
+        settings = _Settings(scorer.scales, scorer.scales, History())
+        rounds = _MOST_ROUNDS if plan.rounds is None else plan.rounds
+    descent = descend(replace(scorer, scales=settings.training_scales), samples, plan.random)
+    errors = []
+    for _ in track(range(rounds), "Training", rounds):
+        scorer, error = next(descent)
+        errors.append(error)
+    history = settings.history if len(held) else History(np.array(errors), rounds=rounds)
+    return replace(respell(scorer, samples), scales=settings.final_scales), history
+
+
+def _seeds(samples: Labelled, plan: Plan) -> Labelled:
+    allowed, units = allowances(samples, plan.most_prototypes), plan.units
+    room = allowed - plan.dictionary.sizes
+    given = plan.dictionary + units[units.ranks < room[units.labels]]
+    seeds = seed_prototypes(samples, given, allowed).merged()
+    return replace(seeds, weights=np.ones(len(seeds)))
+
+
+def _can_have_own_costs(samples: Labelled, seeds: Labelled) -> bool:
+    symbols, columns = len(seeds.strings.alphabet), len(seeds.strings.codes) + len(seeds)
+    return (
+        2 * symbols * columns <= MAX_OWN_WEIGHTS
+        and symbols <= MAX_OWN_ALPHABET
+        and max(samples.strings.longest, seeds.strings.longest) <= MAX_OWN_LENGTH
+    )
+
+
+def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
+    scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
+    guess = scorer.scales
+    first = _calibrate(scorer, held, guess, plan.n_jobs)
+    descent = descend(replace(scorer, scales=first.scales), training, plan.random)
+    may_stop = plan.rounds is None and len(held) >= _FEWEST_TO_STOP_BY
+    most = _MOST_ROUNDS if plan.rounds is None else plan.rounds
+    trials, errors, best = [first], [], 0
+    for scorer, error in track(islice(descent, most), "Choosing settings", most):
+        trials.append(_calibrate(scorer, held, guess, plan.n_jobs))
+        errors.append(error)
+        if not (may_stop and best) or trials[-1].loss < trials[best].loss:
+            best = len(errors)
+        if len(errors) >= best + _PATIENCE:
+            break
+    held_errors = np.array([trial.error_rate for trial in trials[1:]])
+    return _Settings(
+        first.scales, trials[best].scales, History(np.array(errors), held_errors, best)
+    )
+
+
+def _calibrate(
+    scorer: ProfileScorer, held: Labelled, guess: Array, n_jobs: int | None
+) -> Calibration:
+    parts = map_chunks(_evidence, scorer.chunks(held.strings), scorer, n_jobs=n_jobs)
+    evidence = np.concatenate(parts, axis=2)
+    return calibrate(evidence, held.labels, held.weights, guess, _DOUBT_OF_SCALES)
+
+
+def _evidence(scorer: ProfileScorer, strings: Packed) -> Array:
+    return np.array(scorer.votes(strings)[:2])

@@ -1,0 +1,292 @@
+"""The recognizer, as a scikit-learn classifier."""
+
+from dataclasses import astuple, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, clone
+
+from stringsom.averages.generalized import POWERS
+from stringsom.errors import InputError, InputTypeError, check_choice, check_count, check_limit
+from stringsom.maps.estimator import StringEstimator
+from stringsom.maps.string_som import StringSOM
+from stringsom.metrics.base import Metric
+from stringsom.recognition.learned import Plan, learn
+from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
+from stringsom.recognition.paper import fine_tune
+from stringsom.recognition.results import Explanation, History, Ranking
+from stringsom.recognition.scorer import Scorer
+from stringsom.recognition.seeding import UNIT_COSTS, units_of
+from stringsom.recognition.training_set import Dictionary, TrainingSet, listed
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import State, checked_array, checked_type
+from stringsom.symbols.alphabet import Alphabet, String
+from stringsom.symbols.columns import Seed, check_labels, random_generator
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import Strings, pack
+
+METHODS = ("learned", "paper", "dictionary")
+MAX_PROBABILITIES = 1_000_000_000
+
+_SAMPLES_A_PROTOTYPE = 10
+
+
+class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLVQ"):  # type: ignore[misc]
+    """Recognize strings by a small dictionary of readable reference strings.
+
+    Training and recognition take time in proportion to strings × prototypes × both their lengths.
+
+    Parameters
+    ----------
+    method : "learned", "paper" or "dictionary"
+        "learned" learns the prototypes, their number and their edit costs together. "paper" trains
+        and labels a map, and fine-tunes its prototypes by LVQ at unit costs. "dictionary" uses
+        `dictionary` as it is, at unit costs.
+    dictionary : mapping from a label to a list of strings, optional
+        Prototypes to start from. Its words need no samples.
+    som : StringSOM, optional
+        A map to start from. If it is not trained yet, a copy of it is.
+    max_prototypes : int, optional
+        For "learned"; by default one for ten samples. Each class gets one, and a dictionary's
+        entries are all used, whatever this says.
+    rounds : int, optional
+        Rounds of LVQ, by default as many as help. With 0, "paper" is the labelled map itself.
+    average, shape
+        The map of "paper", as in `StringSOM`.
+    random_state, n_jobs
+        The same seed gives the same recognizer on any number of threads.
+
+    Attributes
+    ----------
+    classes_ : (classes,)
+    prototypes_ : list of strings, class by class
+    prototype_labels_, prototype_weights_ : (prototypes,), its class and its share of that class
+    metric_ : the `EditModel` of the errors that all prototypes share, or unit costs
+    som_ : the map that training started from, or None
+    history_ : History
+
+    Examples
+    --------
+    >>> from stringsom import garble
+    >>> strings = garble("HELSINKI", 8, 0.3) + garble("TAMPERE", 8, 0.3)
+    >>> lvq = StringLVQ().fit(strings, ["Helsinki"] * 8 + ["Tampere"] * 8)
+    >>> lvq.prototypes_, lvq.predict(["HLSNK", "TMPR"]).tolist()
+    (['HELSINKI', 'TAMPERE'], ['Helsinki', 'Tampere'])
+    """
+
+    def __init__(
+        self,
+        method: str = "learned",
+        *,
+        dictionary: Dictionary | None = None,
+        som: StringSOM | None = None,
+        max_prototypes: int | None = None,
+        rounds: int | None = None,
+        average: str = "median",
+        shape: tuple[int, int] = (9, 9),
+        random_state: Seed = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.method = method
+        self.dictionary = dictionary
+        self.som = som
+        self.max_prototypes = max_prototypes
+        self.rounds = rounds
+        self.average = average
+        self.shape = shape
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @classmethod
+    def from_dictionary(cls, dictionary: Dictionary, n_jobs: int | None = -1) -> Self:
+        """A conventional dictionary as a recognizer: the nearest entry wins, at unit costs."""
+        return cls("dictionary", dictionary=dictionary, n_jobs=n_jobs).fit([], [])
+
+    def fit(self, X: Strings, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Train on the strings `X` and their labels `y`.
+
+        Weights count as repetitions. With `groups`, such as speakers, the settings and the
+        probabilities are fitted for groups that training has not seen.
+        """
+        self._check_settings()
+        strings = pack(X)
+        is_trained = hasattr(self.som, "grid_")
+        alphabet = self.som.alphabet_ if self.som is not None and is_trained else None
+        data = TrainingSet.of(strings, y, sample_weight, self.dictionary, alphabet)
+        if groups is not None:
+            groups = check_labels(groups, len(strings), "groups")[1]
+        if self.method == "dictionary" or not strings:
+            return self._fit_dictionary(data)
+        som = self.som if is_trained else self._train_map(data)
+        samples = data.samples()
+        units = samples[:0] if som is None else units_of(som, samples)
+        scorer: Scorer
+        if self.method == "paper":
+            power, given = (
+                POWERS[self.average if som is None else som.average],
+                data.dictionary + units,
+            )
+            scorer, history = fine_tune(samples, given, power, self.rounds, self.n_jobs)
+        else:
+            most = self.max_prototypes or len(samples) // _SAMPLES_A_PROTOTYPE
+            random, is_held = random_generator(self.random_state), data.held_out(groups)
+            plan = Plan(data.dictionary, units.merged(), most, self.rounds, random, self.n_jobs)
+            scorer, history = learn(data.samples(~is_held), data.samples(is_held), plan)
+        return self._set_fitted(data.classes, scorer, som, history)
+
+    def predict(self, X: Strings) -> Array:
+        """The likeliest label of each string, of shape (strings,)."""
+        strings = self._pack(X)
+        return self.classes_[self._scorer.best(strings, self.n_jobs) if strings else []]
+
+    def predict_proba(self, X: Strings) -> Array:
+        """The probability of each of `classes_`, of shape (strings, classes)."""
+        strings = self._pack(X)
+        self._check_size(len(strings), len(self.classes_))
+        if not strings:
+            return np.empty((0, len(self.classes_)))
+        return self._scorer.probabilities(strings, self.n_jobs)
+
+    def top(self, X: Strings, k: int = 1, min_confidence: float = 0.0) -> Ranking:
+        """The `k` likeliest labels of each string; one below `min_confidence` is not accepted."""
+        strings, k = self._pack(X), min(check_count(k, "k"), len(self.classes_))
+        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
+        self._check_size(len(strings), k)
+        classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
+        if strings:
+            classes, probabilities = self._scorer.top(strings, k, self.n_jobs)
+        return Ranking(self.classes_[classes], probabilities, probabilities[:, 0] >= min_confidence)
+
+    def explain(self, string: String, label: Any = None) -> Explanation:
+        """The prototype and the edits behind the decision on one string, or behind `label`."""
+        packed, names = self._pack([string]), self.classes_.tolist()
+        if label is not None and label not in names:
+            raise InputError(f"{label!r} is not one of the recognizer's classes")
+        probabilities = self._scorer.probabilities(packed, 1)[0]
+        ranked = self._scorer.top(packed, min(2, len(names)), 1)[0][0].tolist()
+        chosen = ranked[0] if label is None else names.index(label)
+        rivals = [
+            (names[other], probabilities[other].item()) for other in ranked if other != chosen
+        ]
+        index, edits = self._scorer.align(packed, chosen)
+        prototype = self._scorer.prototypes.strings.string(index)
+        rival = rivals[0] if rivals else (None, 0.0)
+        return Explanation(names[chosen], probabilities[chosen].item(), prototype, edits, *rival)
+
+    def pronunciations(self) -> dict[Any, list[tuple[Any, float]]]:
+        """The learned dictionary: each label's distinct prototypes and their probabilities.
+
+        The likeliest is first. An empty prototype is no pronunciation, and is left out.
+        """
+        self._check_fitted()
+        prototypes = self._scorer.prototypes
+        entries = prototypes[prototypes.strings.lengths > 0].merged()
+        entries = entries[np.lexsort((-entries.weights, entries.labels))]
+        words = self.classes_[entries.labels].tolist()
+        dictionary: dict[Any, list[tuple[Any, float]]] = {word: [] for word in words}
+        for word, *entry in zip(
+            words, entries.strings.unpack(), entries.shares.tolist(), strict=True
+        ):
+            dictionary[word].append((entry[0], entry[1]))
+        return dictionary
+
+    @cached_property
+    def prototypes_(self) -> list[Any]:
+        self._check_fitted()
+        return self._scorer.prototypes.strings.unpack()
+
+    @property
+    def prototype_labels_(self) -> Array:
+        self._check_fitted()
+        return np.asarray(self.classes_[self._scorer.prototypes.labels])
+
+    @property
+    def prototype_weights_(self) -> Array:
+        self._check_fitted()
+        return self._scorer.prototypes.shares
+
+    @property
+    def metric_(self) -> Metric:
+        self._check_fitted()
+        return self._scorer.metric
+
+    @property
+    def alphabet_(self) -> Alphabet:
+        self._check_fitted()
+        return self._scorer.prototypes.strings.alphabet
+
+    def _pack(self, strings: Strings) -> Packed:
+        return pack(strings, self.alphabet_)
+
+    def _check_size(self, rows: int, columns: int) -> None:
+        advice = "Ask for the few likeliest classes with top(), or pass fewer strings at a time."
+        check_limit(rows * columns, MAX_PROBABILITIES, "the number of probabilities", advice)
+
+    def _check_settings(self) -> None:
+        check_choice(self.method, METHODS, "method")
+        check_choice(self.average, tuple(POWERS), "average")
+        if self.max_prototypes is not None:
+            check_count(self.max_prototypes, "max_prototypes")
+        if self.rounds is not None:
+            check_count(self.rounds, "rounds", minimum=0)
+        if not isinstance(self.som, StringSOM | None):
+            raise InputTypeError(f"som must be a StringSOM, not {type(self.som).__name__}")
+        if self.method == "dictionary" and not self.dictionary:
+            raise InputError("the method 'dictionary' needs a dictionary with some words")
+
+    def _train_map(self, data: TrainingSet) -> StringSOM | None:
+        if self.som is not None:
+            som: StringSOM = clone(self.som)
+        elif self.method == "paper":
+            som = StringSOM(
+                self.shape, self.average, random_state=self.random_state, n_jobs=self.n_jobs
+            )
+        else:
+            return None
+        return som.fit(data.strings, data.classes[data.labels], data.weights)
+
+    def _fit_dictionary(self, data: TrainingSet) -> Self:
+        """Samples of the dictionary's words, if there are any, only calibrate the probabilities."""
+        is_word = data.dictionary.sizes > 0
+        numbers, count = np.cumsum(is_word) - 1, int(is_word.sum())
+        entries, samples = (
+            replace(rows, labels=numbers[rows.labels], class_count=count)
+            for rows in (data.dictionary, data.samples(is_word[data.labels]))
+        )
+        scorer = NearestScorer(entries, UNIT_COSTS, ODDS_AN_EDIT).calibrated(samples)
+        return self._set_fitted(data.classes[is_word], scorer, None, History())
+
+    def _set_fitted(
+        self, classes: Array, scorer: Scorer, som: StringSOM | None, history: History
+    ) -> Self:
+        self.classes_, self._scorer, self.som_, self.history_ = classes, scorer, som, history
+        self.__dict__.pop("prototypes_", None)
+        return self
+
+    def _state(self) -> State:
+        return {
+            "params": {
+                **self._params_state(),
+                "dictionary": listed(self.dictionary),
+                "som": self.som is not None,
+            },
+            "classes": self.classes_,
+            "scorer": self._scorer,
+            "som": self.som_,
+            "history": astuple(self.history_),
+        }
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        scorer = checked_type(state["scorer"], Scorer)
+        classes = checked_type(state["classes"], np.ndarray)
+        if classes.shape != (scorer.prototypes.class_count,):
+            raise ValueError("the classes do not fit the prototypes")
+        som = None if state["som"] is None else checked_type(state["som"], StringSOM)
+        *curves, rounds = state["history"]
+        training, validation = (checked_array(curve, np.float64, [None]) for curve in curves)
+        model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
+        return model._set_fitted(classes, scorer, som, History(training, validation, int(rounds)))

@@ -1,0 +1,134 @@
+"""Fit each class's prototypes to its own samples, as a mixture, by expectation-maximisation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from stringsom.metrics.edit_learning import Estimator
+from stringsom.metrics.edit_model import EditModel
+from stringsom.metrics.forward import (
+    LANES,
+    Layout,
+    Meetings,
+    Profiles,
+    expected_counts,
+    log_totals,
+)
+from stringsom.recognition.profiles import POOLING, USUAL_SCALES, ProfileScorer, profiles_of
+from stringsom.recognition.samples import Labelled
+from stringsom.recognition.seeding import nearest_own
+from stringsom.recognition.smoothing import length_model, own_probabilities, shared_probabilities
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices_by_cost, stream_chunks
+from stringsom.runtime.progress import track
+from stringsom.symbols.packed import Packed, offsets_of
+
+_SAMPLES_A_CLASS = 3000
+_CELLS_A_CHUNK = 2**24
+_ROUNDS = 3
+# Below 1, a sample is shared among more prototypes than its likelihoods alone would say.
+_SHARING = 0.6
+# What a prototype's present spelling counts for, in samples.
+_INERTIA = 0.5
+_FEWEST_SAMPLES = 2.0
+
+
+def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> ProfileScorer:
+    """Improve `seeds`, first as strings under shared costs, then with costs of their own."""
+    lengths = length_model(samples, seeds)
+    samples = samples.thinned(_SAMPLES_A_CLASS).merged()
+    estimator = Estimator.of((samples + seeds).strings, _error_rate(samples, seeds))
+    model = estimator.first_guess(seeds.strings, depth=0)
+    prototypes, probabilities = seeds, shared_probabilities(model, seeds.strings)
+    for number in track(range(1 + _ROUNDS), "Fitting prototypes", 1 + _ROUNDS):
+        prototypes, counts = _expect(samples, prototypes, probabilities, n_jobs)
+        model = _updated(estimator, model, prototypes, counts)
+        if number:
+            probabilities = own_probabilities(prototypes, counts, model)
+        else:
+            prototypes = _respelled(prototypes, counts)
+            probabilities = shared_probabilities(model, prototypes.strings)
+    profiles = profiles_of(Layout.of(prototypes.strings), probabilities / background(samples))
+    biases = np.log(prototypes.shares) + POOLING * samples.log_priors[prototypes.labels]
+    return ProfileScorer(prototypes, model, profiles, biases, lengths, USUAL_SCALES)
+
+
+def background(samples: Labelled) -> Array:
+    """The frequency of each row of a profile in all samples. Relative to it, totals stay near 1."""
+    strings = samples.strings
+    weights = np.repeat(samples.weights, strings.lengths)
+    counts = np.bincount(strings.codes, weights, len(strings.alphabet) + 1) + 0.5
+    frequencies: Array = np.concatenate([counts, counts, [counts.sum()]])[:, None] / counts.sum()
+    return frequencies
+
+
+def _error_rate(samples: Labelled, seeds: Labelled) -> float:
+    """Edits a symbol, among some samples that are not prototypes themselves."""
+    some = samples.thinned(32)
+    _, distances = nearest_own(some, seeds)
+    return float((distances.sum() + 1) / (some.strings.lengths[distances > 0].sum() + 3))
+
+
+def _expect(
+    samples: Labelled, prototypes: Labelled, probabilities: Array, n_jobs: int | None
+) -> tuple[Labelled, Array]:
+    """Share each sample among its class's prototypes; count their samples and their edits."""
+    layout = Layout.of(prototypes.strings)
+    profiles = profiles_of(layout, probabilities / background(samples))
+    columns = prototypes.class_sums(prototypes.strings.lengths + 1) + LANES
+    runs = slices_by_cost((samples.strings.lengths + 1) * columns[samples.labels], _CELLS_A_CHUNK)
+    chunks = [samples[run] for run in runs]
+    counts = np.zeros(profiles.weights.shape)
+    for part in stream_chunks(_count, chunks, prototypes, profiles, n_jobs=n_jobs):
+        counts += part
+    counts = counts[:, layout.slots]
+    return replace(prototypes, weights=counts[-1, layout.symbols < 0] + _INERTIA), counts
+
+
+def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array:
+    # Each sample meets the run of blocks that holds its class.
+    first_blocks = prototypes.offsets[samples.labels] // LANES
+    block_counts = (prototypes.offsets[samples.labels + 1] - 1) // LANES - first_blocks + 1
+    starts, rows = offsets_of(block_counts)[:-1], np.repeat(np.arange(len(samples)), block_counts)
+    blocks = first_blocks[rows] + np.arange(len(rows)) - starts[rows]
+    meetings = Meetings(samples.strings.codes, samples.strings.offsets, rows, blocks)
+
+    idle = (0, -len(prototypes) % LANES)
+    labels = np.pad(prototypes.labels, idle, constant_values=-1).reshape(-1, LANES)
+    priors = np.pad(np.log(prototypes.shares), idle).astype(np.float32).reshape(-1, LANES)
+    logs = _SHARING * (log_totals(profiles, meetings) + priors[blocks])
+    logs[labels[blocks] != samples.labels[rows, None]] = -np.inf
+    shares = np.exp(logs - np.maximum.reduceat(logs.ravel(), starts * LANES)[rows, None])
+    shares = (
+        shares * (samples.weights / np.add.reduceat(shares.ravel(), starts * LANES))[rows, None]
+    )
+    return expected_counts(profiles, meetings, shares)
+
+
+def _updated(
+    estimator: Estimator, model: EditModel, prototypes: Labelled, counts: Array
+) -> EditModel:
+    """The shared costs, from the edits of all prototypes together."""
+    layout, seen = Layout.of(prototypes.strings), len(prototypes.strings.alphabet)
+    sites = model.sites(layout, estimator.classes)
+    events = model.events.at(sites, np.arange(seen)[:, None], estimator.classes)
+    of_seen_symbols = np.delete(counts, [seen, -2], axis=0)
+    return estimator.update(model, [(events[:, layout.slots], of_seen_symbols)])
+
+
+def _respelled(prototypes: Labelled, counts: Array) -> Labelled:
+    """Make the edits that most of a prototype's samples make, and drop those that few need."""
+    layout, rows = Layout.of(prototypes.strings), len(counts) // 2
+    if rows == 1:  # All strings are empty.
+        return prototypes
+    half, is_symbol = prototypes.weights[layout.owners] / 2, layout.symbols >= 0
+    paired, inserted = counts[: rows - 1].copy(), counts[rows:-2]
+    paired[layout.symbols, np.arange(len(half))] += _INERTIA
+    symbols = np.stack([inserted.argmax(axis=0), paired.argmax(axis=0)], axis=1).astype(np.int32)
+    is_kept = np.stack([inserted.max(axis=0) > half, is_symbol & (counts[-1] <= half)], axis=1)
+    lengths = np.bincount(layout.owners, is_kept.sum(axis=1)).astype(np.int64)
+    strings = Packed(symbols[is_kept], offsets_of(lengths), prototypes.strings.alphabet)
+    respelled = replace(prototypes, strings=strings).merged()
+    # A class with few samples has no grounds to drop any.
+    needed = np.minimum(respelled.class_weights / respelled.sizes / 4, _FEWEST_SAMPLES)
+    return respelled[respelled.weights >= needed[respelled.labels]]

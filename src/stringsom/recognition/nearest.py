@@ -1,0 +1,156 @@
+"""Recognize a string as the class of its nearest prototype, under one metric for all."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from stringsom.metrics.alignment import Alignment
+from stringsom.metrics.base import Metric
+from stringsom.recognition.calibration import calibrate
+from stringsom.recognition.samples import Labelled
+from stringsom.recognition.scorer import Scorer, best_columns, softmax
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
+from stringsom.search.nearest import k_nearest
+from stringsom.search.scan import Scan
+from stringsom.storage.model_file import State, checked_array, checked_type
+from stringsom.symbols.packed import Packed
+
+# With more prototypes than this, only a string's nearest few get any probability.
+MAX_FULLY_RANKED = 4096
+SHORTLIST = 8
+ODDS_AN_EDIT = 2.0  # In logs, until samples say otherwise.
+
+_CELLS_A_CHUNK = 2**24
+_STRINGS_A_SEARCH = 2**16
+_EVIDENCE_TO_CALIBRATE = 2**21
+_TIE_BREAK = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
+    """A class scores ``-scale`` times the distance to its nearest prototype.
+
+    Of equally near prototypes the one with the greatest weight wins, and then the first.
+    """
+
+    prototypes: Labelled
+    metric: Metric
+    scale: float
+
+    def calibrated(self, samples: Labelled) -> "NearestScorer":
+        """The same prototypes, with the scale that suits `samples` best."""
+        if len(self.prototypes) > MAX_FULLY_RANKED or not len(samples):
+            return self
+        some = samples[:: 1 + len(samples) * samples.class_count // _EVIDENCE_TO_CALIBRATE]
+        distances = np.concatenate([self._distances(part) for part in self._chunks(some.strings)])
+        guess = np.array([self.scale])
+        fitted = calibrate(-distances.T[None], some.labels, some.weights, guess, guess / 2)
+        return replace(self, scale=float(fitted.scales[0]))
+
+    def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
+        count = self.prototypes.class_count
+        is_small = len(self.prototypes) <= MAX_FULLY_RANKED
+        classes, shares = self.top(strings, count if is_small else min(count, SHORTLIST), n_jobs)
+        probabilities = np.zeros((len(strings), count))
+        np.add.at(probabilities, (np.arange(len(strings))[:, None], classes), shares)
+        return probabilities
+
+    def best(self, strings: Packed, n_jobs: int | None) -> Array:
+        classes: Array = self.prototypes.labels[self._nearest(strings, 1, n_jobs)[0][:, 0]]
+        return classes
+
+    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        if len(self.prototypes) > MAX_FULLY_RANKED:
+            return self._top_of_nearest(strings, k, n_jobs)
+        chunks = self._chunks(strings)
+        parts = map_chunks(
+            _top, chunks, self, k, n_jobs=n_jobs, description="Recognizing", distribute=True
+        )
+        classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
+        return classes, probabilities
+
+    def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
+        own = self.prototypes.of_class(label)
+        order = np.lexsort((-own.weights, self.metric.table(string, own.strings)[0]))
+        pair = Packed.concatenate([string, own.strings[order[:1]]])
+        return int(self.prototypes.offsets[label] + order[0]), self.metric.align(pair)
+
+    @cached_property
+    def _heaviest_first(self) -> Array:
+        return np.argsort(-self.prototypes.weights, kind="stable")
+
+    @cached_property
+    def _scan(self) -> Scan:
+        return Scan(self.prototypes.strings[self._heaviest_first], self.metric)
+
+    def _chunks(self, strings: Packed) -> list[Packed]:
+        size = len(self.prototypes.strings.codes) + 8 * len(self.prototypes)
+        return [
+            strings[run] for run in slices_by_cost((strings.lengths + 4) * size, _CELLS_A_CHUNK)
+        ]
+
+    def _distances(self, strings: Packed) -> Array:
+        """From each string to each class, with a trifle added that breaks ties."""
+        table, ranks = (
+            np.empty((len(strings), len(self.prototypes))),
+            self._heaviest_first.argsort(),
+        )
+        for rows, columns, tile in self._scan.tiles(strings):
+            table[rows, columns] = tile
+        table = table[:, ranks] + ranks * (_TIE_BREAK / len(ranks))
+        distances: Array = np.minimum.reduceat(table, self.prototypes.offsets[:-1], axis=1)
+        return distances
+
+    def _nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        """The nearest prototypes, by scan or by index."""
+        chunks = [strings[rows] for rows in slices(len(strings), _STRINGS_A_SEARCH)]
+        shared = self._scan.references, self.metric, k, n_jobs
+        parts = map_chunks(_search, chunks, *shared, n_jobs=1, distribute=True)
+        places, distances = map(np.concatenate, zip(*parts, strict=True))
+        return self._heaviest_first[places], distances
+
+    def _top_of_nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        # So many prototypes are sure to hold k different classes.
+        enough = int(np.sort(self.prototypes.sizes)[len(self.prototypes.sizes) - k + 1 :].sum()) + 1
+        nearest, distances = self._nearest(strings, max(enough, SHORTLIST), n_jobs)
+        classes, scores = (
+            self.prototypes.labels[nearest],
+            -self.scale * distances.astype(np.float64),
+        )
+        _, firsts = np.unique(
+            classes + self.prototypes.class_count * np.arange(len(strings))[:, None],
+            return_index=True,
+        )
+        is_first = np.zeros(classes.shape, bool)
+        is_first.flat[firsts] = True
+        scores -= _TIE_BREAK * np.arange(scores.shape[1])
+        counts = is_first & (np.arange(scores.shape[1]) < SHORTLIST)
+        probabilities = softmax(np.where(counts, scores, -np.inf), axis=1)
+        columns = best_columns(is_first.astype(np.int8), k)
+        return np.take_along_axis(classes, columns, 1), np.take_along_axis(
+            probabilities, columns, 1
+        )
+
+    def _state(self) -> State:
+        return {"prototypes": self.prototypes, "metric": self.metric, "scale": self.scale}
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        scale = checked_array(np.array(state["scale"]), np.float64, [], 1e-9, 1e9)
+        prototypes = checked_type(state["prototypes"], Labelled)
+        return cls(prototypes, checked_type(state["metric"], Metric), float(scale))
+
+
+def _search(
+    references: Packed, metric: Metric, k: int, n_jobs: int | None, strings: Packed
+) -> tuple[Array, Array]:
+    return k_nearest(strings, references, metric, k, n_jobs)
+
+
+def _top(scorer: NearestScorer, k: int, strings: Packed) -> tuple[Array, Array]:
+    scores = -scorer.scale * scorer._distances(strings)
+    classes = best_columns(scores, k)
+    return classes, np.take_along_axis(softmax(scores, axis=1), classes, axis=1)

@@ -1,0 +1,102 @@
+"""Check what users train a recognizer on, and number its symbols and classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from stringsom.errors import InputError, InputTypeError
+from stringsom.recognition.samples import Labelled
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.columns import as_list, check_labels, check_weights
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import Strings, pack
+
+Dictionary: TypeAlias = Mapping[Any, Any]
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Samples in the user's order, less those with no weight, and the entries of a dictionary."""
+
+    classes: Array
+    strings: Packed
+    labels: Array
+    weights: Array
+    rows: Array  # Where each sample was among the user's.
+    dictionary: Labelled
+
+    @classmethod
+    def of(
+        cls,
+        strings: Strings,
+        labels: Any,
+        weights: Any,
+        dictionary: Dictionary | None = None,
+        alphabet: Alphabet | None = None,
+    ) -> Self:
+        """Give samples and entries one set of classes, and one extension of `alphabet`."""
+        if labels is None:
+            raise InputError("a recognizer needs a label for each string")
+        entries = listed(dictionary) or {}
+        words = [word for word, spellings in entries.items() for _ in spellings]
+        strings = pack(strings, alphabet)
+        known = strings.alphabet if strings else alphabet
+        spellings = pack([string for each in entries.values() for string in each], known)
+        if not strings and not spellings:
+            raise InputError("there are no strings to train on")
+        sampled, numbers = check_labels(labels, len(strings))
+        weights = check_weights(weights, len(strings), "sample_weight")
+        rows = np.flatnonzero(weights)
+        present, numbers = np.unique(numbers[rows], return_inverse=True)
+        names = [*sampled[present].tolist(), *words]
+        classes, places = check_labels(names, len(names), "the labels and the dictionary's words")
+        given = Labelled.by_class(
+            spellings, places[len(present) :], np.ones(len(words)), len(classes)
+        )
+        # Weights count as repetitions, unless they are so small that they must be shares.
+        weights = weights[rows] / min(1.0, weights[rows].mean()) if len(rows) else weights
+        strings = Packed(strings.codes, strings.offsets, spellings.alphabet)[rows]
+        return cls(classes, strings, places[numbers], weights, rows, given.merged())
+
+    def samples(self, chosen: Array | None = None) -> Labelled:
+        """All samples, or those that a mask chooses, sorted by class."""
+        rows = np.arange(len(self.rows)) if chosen is None else np.flatnonzero(chosen)
+        parts = self.strings[rows], self.labels[rows], self.weights[rows]
+        return Labelled.by_class(*parts, len(self.classes))
+
+    def held_out(self, groups: Array | None) -> Array:
+        """Mark about a fifth of the samples: whole groups, or else the last of each class.
+
+        Neighbouring rows often come from one source, so the last ones are a fairer test than a
+        random choice. No class loses all its samples.
+        """
+        labels, sizes = self.labels, np.bincount(self.labels)
+        if groups is not None:
+            is_held: Array = (groups.max() - groups[self.rows]) % _FOLDS == 0
+            is_held &= (np.bincount(labels, is_held) < sizes)[labels]
+            if is_held.any():
+                return is_held
+        from_the_end = np.cumsum(sizes)[labels] - np.argsort(labels, kind="stable").argsort()
+        return np.asarray(from_the_end <= np.minimum(np.ceil(sizes / _FOLDS), sizes - 1)[labels])
+
+
+def listed(dictionary: Dictionary | None) -> dict[Any, list[Any]] | None:
+    """A dictionary with a list of strings for each word. A lone str or bytes is one string."""
+    if dictionary is None:
+        return None
+    if not isinstance(dictionary, Mapping):
+        raise InputTypeError(
+            f"a dictionary is a dict of lists of strings, not a {type(dictionary).__name__}"
+        )
+    entries = {}
+    for word, strings in dictionary.items():
+        is_lone = isinstance(strings, str | bytes)
+        entries[word] = [strings] if is_lone else as_list(strings, f"the entry of {word!r}")
+        if not entries[word]:
+            raise InputError(f"the dictionary has no string for {word!r}")
+    return entries
