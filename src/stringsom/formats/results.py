@@ -1,0 +1,23 @@
+"""Write the results of rescoring."""
+
+from collections.abc import Iterable, Iterator
+
+from stringsom.formats.delimited import format_tsv
+from stringsom.formats.hypotheses import utterance_key
+from stringsom.formats.nbest import format_list
+from stringsom.lm.nbest import Rescored
+
+
+def format_results(results: Iterable[Rescored], form: str = "text") -> Iterator[str]:
+    """Lines of ``id text`` for the best "text" or the "median"; "nbest"; or a "confidence" table."""
+    if form == "confidence":
+        yield "id\ttext\tconfidence\tword_confidences\n"
+    for result in results:
+        if form == "nbest":
+            yield format_list(result)
+        elif form == "confidence":
+            words = " ".join(f"{word}:{share:.3f}" for word, share in result.word_confidences())
+            yield format_tsv([[result.id], [result.text], [f"{result.confidence:.4f}"], [words]])
+        else:
+            text = result.median() if form == "median" else result.text
+            yield f"{utterance_key(result.id)} {text}".rstrip() + "\n"

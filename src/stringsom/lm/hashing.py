@@ -1,0 +1,90 @@
+"""The 64-bit hashes by which kernels know words and n-grams, and tables of them.
+
+As in KenLM, equal hashes count as equal things. Saved lexicons hold the values of `hash_span`, so
+that function never changes.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel
+
+EMPTY = np.uint64(1 << 40)  # The hash of no values.
+SEPARATOR = 10  # A line feed.
+SPARE_UNITS = 64  # So that vector loads stay inside the array.
+
+
+def code_units(texts: Sequence[str]) -> Array:
+    """The UTF-16 code units of the texts, with a SEPARATOR after each, and spaces to spare."""
+    joined = "\n".join([*texts, " " * SPARE_UNITS])
+    return np.frombuffer(joined.encode("utf-16-le", "surrogatepass"), np.uint16)
+
+
+@inline
+def extend(state: np.uint64, value: int) -> np.uint64:
+    """The hash of a sequence with one more value. Its high bits are the well-mixed ones."""
+    state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    return state ^ (state >> np.uint64(32))
+
+
+@inline
+def hash_span(units: Array, start: int, stop: int, seed: int) -> np.uint64:
+    """The hash of ``units[start:stop]``; each `seed` gives another function."""
+    state = extend(EMPTY, seed)
+    for position in range(start, stop):
+        state = extend(state, units[position])
+    return state
+
+
+@inline
+def slot_of(state: np.uint64, slots: int) -> Any:
+    """Where a hash goes in a table of fewer than 2³² slots."""
+    return np.int64(((state >> np.uint64(32)) * np.uint64(slots)) >> np.uint64(32))
+
+
+@kernel
+def hash_texts(units: Array, seeds: Array) -> Array:
+    """The `hash_span` of each text in the result of `code_units`, under its own seed."""
+    hashes = np.empty(len(seeds), np.uint64)
+    start = 0
+    for index in range(len(seeds)):
+        stop = end_of_text(units, start)
+        hashes[index] = hash_span(units, start, stop, seeds[index])
+        start = stop + 1
+    return hashes
+
+
+@inline
+def end_of_text(units: Array, start: int) -> int:
+    """The position of the next SEPARATOR."""
+    stop = start
+    while units[stop] != SEPARATOR:
+        stop += 1
+    return stop
+
+
+@kernel
+def build_table(hashes: Array) -> Array:
+    """A table in which `look_up` finds the position of each of `hashes`."""
+    table = np.zeros((2 * len(hashes) + 1, 2), np.uint64)
+    for position in range(len(hashes)):
+        slot = _probe(table, hashes[position])
+        table[slot, 0], table[slot, 1] = hashes[position], position + 1
+    return table
+
+
+@inline
+def look_up(table: Array, state: np.uint64) -> Any:
+    """The position of a hash among those that the table was built from, or -1."""
+    return np.int64(table[_probe(table, state), 1]) - 1
+
+
+@inline
+def _probe(table: Array, state: np.uint64) -> Any:
+    slot = slot_of(state, len(table))
+    while table[slot, 0] != state and table[slot, 1]:
+        slot = slot + 1 if slot + 1 < len(table) else 0
+    return slot

@@ -1,0 +1,67 @@
+"""What the parts of a language model have in common. Each gives scores, which are then weighted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from stringsom.lm.grammar_map import GrammarMap
+from stringsom.lm.lexicon import Analysis, Lexicon
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import Saveable, State
+
+ScoreWindows: TypeAlias = Callable[[Array], Sequence[Array]]
+"""From int32 (windows, width) indices of words to one array of scores for each name."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The distinct normalised words of some hypotheses, after the BOUNDARIES."""
+
+    words: Sequence[str]
+    lexicon: Lexicon | None
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """The classes of each word."""
+        assert self.lexicon, "a model with class scorers has a lexicon"
+        return self.lexicon.analyse(self.words)
+
+
+class Scorer(Saveable):
+    """A dataclass that gives a sentence one natural-log score or count for each of its `names`."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What the scores are called among a model's weights."""
+        raise NotImplementedError
+
+    @property
+    def class_count(self) -> int | None:
+        """The number of word classes that it was trained with, if it uses them."""
+        return None
+
+    @property
+    def maps(self) -> dict[str, GrammarMap]:
+        """The maps that it was read from."""
+        return {}
+
+    def _state(self) -> State:
+        instance: Any = self
+        return {field.name: getattr(self, field.name) for field in fields(instance)}
+
+
+class LocalScorer(Scorer):
+    """A scorer that adds up what each word gets from a window of `width` words that ends at it.
+
+    That is what lets it rescore a lattice by dynamic programming.
+    """
+
+    @property
+    def width(self) -> int:
+        """The number of words in a window."""
+        raise NotImplementedError
+
+    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
+        """Look the words up, once. The windows that follow may be wider than `width`."""
+        raise NotImplementedError

@@ -1,0 +1,137 @@
+"""Turn text into the words that are scored: without letter case, punctuation or noise marks."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import compress
+from operator import not_
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from xxhash import xxh3_64_intdigest
+
+from stringsom.errors import InputTypeError, check_limit
+from stringsom.lm.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, slot_of
+from stringsom.metrics.lanes import bits, convert, load_n, total
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel
+from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.packed import Packed
+
+MAX_SENTENCE_WORDS = 100_000
+
+# Every vocabulary starts with these two. No text gives them: they are non-words.
+BOUNDARIES = ("<s>", "</s>")
+START, END = 0, 1
+
+_NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#\d+|SENT-(START|END)")
+# Control characters and the space part words; so do these, and line feeds inside a text.
+_OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
+_SPACE = ord(" ")
+_UNITS_A_LOAD = 16
+_MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) for lane in range(16)], np.uint64)
+# Row n keeps the first n units of a load.
+_MASKED_MULTIPLIERS = np.tri(_UNITS_A_LOAD + 1, _UNITS_A_LOAD, -1, np.uint64) * _MULTIPLIERS
+
+
+def is_non_word(token: str) -> bool:
+    """Whether a recognizer means silence, noise or a boundary: ``!NULL``, ``<s>``, ``[NOISE]``."""
+    return bool(_NON_WORD.fullmatch(token))
+
+
+def normalise(token: str) -> str:
+    """The form in which a token is scored; empty if it is no word.
+
+    >>> [normalise(token) for token in ["„Żółw", "DON’T!", "-", "[NOISE]"]]
+    ['żółw', "don't", '', '']
+    """
+    word = unicodedata.normalize("NFC", token.casefold())
+    if word.isalnum():
+        return word
+    if is_non_word(token):
+        return ""
+    marks = "".join(mark for mark in set(word) if unicodedata.category(mark)[0] in "PSZC")
+    return word.strip(marks).replace("’", "'")
+
+
+def tokenize(texts: Sequence[str]) -> Packed:
+    """The normalised words of each text, in an alphabet that starts with the BOUNDARIES.
+
+    >>> tokenize(["Ala ma kota.", "- Kota?"]).unpack()
+    [['ala', 'ma', 'kota'], ['kota']]
+    """
+    try:
+        units = code_units(texts)
+    except TypeError as error:
+        raise InputTypeError(f"sentences must be text: {error}") from None
+    codes, offsets, spellings = _split(units, _MASKED_MULTIPLIERS, len(texts))
+    tokens = spellings.tobytes().decode("utf-16-le", "surrogatepass")
+    if len(offsets) != len(texts) + 1 or _OTHER_BREAKS.search(tokens):
+        return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
+    written = tokens.split("\n")[:-1]
+    folded = unicodedata.normalize("NFC", tokens.casefold())
+    words = written.copy() if folded == tokens else folded.split("\n")[:-1]
+    for index in compress(range(len(words)), map(not_, map(str.isalnum, words))):
+        words[index] = normalise(written[index])
+    if words != written:
+        words, codes, offsets = _merge_spellings(words, codes, offsets)
+    packed = Packed(codes, offsets, Alphabet("list", (*BOUNDARIES, *words)))
+    check_limit(packed.longest, MAX_SENTENCE_WORDS, "the number of words in a sentence")
+    return packed
+
+
+def _merge_spellings(
+    words: list[str], codes: Array, offsets: Array
+) -> tuple[list[str], Array, Array]:
+    """Give equal words one code, and drop the empty ones."""
+    numbers = {"": END}
+    merged = [numbers.setdefault(word, len(numbers) + 1) for word in words]
+    codes = np.array([START, END, *merged], np.int32)[codes]
+    dropped = np.flatnonzero(codes == END)
+    return list(numbers)[1:], np.delete(codes, dropped), offsets - dropped.searchsorted(offsets)
+
+
+@kernel
+def _split(units: Array, multipliers: Array, count: int) -> tuple[Array, Array, Array]:
+    """Number the tokens as they come, and spell each distinct one once.
+
+    A loop over the letters would mispredict the end of every word, so vectors find the ends and
+    hash the words. There are no offsets if the texts turn out to be more than `count`.
+    """
+    codes, offsets = np.empty(len(units) // 2, np.int32), np.zeros(count + 1, np.int64)
+    spellings = np.empty(len(units), np.uint16)
+    hashes, slots = np.empty(len(codes) + 2, np.uint64), np.zeros(len(codes), np.int32)
+    tokens = texts = spelled = start = 0
+    distinct = len(BOUNDARIES)
+    for block in range(0, len(units) - SPARE_UNITS, SPARE_UNITS):
+        breaks = bits(load_n(units, block, SPARE_UNITS) <= _SPACE)
+        while breaks:
+            stop = block + np.int64(trailing_zeros(breaks))
+            breaks &= breaks - np.uint64(1)
+            if stop > start:
+                state = _hash_word(units, start, stop, multipliers)
+                slot = slot_of(state, len(slots))
+                while slots[slot] and hashes[slots[slot]] != state:
+                    slot = slot + 1 if slot + 1 < len(slots) else 0
+                codes[tokens] = slots[slot] or distinct
+                tokens += 1
+                if not slots[slot]:
+                    slots[slot], hashes[distinct] = distinct, state
+                    distinct += 1
+                    for position in range(start, stop + 1):
+                        spellings[spelled] = units[position] if position < stop else SEPARATOR
+                        spelled += 1
+            offsets[min(texts + 1, count)] = tokens
+            texts += units[stop] == SEPARATOR
+            start = stop + 1
+    return codes[:tokens], offsets[: (count + 1) * (texts == count)], spellings[:spelled]
+
+
+@inline
+def _hash_word(units: Array, start: int, stop: int, multipliers: Array) -> np.uint64:
+    state = np.uint64(0)
+    for position in range(start, stop, _UNITS_A_LOAD):
+        row = min(stop - position, _UNITS_A_LOAD) * _UNITS_A_LOAD
+        letters = convert(load_n(units, position, _UNITS_A_LOAD), np.uint64)
+        state = extend(state, total(letters * load_n(multipliers, row, _UNITS_A_LOAD)))
+    return state
