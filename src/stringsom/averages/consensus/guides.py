@@ -1,0 +1,121 @@
+"""Unit-cost alignments of reads to a candidate. They place the bands and propose new symbols."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.search.diagonals import bounded_distance, new_triangle, slot
+
+PROPOSALS = 6
+
+_LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth pricing.
+_FIRST_LIMIT = 24
+_CONTENDERS = 6
+
+
+class Cluster(NamedTuple):
+    """Read `r` is ``codes[offsets[r]:offsets[r + 1]]``. The weights fall, and have a mean of 1."""
+
+    codes: Array
+    offsets: Array
+    weights: Array
+
+
+@inline
+def read_of(cluster: Cluster, row: int) -> Array:
+    """The codes of one read."""
+    return cluster.codes[cluster.offsets[row] : cluster.offsets[row + 1]]
+
+
+@kernel
+def central_read(cluster: Cluster) -> int:
+    """The set median of the first few reads: a start that is unlikely to be a stray."""
+    costs = np.zeros(min(len(cluster.weights), _CONTENDERS))
+    for first in range(len(costs)):
+        for second in range(first):
+            edits, _ = _align(read_of(cluster, first), read_of(cluster, second))
+            costs[first] += edits * cluster.weights[second]
+            costs[second] += edits * cluster.weights[first]
+    return int(costs.argmin())
+
+
+@kernel
+def guide(cluster: Cluster, candidate: Array) -> tuple[Array, Array]:
+    """Align each read to a candidate of n symbols.
+
+    Returns paths (reads, n + 2), how much of a read the first i symbols of the candidate account
+    for, and proposals (n + 1, PROPOSALS), the symbols that reads have in the place of symbol i or
+    before it, with -1 in the unused places.
+    """
+    size = len(candidate)
+    paths = np.empty((len(cluster.weights), size + 2), np.int32)
+    proposals, support = np.empty((size + 1, PROPOSALS), np.int32), np.zeros((size + 1, PROPOSALS))
+    proposals.fill(-1)
+    for row, weight in enumerate(cluster.weights):
+        read = read_of(cluster, row)
+        _trace(read, candidate, _align(read, candidate), paths[row], (weight, proposals, support))
+    for position in range(size + 1):
+        for place in range(PROPOSALS):
+            # An empty candidate keeps them all, as it has no symbol of its own to grow by.
+            if size and support[position, place] < _LEAST_SUPPORT * len(cluster.weights):
+                proposals[position, place] = -1
+    return paths, proposals
+
+
+@kernel
+def _align(read: Array, candidate: Array) -> tuple[int, Array]:
+    """The distance and the triangle of `bounded_distance`, which grows only as far as needed."""
+    longer = max(len(read), len(candidate))
+    limit = _FIRST_LIMIT + abs(len(read) - len(candidate)) + longer // 16
+    while True:
+        reach = new_triangle(min(limit, longer))
+        edits = bounded_distance(read, candidate, min(limit, longer), np.bool_(False), reach)
+        if edits <= limit:
+            return edits, reach
+        limit *= 2
+
+
+@leaf
+def _trace(
+    read: Array,
+    candidate: Array,
+    aligned: tuple[int, Array],
+    path: Array,
+    ballot: tuple[float, Array, Array],
+) -> None:
+    (edits, reach), i, j = aligned, len(candidate), len(read)
+    path[i] = path[i + 1] = j
+    while i or j:
+        if i and j and candidate[i - 1] == read[j - 1]:
+            i, j = i - 1, j - 1
+        else:
+            edits -= 1
+            if i and j and reach[slot(edits, j - i)] >= i - 1:
+                i, j = i - 1, j - 1
+                _propose(read[j], i, ballot)
+            elif j and reach[slot(edits, j - i - 1)] >= i:
+                j -= 1
+                _propose(read[j], i, ballot)
+            else:
+                i -= 1
+        path[i] = j
+
+
+@leaf
+def _propose(symbol: int, position: int, ballot: tuple[float, Array, Array]) -> None:
+    """Vote for `symbol`. If there is no room, it takes over the weakest and its votes.
+
+    That is the space-saving count, which never loses a symbol with a good share of the votes.
+    """
+    weight, proposals, support = ballot
+    chosen = 0
+    for place in range(PROPOSALS):
+        if proposals[position, place] == symbol:
+            chosen = place
+            break
+        if support[position, place] < support[position, chosen]:
+            chosen = place
+    proposals[position, chosen] = symbol
+    support[position, chosen] += weight

@@ -1,0 +1,119 @@
+"""Climb from a candidate to the likeliest original nearby, at a given length or at any."""
+
+import numpy as np
+
+from stringsom.averages.consensus.channel import DELETE, INSERT, PAIR, Tables
+from stringsom.averages.consensus.guides import Cluster
+from stringsom.averages.consensus.pricing import Priced, price
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.symbols.distinct import same_codes
+
+ANY_LENGTH = -1
+
+_NO_EDIT = -1
+_SPACINGS = (3, 12)  # The gains of edits this far apart nearly add up.
+_MOST_DRIFT = 8
+_LEAST_GAIN = 1e-3
+_DEAREST_DETOUR = 6.0
+
+
+@kernel
+def polish(tables: Tables, cluster: Cluster, start: Array, length: int, detours: int) -> Array:
+    """The best string that is found from `start`.
+
+    At the top of a climb it takes up to `detours` edits that lose little, and climbs again from
+    each. That finds edits which pay only together.
+    """
+    best = _climb(tables, cluster, start, length, start[:0])
+    last_trial = start[:0]
+    while detours:
+        place = best.gains.argmax()
+        i, kind = place // 3, place % 3
+        if best.gains[i, kind] < -_DEAREST_DETOUR:
+            break
+        best.gains[i, kind] = -np.inf
+        kinds = _no_edits(len(best.gains))
+        kinds[i] = kind
+        trial = _edited(best, kinds)
+        if not same_codes(trial, last_trial):  # All the places in a run give the same string.
+            last_trial, detours = trial, detours - 1
+            other = _climb(tables, cluster, trial, length, best.codes)
+            if length in (ANY_LENGTH, len(other.codes)) and other.score > best.score + _LEAST_GAIN:
+                best = other
+    return best.codes
+
+
+@kernel
+def _climb(tables: Tables, cluster: Cluster, start: Array, length: int, known: Array) -> Priced:
+    """Reach `length`, and go on while the score rises. Stop short of a `known` string, if any."""
+    current, attempt = price(tables, cluster, start), 0
+    while attempt < len(_SPACINGS):
+        lacking = 0 if length == ANY_LENGTH else length - len(current.codes)
+        kinds = _choose(current.gains, _SPACINGS[attempt], lacking, length != ANY_LENGTH)
+        codes = _edited(current, kinds)
+        if same_codes(codes, current.codes) or (len(known) and same_codes(codes, known)):
+            break
+        trial = price(tables, cluster, codes)
+        if lacking or trial.score > current.score + _LEAST_GAIN:
+            current, attempt = trial, 0
+        else:
+            attempt += 1
+    return current
+
+
+@kernel
+def _choose(gains: Array, spacing: int, lacking: int, minds_length: bool) -> Array:
+    """The kind of edit at each position: those `spacing` apart that gain the most together.
+
+    If it `minds_length`, they add `lacking` symbols in all, or come as near to that as they can.
+    """
+    size, drift = len(gains), min(abs(lacking) + 2, _MOST_DRIFT) if minds_length else 0
+    # totals[i, g] is the most that edits before position i gain while adding g - drift symbols.
+    totals = np.empty((size + 1, 2 * drift + 1))
+    last_kinds = np.empty((size + 1, 2 * drift + 1), np.int64)
+    totals.fill(-np.inf)
+    totals[0, drift] = 0
+    for i in range(size):
+        for grown in range(2 * drift + 1):
+            totals[i + 1, grown], last_kinds[i + 1, grown] = totals[i, grown], _NO_EDIT
+            for kind in range(3):
+                before = grown - _growth(kind) * minds_length
+                if 0 <= before <= 2 * drift:
+                    total = totals[max(i + 1 - spacing, 0), before] + gains[i, kind] - _LEAST_GAIN
+                    if total > totals[i + 1, grown]:
+                        totals[i + 1, grown], last_kinds[i + 1, grown] = total, kind
+    grown = drift + max(-drift, min(lacking, drift))
+    while totals[size, grown] == -np.inf:
+        grown -= 1 if lacking > 0 else -1
+    kinds, i = _no_edits(size), size
+    while i > 0:
+        kind = kinds[i - 1] = last_kinds[i, grown]
+        grown -= _growth(kind) * minds_length
+        i -= 1 if kind == _NO_EDIT else spacing
+    return kinds
+
+
+@leaf
+def _growth(kind: int) -> int:
+    return 1 if kind == INSERT else -1 if kind == DELETE else 0
+
+
+@inline
+def _no_edits(positions: int) -> Array:
+    kinds = np.empty(positions, np.int64)
+    kinds.fill(_NO_EDIT)
+    return kinds
+
+
+@kernel
+def _edited(priced: Priced, kinds: Array) -> Array:
+    codes, size = np.empty(2 * len(kinds), np.int32), 0
+    for i, kind in enumerate(kinds):
+        if kind in (PAIR, INSERT):
+            codes[size] = priced.symbols[i, kind]
+            size += 1
+        if kind in (_NO_EDIT, INSERT) and i < len(priced.codes):
+            codes[size] = priced.codes[i]
+            size += 1
+    return codes[:size]

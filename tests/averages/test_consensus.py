@@ -1,0 +1,238 @@
+import csv
+import random
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import stringsom as ss
+from stringsom.averages.consensus.channel import DELETE, INSERT, PAIR, Channel
+from stringsom.averages.consensus.guides import Cluster
+from stringsom.averages.consensus.pricing import count_steps, price
+from stringsom.errors import InputError, InputTypeError, LimitError
+from stringsom.symbols.packing import pack
+
+pytestmark = pytest.mark.kernels
+
+
+def noisy_copy(original, rng, symbols="ACGT", rate=0.02, in_runs=0.25):
+    """Errors of each kind at `rate`, and deletions within runs at `in_runs`."""
+    copy = []
+    for place, symbol in enumerate(original):
+        if rng.random() < rate:
+            copy.append(rng.choice(symbols))
+        if rng.random() > (in_runs if place and symbol == original[place - 1] else rate):
+            copy.append(rng.choice(symbols) if rng.random() < rate else symbol)
+    return "".join(copy) if isinstance(original, str) else copy
+
+
+@cache
+def strands(count=150, length=50, copies=6):
+    rng = random.Random(0)
+    originals = ["".join(rng.choices("ACGT", k=length)) for _ in range(count)]
+    return [[noisy_copy(strand, rng) for _ in range(copies)] for strand in originals], originals
+
+
+def share_right(found, originals):
+    return np.mean([a == b for a, b in zip(found, originals, strict=True)])
+
+
+@cache
+def random_tables():
+    channel = Channel(np.array([0, 1, 2, 2, 3]), np.array([1.0, 1.0, 2.0]), history=2)
+    counts = np.random.default_rng(0).gamma(0.5, 20, channel.shape)
+    counts[:, :, -1, PAIR] *= 30
+    counts[..., INSERT, :] /= 5
+    counts[:, -1, :, :DELETE] = counts[:, :, -2, PAIR] = 0
+    for symbol in (0, 1):
+        counts[:, symbol, symbol] = 0
+    return channel, channel.fit(counts)
+
+
+def naive_chance(channel, tables, original, read):
+    chances = tables.chances.reshape(channel.shape)
+    kinds = [*channel.classes[read], 3]
+
+    @cache
+    def rest(i, j, state):
+        history = 3 * (kinds[j - 1] if j else 0) + (kinds[j - 2] if j > 1 else 0)
+        is_same = i < len(original) and j < len(read) and original[i] == read[j]
+        column = 4 if is_same else channel.classes[original[i]] if i < len(original) else 3
+        pair, insert, delete = chances[history, kinds[j], column, :, state]
+        total = delete * (rest(i + 1, j, DELETE) if i < len(original) else j == len(read))
+        if j < len(read):
+            total += insert * rest(i, j + 1, INSERT)
+            total += pair * rest(i + 1, j + 1, PAIR) if i < len(original) else 0
+        return total
+
+    return rest(0, 0, PAIR)
+
+
+def as_cluster(reads):
+    packed = pack(reads, pack([[0, 1, 2, 3]]).alphabet)
+    return Cluster(packed.codes, packed.offsets, np.ones(len(reads)))
+
+
+short_strings = st.lists(st.integers(0, 3), max_size=3)
+
+
+@given(short_strings, st.lists(short_strings, min_size=1, max_size=3))
+def test_scores_and_gains_are_those_of_the_naive_sum_over_alignments(candidate, reads):
+    channel, tables = random_tables()
+
+    def score(original):
+        strays = [1e-3 / (len(read) + 10) / 4 ** len(read) for read in reads]
+        copies = [naive_chance(channel, tables, original, read) for read in reads]
+        return np.log(np.add(strays, copies)).sum() - np.log(4) * len(original), copies, strays
+
+    priced = price(tables, as_cluster(reads), np.array(candidate, np.int32))
+    expected, copies, strays = score(candidate)
+    assert priced.score == pytest.approx(expected)
+    if (np.divide(copies, strays) > 0.01).all():
+        for i, kind in np.argwhere(np.isfinite(priced.gains)):
+            new = [] if kind == DELETE else [priced.symbols[i, kind]]
+            edited = candidate[:i] + new + candidate[i + (kind != INSERT) :]
+            assert priced.gains[i, kind] == pytest.approx(score(edited)[0] - expected, abs=1e-6)
+
+
+def test_the_chances_of_all_reads_add_up_to_one():
+    channel, tables = random_tables()
+    reads = [list(read) for size in range(7) for read in np.ndindex((4,) * size)]
+    assert 0.999 < sum(naive_chance(channel, tables, [2], read) for read in reads) <= 1
+
+
+def test_expected_steps_account_for_every_symbol_once():
+    rng, original = random.Random(1), [0, 1, 2, 3, 3, 1, 0, 0, 2] * 4
+    reads = [noisy_copy(original, rng, range(4)) for _ in range(3)]
+    channel, _ = random_tables()
+    counts = np.zeros(channel.shape)
+    count_steps(
+        channel.untrained(), as_cluster(reads), np.array(original, np.int32), counts.ravel()
+    )
+    paired, inserted, deleted = counts.sum(axis=(0, 1, 2, 4))
+    assert paired + inserted == pytest.approx(sum(map(len, reads)))
+    assert paired + deleted == pytest.approx(3 * (len(original) + 1))
+
+
+def test_learning_the_errors_beats_the_median_and_the_length_helps_further():
+    clusters, originals = strands()
+    by_median = share_right(map(ss.median, clusters), originals)
+    without_length = share_right(ss.consensus(clusters), originals)
+    assert by_median < without_length < share_right(ss.consensus(clusters, 50), originals)
+
+
+@given(
+    st.lists(st.lists(st.text("ab\0é🙂", max_size=12), max_size=5), max_size=4),
+    st.none() | st.integers(0, 40),
+)
+def test_any_clusters_give_strings_of_their_symbols_and_of_the_length_asked(clusters, length):
+    for found, cluster in zip(ss.consensus(clusters, length), clusters, strict=True):
+        assert set(found) <= set("".join(cluster))
+        if length is not None and any(cluster):
+            assert len(found) == length
+
+
+@given(st.text("abc", max_size=30), st.integers(1, 4))
+def test_equal_copies_give_themselves(text, copies):
+    assert ss.consensus([[text] * copies]) == [text]
+
+
+def test_the_order_of_reads_and_the_threads_change_nothing():
+    clusters, _ = strands()
+    backwards = [cluster[::-1] for cluster in clusters]
+    assert ss.consensus(clusters, n_jobs=1) == ss.consensus(backwards, n_jobs=2)
+
+
+def test_each_cluster_can_have_its_own_length():
+    assert ss.consensus([["CCTG", "CTG", "CTG"]] * 3, [3, 4, None]) == ["CTG", "CCTG", "CTG"]
+
+
+def test_strays_empty_and_cut_reads_do_no_harm():
+    rng = random.Random(2)
+    original = "".join(rng.choices("ACGT", k=200))
+    reads = [noisy_copy(original, rng, in_runs=0.02) for _ in range(12)]
+    strays = ["".join(rng.choices("ACGT", k=size)) for size in (200, 200, 900)]
+    assert ss.consensus([[*strays, "", original[:70], *reads]]) == [original]
+
+
+def test_unrelated_strings_are_not_erased():
+    rng = random.Random(3)
+    strays = [rng.choices(range(20), k=300) for _ in range(5)]
+    assert len(ss.consensus([strays])[0]) > 200
+
+
+def test_reads_of_thousands_of_symbols_do_not_underflow():
+    rng = random.Random(4)
+    original = "".join(rng.choices("ACGT", k=3000))
+    reads = [noisy_copy(original, rng) for _ in range(9)]
+    errors = ss.distance(ss.consensus([reads], 3000)[0], original)
+    assert errors < ss.distance(ss.median(reads), original)
+
+
+def test_transcripts_of_a_large_vocabulary_are_combined():
+    rng = random.Random(5)
+    sentences = [rng.sample(range(10**6), 100) for _ in range(100)]
+    heard = [[noisy_copy(words, rng, range(50), 0.01) for _ in range(5)] for words in sentences]
+    assert share_right(ss.consensus(heard), sentences) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [([1, 1, 1], "b"), ([3, 1, 1], "a"), ([3e-9, 1e-9, 1e-9], "a"), ([1, 0, 0], "a")],
+)
+def test_weights_count_by_their_ratios(weights, expected):
+    heard = [("say", "a", "now"), ("say", "b", "now"), ("say", "b", "now")]
+    assert ss.consensus([heard], weights=[weights]) == [("say", expected, "now")]
+
+
+def test_results_have_the_form_of_the_copies():
+    assert ss.consensus([[b"ab", b"ab", b"b"], []]) == [b"ab", b""]
+    assert ss.consensus([[], [["x"], ["x"]]]) == [[], ["x"]]
+    assert ss.consensus([]) == []
+
+
+def test_an_edit_model_is_learned_without_the_truth():
+    model = ss.learn_edit_model(strands()[0], 50)
+    in_a_run, alone = ss.cdist(["GATC"], ["GAATC", "GACTC"], model)[0]
+    assert in_a_run < alone - 1
+    with pytest.raises(InputError, match="at least 3"):
+        ss.learn_edit_model([["ab", "b"]])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"clusters": "ACGT"}, InputTypeError, "single str"),
+        ({"clusters": ["ACGT", "AGT"]}, InputTypeError, "each cluster"),
+        ({"clusters": [["a"], ["a", None]]}, InputError, "cluster 1, the string in row 1"),
+        ({"clusters": [["a"], [["a"]]]}, InputTypeError, "tokens"),
+        ({"clusters": [["a" * 5001]]}, LimitError, "5,000"),
+        ({"length": -1}, InputError, "at least 0"),
+        ({"length": 2.5}, InputTypeError, "whole number"),
+        ({"length": [1, 2]}, InputError, "2 lengths"),
+        ({"length": 10**30}, LimitError, "length of a consensus"),
+        ({"weights": [1, 1]}, InputError, "lists of weights"),
+        ({"weights": [[1]]}, InputError, "cluster 0"),
+        ({"weights": [[0, 0]]}, InputError, "all zero"),
+        ({"weights": [[1, -1]]}, InputError, "row 1"),
+        ({"weights": [[np.nan, 1]]}, InputError, "row 0"),
+    ],
+)
+def test_bad_input_is_named(arguments, error, message):
+    with pytest.raises(error, match=message):
+        ss.consensus(**{"clusters": [["ab", "b"]], **arguments})
+
+
+def test_nanopore_strands_are_recovered_as_often_as_by_cpl(data_dir):
+    clusters = defaultdict(list)
+    with (data_dir / "dna" / "reads.tsv").open() as stream:
+        for name, read in list(csv.reader(stream, delimiter="\t"))[1:]:
+            clusters[name].append(read)
+    with (data_dir / "dna" / "truth.tsv").open() as stream:
+        truth = dict(csv.reader(stream, delimiter="\t"))
+    for count, rate in ((5, 0.631), (10, 0.93), (None, 0.965)):
+        found = ss.consensus([reads[:count] for reads in clusters.values()], 110)
+        assert share_right(found, map(truth.get, clusters)) >= rate
