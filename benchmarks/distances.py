@@ -111,7 +111,7 @@ def _beside_the_processor(report, draw):
 
     for length, operations_a_cell, kernel in [(16, 12, "Myers"), (128, 8, "bit-sliced")]:
         sides = [random_strings(draw, count, length, length) for count in (1024, 2048)]
-        seconds = best_time(partial(ss.cdist, *sides, dtype=np.uint8, n_jobs=1))
+        seconds = best_time(partial(ss.cdist, *sides, n_jobs=1))
         cells = 1024 * 2048 * length**2 / seconds / 1e9
         operations = cells * operations_a_cell / 256
         report.note(f"{kernel}: {cells:.0f} cells a ns, {operations:.1f} 256-bit operations a ns")

@@ -9,7 +9,11 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import stringsom as ss
+from stringsom.maps.grid import Grid
+from stringsom.maps.matching import Matcher
 from stringsom.maps.training import Checkpoint
+from stringsom.runtime.chunks import Shared
+from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
 
@@ -159,3 +163,17 @@ def test_sammon_keeps_distances_for_landmarks_and_for_the_rest():
     points = ss.sammon(strings)
     gaps = np.linalg.norm(points[:, None] - points, axis=2)
     assert np.corrcoef(gaps.ravel(), ss.cdist(strings, strings).ravel())[0, 1] > 0.97
+
+
+def test_matching_anew_only_where_units_changed_gives_the_winners_of_a_full_match():
+    grid, metric = Grid(30, 20), ss.Levenshtein()
+    strings = Shared(pack(STRINGS + ss.garble("kotka", 2000)))
+    picks = np.arange(len(grid))
+    before = strings.value[picks]
+    old = Matcher(before, metric, grid).match(strings, 2360, 1)
+    assert np.array_equal(old.distances, ss.cdist(strings.value, before).min(1))
+    picks[::41] += 900
+    matcher = Matcher(strings.value[picks], metric, grid)
+    full, updated = matcher.match(strings, 2360, 1), matcher.rematch(strings, before, old, 1)
+    assert (full.winners != old.winners).any()
+    assert np.array_equal(updated[:2], full[:2])

@@ -5,6 +5,7 @@ number won, maps would collapse toward one corner. So among the nearest units th
 whose neighbours are nearest on average; only then does the lowest number decide.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,13 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices
 from stringsom.runtime.jit import kernel
 from stringsom.search.scan import Scan
+from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed
 
 _LANES = 32
 _CELLS_A_TILE = 2**16
 _FEWEST_ROWS, _MOST_CELLS = 256, 2**22
+_FEWEST_TO_REMATCH, _FEWEST_FOR_BYTES = 256, 512  # Units.
 
 
 class Matches(NamedTuple):
@@ -32,22 +35,48 @@ class Matches(NamedTuple):
     is_orderly: Array
 
 
-def match_units(
-    strings: Shared[Packed], count: int, scan: Scan, grid: Grid, n_jobs: int | None
-) -> Matches:
-    """Match the first `count` of `strings` against the prototypes that `scan` holds."""
-    runs = scan.chunks(strings.value[:count], len(scan.panels))
-    parts = map_chunks(
-        _match_run,
-        runs,
-        strings,
-        scan,
-        grid,
-        n_jobs=n_jobs,
-        description="Matching",
-        distribute=True,
-    )
-    return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+@dataclass(frozen=True)
+class Matcher:
+    """A map's prototypes on their grid."""
+
+    prototypes: Packed
+    metric: Metric
+    grid: Grid
+
+    def match(self, strings: Shared[Packed], rows: int | Array, n_jobs: int | None) -> Matches:
+        """Match the first so many of `strings`, or those at some indices."""
+        scan = Scan(self.prototypes, self.metric)
+        wanted = strings.value[slice(rows) if isinstance(rows, int) else rows]
+        chunks = scan.chunks(wanted, len(scan.panels))
+        runs = chunks if isinstance(rows, int) else [rows[run] for run in chunks]
+        shared = strings, scan, self.grid
+        parts = map_chunks(
+            _match_run, runs, *shared, n_jobs=n_jobs, description="Matching", distribute=True
+        )
+        return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def rematch(
+        self, strings: Shared[Packed], before: Packed, old: Matches, n_jobs: int | None
+    ) -> Matches:
+        """Bring the winners and distances of `old`, which were for `before`, up to date.
+
+        A string keeps its winner if that did not change, and no unit that changed or has a changed
+        neighbour is as near. `is_orderly` may be out of date.
+        """
+        hashes = [hash_strings(each.codes, each.offsets) for each in (before, self.prototypes)]
+        has_changed = np.append(hashes[0] != hashes[1], False)  # The last stands for NO_UNIT.
+        affected = np.flatnonzero(has_changed[:-1] | has_changed[self.grid.neighbours].any(1))
+        if not len(affected):
+            return old
+        if len(affected) > len(self.grid) / 3 or len(self.grid) < _FEWEST_TO_REMATCH:
+            return self.match(strings, len(old.winners), n_jobs)
+        rivals = Matcher(self.prototypes[affected], self.metric, Grid(len(affected), 1))
+        is_contested = rivals.match(strings, len(old.winners), n_jobs).distances <= old.distances
+        rows = np.flatnonzero(is_contested | has_changed[old.winners])
+        matches = Matches(*map(np.copy, old))
+        for field, values in zip(matches, self.match(strings, rows, n_jobs), strict=True):
+            field[rows] = values
+        return matches
 
 
 def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array:
@@ -61,19 +90,27 @@ def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array
     return distances
 
 
-def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice) -> Matches:
+def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> Matches:
     strings, dtype = strings[run], scan.metric.dtype
     count, width = len(strings), -(-len(grid) // _LANES) * _LANES
     matches = Matches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count, bool))
     height = max(_CELLS_A_TILE // width, min(_FEWEST_ROWS, _MOST_CELLS // width), 1)
-    far = np.inf if dtype == np.float32 else np.iinfo(np.int32).max
-    tile = np.full((min(height, count), width), far, dtype)
+    tile = _far_tile((min(height, count), width), scan, strings.longest)
     for rows in slices(count, height):
         some = strings[rows]
         for columns, scanner in scan.panels:
             scanner(some, tile, columns.start)
         _pick(tile, grid.neighbours, grid.touching, Matches(*(field[rows] for field in matches)))
     return matches
+
+
+def _far_tile(shape: tuple[int, int], scan: Scan, longest: int) -> Array:
+    """A tile full of a value that no distance reaches: of bytes, if it is large and they will do."""
+    longest = max(longest, scan.references.longest)
+    if shape[1] >= _FEWEST_FOR_BYTES and scan.metric.can_write(np.dtype(np.uint8), longest + 1):
+        return np.full(shape, 255, np.uint8)
+    dtype = scan.metric.dtype
+    return np.full(shape, np.inf if dtype == np.float32 else np.iinfo(np.int32).max, dtype)
 
 
 @kernel

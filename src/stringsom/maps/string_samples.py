@@ -8,11 +8,10 @@ from xxhash import xxh3_64_hexdigest
 from stringsom.averages.lists import Lists, Objective, improve
 from stringsom.maps.batch import Assignment, Neighbourhood
 from stringsom.maps.grid import NO_UNIT, Grid
-from stringsom.maps.matching import Matches, match_units
+from stringsom.maps.matching import Matcher, Matches
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared
 from stringsom.runtime.jit import kernel
-from stringsom.search.scan import Scan
 from stringsom.symbols.packed import Packed, offsets_of
 
 _WIDE_LIST, _OWN_LIST = 160, 2048  # The most strings in a list: with neighbours, and without.
@@ -33,11 +32,8 @@ class Pool:
     @classmethod
     def draw(cls, strings: Packed, weights: Array, seed: int) -> tuple["Pool", Array]:
         """The pool, and each string's place in it. Those with no weight lie past its end."""
-        counted = weights > 0
-        priorities = np.zeros(len(weights))
-        priorities[counted] = weights[counted] / (
-            1 - np.random.default_rng(seed).random(counted.sum())
-        )
+        counted, priorities = weights > 0, weights.copy()
+        priorities[counted] /= 1 - np.random.default_rng(seed).random(counted.sum())
         order = np.argsort(-priorities)
         head = order[: counted.sum()]
         return cls(Shared(strings[order]), weights[head], priorities[head]), np.argsort(order)
@@ -64,14 +60,14 @@ class StringSamples:
     _averaged: tuple[Packed, Array, Neighbourhood] | None = field(default=None, init=False)
 
     def match(self, prototypes: Packed, grid: Grid) -> Matches:
-        """The winners of all strings. Prototypes that did not change are not matched again."""
-        if self._matched is None or self.fingerprint(self._matched[0]) != self.fingerprint(
-            prototypes
-        ):
-            scan = Scan(prototypes, self.objective.metric)
-            matches = match_units(self.pool.strings, len(self.pool), scan, grid, self.n_jobs)
-            self._matched = prototypes, matches
-        return self._matched[1]
+        """The winner of each string and its distance. Only those that may differ are found anew."""
+        matcher, strings = Matcher(prototypes, self.objective.metric, grid), self.pool.strings
+        if self._matched is None or len(self._matched[0]) != len(prototypes):
+            found = matcher.match(strings, len(self.pool), self.n_jobs)
+        else:
+            found = matcher.rematch(strings, *self._matched, self.n_jobs)
+        self._matched = prototypes, found
+        return found
 
     def assign(self, prototypes: Packed, grid: Grid) -> Assignment:
         winners, distances, _ = self.match(prototypes, grid)

@@ -14,7 +14,7 @@ from stringsom.errors import InputError, check_choice, check_limit
 from stringsom.maps.estimator import StringEstimator
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
-from stringsom.maps.matching import Matches, match_units, neighbour_distances
+from stringsom.maps.matching import Matcher, Matches, neighbour_distances
 from stringsom.maps.string_samples import Pool
 from stringsom.maps.training import Checkpoint, RoundRecord, plan_stages, train
 from stringsom.metrics.base import Metric
@@ -22,7 +22,7 @@ from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared
 from stringsom.runtime.progress import track
-from stringsom.search.scan import Scan, cdist
+from stringsom.search.scan import cdist
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.alphabet import Alphabet
@@ -187,8 +187,8 @@ class StringSOM(
     def _match(self, X: Strings) -> Matches:
         self._check_fitted()
         strings = pack(X, self.alphabet_)
-        scan = Scan(self._prototypes, self.metric_)
-        return match_units(Shared(strings), len(strings), scan, self.grid_, self.n_jobs)
+        matcher = Matcher(self._prototypes, self.metric_, self.grid_)
+        return matcher.match(Shared(strings), len(strings), self.n_jobs)
 
     def _fit(self, X: Strings, y: Any, sample_weight: Any, goes_on: bool) -> Self:
         grid, objective = self._settings()
@@ -248,8 +248,8 @@ class StringSOM(
         if self.checkpoint is not None:
             Path(self.checkpoint).unlink(missing_ok=True)
         prototypes = checked_type(reached.prototypes, Packed)
-        scan = Scan(prototypes, objective.metric)
-        matches = match_units(pool.strings, len(strings), scan, grid, self.n_jobs)
+        matcher = Matcher(prototypes, objective.metric, grid)
+        matches = matcher.match(pool.strings, len(strings), self.n_jobs)
         return prototypes, list(reached.history), Matches(*(field[places] for field in matches))
 
     def _set_map(self, grid: Grid, metric: Metric, prototypes: Packed, votes: Votes | None) -> None:

@@ -3,10 +3,11 @@
 Each cell of the edit table is then 8 logical operations for 256 references, against 12 for Myers's
 method, and no bit is spent on rounding a length up to a lane. It needs a few hundred references of
 similar length and a small alphabet. References end together at the last row; above a shorter one
-are rows that start level and match nothing, and so pass the top row down unchanged.
+are rows that start level and match nothing, and so pass the top row down unchanged. The terms are
+those of `bit_parallel`.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +23,9 @@ _ROWS = 4  # Of a stripe: their state and the work on them just fit in 16 regist
 _SYMBOLS_A_PASS = 256  # The carries of this many query symbols stay in the first-level cache.
 _COLUMNS_A_NIBBLE, _COLUMNS_A_BYTE = 7, 126  # A column adds at most 2.
 _LOW_BITS, _LOW_PAIRS, _LOW_NIBBLES = (np.uint64(int(byte * 8, 16)) for byte in ("55", "33", "0F"))
+
+
+_Triple: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 
 class Slices(NamedTuple):
@@ -50,16 +54,25 @@ def slice_references(codes: Array, offsets: Array, members: Array, symbol_count:
 
 
 @kernel
-def scan_slices(codes: Array, offsets: Array, block: Slices, out: Array, first_column: int) -> None:
+def scan_slices(
+    queries: tuple[Array, Array],
+    block: Slices,
+    transposes: bool | None,
+    out: Array,
+    first_column: int,
+) -> None:
     """Write the distances from packed queries to the references of `block`."""
+    codes, offsets = queries
     distances, start = np.empty(SLICE_BITS, np.int32), 0
     while start < len(offsets) - 1:
         stop = start + 1
         while stop < len(offsets) - 1 and offsets[stop + 1] - offsets[start] <= _SYMBOLS_A_PASS:
             stop += 1
-        # For each symbol: where the bottom row drops, and where it does not climb.
-        carries = np.zeros((offsets[stop] - offsets[start], 2, _WORDS), np.uint64)
-        _run_stripes(codes, offsets[start : stop + 1], block.masks, carries)
+        # For each symbol: where the bottom row drops, does not climb, and may swap with the next.
+        carries = np.zeros(
+            (offsets[stop] - offsets[start], _carry_count(transposes), _WORDS), np.uint64
+        )
+        _run_stripes(codes, offsets[start : stop + 1], block.masks, transposes, carries)
         for query in range(start, stop):
             own = carries[offsets[query] - offsets[start] : offsets[query + 1] - offsets[start]]
             for lane in range(SLICE_BITS):
@@ -77,34 +90,50 @@ def _slice_at(array: Array, index: int) -> Lanes:
 
 
 @inline
+def _carry_count(transposes: bool | None) -> int:
+    return 2 if transposes is None else 3
+
+
+@inline
 def _cell(
-    equal: Lanes, down: tuple[Lanes, Lanes], across: tuple[Lanes, Lanes]
-) -> tuple[tuple[Lanes, Lanes], tuple[Lanes, Lanes]]:
-    (rise, fall), (drop, no_climb) = down, across
+    masks: Array, rows: tuple[int, int], down: _Triple, across: _Triple, transposes: bool | None
+) -> tuple[_Triple, _Triple]:
+    """`rows` are this row's masks for the query's symbol and for the one before it."""
+    (rise, fall, was_level), (drop, no_climb, may_swap) = down, across
+    equal = _slice_at(masks, rows[0])
     level = equal | fall | drop
-    return (drop | (no_climb & ~level), level & ~no_climb), (rise & level, (level | rise) ^ fall)
+    if transposes is not None:
+        level |= may_swap & _slice_at(masks, rows[1])
+    down = drop | (no_climb & ~level), level & ~no_climb, level
+    return down, (rise & level, (level | rise) ^ fall, equal & ~was_level)
 
 
 @leaf
-def _run_stripes(codes: Array, offsets: Array, masks: Array, carries: Array) -> None:
-    unknown = masks.shape[1] - 2
+def _run_stripes(
+    codes: Array, offsets: Array, masks: Array, transposes: bool | None, carries: Array
+) -> None:
+    unknown, carry_count = masks.shape[1] - 2, _carry_count(transposes)
     for stripe in range(len(masks)):
         first_symbol, slot = stripe * masks.shape[1], 0
         used = (first_symbol + unknown + 1) * _ROWS
+        zero = lanes.splat(0, _slice_at(masks, used))
         for query in range(len(offsets) - 1):
-            zero = lanes.splat(0, _slice_at(masks, used))
-            first, second = (_slice_at(masks, used), zero), (_slice_at(masks, used + 1), zero)
-            third, fourth = (_slice_at(masks, used + 2), zero), (_slice_at(masks, used + 3), zero)
+            first = _slice_at(masks, used), zero, zero
+            second = _slice_at(masks, used + 1), zero, zero
+            third = _slice_at(masks, used + 2), zero, zero
+            fourth = _slice_at(masks, used + 3), zero, zero
+            now = (first_symbol + unknown) * _ROWS
             for position in range(offsets[query], offsets[query + 1]):
-                rows = (first_symbol + min(codes[np.uint64(position)], unknown)) * _ROWS
-                across = _slice_at(carries, slot), _slice_at(carries, slot + 1)
-                first, across = _cell(_slice_at(masks, rows), first, across)
-                second, across = _cell(_slice_at(masks, rows + 1), second, across)
-                third, across = _cell(_slice_at(masks, rows + 2), third, across)
-                fourth, across = _cell(_slice_at(masks, rows + 3), fourth, across)
-                lanes.store(carries, slot * _WORDS, across[0])
-                lanes.store(carries, (slot + 1) * _WORDS, across[1])
-                slot += 2
+                now, last = (first_symbol + min(codes[np.uint64(position)], unknown)) * _ROWS, now
+                may_swap = _slice_at(carries, slot + carry_count - 1)
+                across = _slice_at(carries, slot), _slice_at(carries, slot + 1), may_swap
+                first, across = _cell(masks, (now, last), first, across, transposes)
+                second, across = _cell(masks, (now + 1, last + 1), second, across, transposes)
+                third, across = _cell(masks, (now + 2, last + 2), third, across, transposes)
+                fourth, across = _cell(masks, (now + 3, last + 3), fourth, across, transposes)
+                for carry in range(carry_count):
+                    lanes.store(carries, (slot + carry) * _WORDS, across[carry])
+                slot += carry_count
 
 
 @leaf
@@ -118,8 +147,8 @@ def _subtract_bits(carries: Array, distances: Array) -> None:
             for first in range(start, stop, _COLUMNS_A_NIBBLE):
                 low = high = zero
                 for column in range(first, min(first + _COLUMNS_A_NIBBLE, stop)):
-                    pairs = _slice_at(carries, 2 * column) >> bit & _LOW_BITS
-                    pairs += _slice_at(carries, 2 * column + 1) >> bit & _LOW_BITS
+                    pairs = _slice_at(carries, column * carries.shape[1]) >> bit & _LOW_BITS
+                    pairs += _slice_at(carries, column * carries.shape[1] + 1) >> bit & _LOW_BITS
                     low, high = low + (pairs & _LOW_PAIRS), high + (pairs >> 2 & _LOW_PAIRS)
                 sums = (
                     sums[0] + (low & _LOW_NIBBLES),

@@ -14,6 +14,7 @@ _KERNELS = (scan_stripes, scan_words, scan_words, scan_words, scan_words)
 _LANE_TYPES = (np.uint64, np.uint64, np.uint32, np.uint16, np.uint8)
 _LANE_COUNTS = (STRIPE_LANES, *(VECTOR_BYTES // size for size in (8, 4, 2, 1)))
 _MOST_SLICED_SYMBOLS = 128  # Slices take a bit for each symbol of the alphabet at each position.
+_LONGEST_UNSLICED = 16
 # Vector operations on 256 bits, for one query symbol.
 _WORD_STEP, _STRIPE_STEP, _SLICE_ROW, _SLICE_COUNT = 12, 20, 9, 30
 _SCATTER = 4  # Writing one result out of order takes as long as this many.
@@ -29,8 +30,7 @@ class UnitScanner:
             references.offsets,
             len(references.alphabet),
         )
-        may_slice = not transposes and symbol_count <= _MOST_SLICED_SYMBOLS
-        sliced, self._members, bounds = _plan(offsets, may_slice)
+        sliced, self._members, bounds = _plan(offsets, symbol_count <= _MOST_SLICED_SYMBOLS)
         self._bounds = bounds.tolist()
         self._slices: list[Slices] = [
             slice_references(codes, offsets, sliced[first : first + SLICE_BITS], symbol_count)
@@ -39,7 +39,9 @@ class UnitScanner:
 
     def __call__(self, queries: Packed, out: Array, first_column: int) -> None:
         for block in self._slices:
-            scan_slices(queries.codes, queries.offsets, block, out, first_column)
+            scan_slices(
+                (queries.codes, queries.offsets), block, self._transposes, out, first_column
+            )
         references, bounds = self._references, self._bounds
         for rank, lane_type in enumerate(_LANE_TYPES):
             if bounds[rank] < bounds[rank + 1]:
@@ -76,18 +78,20 @@ def _plan(offsets: Array, may_slice: bool) -> tuple[Array, Array, Array]:
     bounds, sliced_count, done, cost = np.zeros(len(_LANE_TYPES) + 1, np.int64), 0, 0, 0.0
     while done < count:
         longest, by_lanes = offsets[order[done] + 1] - offsets[order[done]], 0.0
-        for member in order[done : done + SLICE_BITS]:
-            by_lanes += _lane_cost(offsets[member + 1] - offsets[member])
-        if may_slice and longest > 16 and _SLICE_ROW * (longest + 2) + _SLICE_COUNT < by_lanes:
+        if may_slice and longest > _LONGEST_UNSLICED:
+            for member in order[done : done + SLICE_BITS]:
+                by_lanes += _lane_cost(offsets[member + 1] - offsets[member])
+        if _SLICE_ROW * (longest + 2) + _SLICE_COUNT < by_lanes:
             for member in order[done : done + SLICE_BITS]:
                 sliced[sliced_count] = member
                 sliced_count += 1
             cost += _SLICE_ROW * (longest + 2) + _SLICE_COUNT
         else:  # Shorter references fill the block's spare lanes.
             for member in order[done : done + _LANE_COUNTS[_rank(longest)]]:
-                others[bounds[-1]] = member
-                for rank in range(_rank(longest) + 1, len(bounds)):
-                    bounds[rank] += 1
+                others[done - sliced_count] = member
+                done += 1
+            for rank in range(_rank(longest) + 1, len(bounds)):
+                bounds[rank] = done - sliced_count
             cost += _lane_cost(longest) * _LANE_COUNTS[_rank(longest)]
         done = sliced_count + bounds[-1]
 

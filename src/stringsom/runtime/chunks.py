@@ -80,9 +80,8 @@ def stream_chunks(
     else:
         pool = ThreadPoolExecutor(threads)
         try:
-            futures = (
-                pool.submit(partial(_run_chunk, function, *values, chunk)) for chunk in chunks
-            )
+            run = partial(_run_chunk, function, *values)
+            futures = (pool.submit(run, chunk) for chunk in chunks)
             yield from _results_in_order(futures, threads)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -18,9 +18,7 @@ from stringsom.storage.atomic import PathLike, atomic_write
 FORMAT_VERSION = 1
 
 _SIZE_BYTES = 8  # A safetensors file starts with the size of its JSON header.
-_MAPPED_FROM_BYTES = (
-    2**20
-)  # A smaller model is copied, and so cannot suffer if its file is changed.
+_MAPPED_FROM_BYTES = 2**20  # A smaller model is copied, and so is safe from changes to its file.
 _DTYPES = {
     "BOOL": "?",
     **{f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)},
