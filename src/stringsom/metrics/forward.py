@@ -14,15 +14,17 @@ The kernels multiply plain numbers, which is fast, and repeat in logarithms what
 the ends of the floating-point range.
 """
 
+import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from stringsom.metrics import lanes
+from stringsom.metrics.exponentials import exp, log_sum
 from stringsom.metrics.lanes import Lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.jit import inline, leaf
 from stringsom.symbols.packed import Packed, offsets_of
 
 LANES = 16
@@ -32,6 +34,7 @@ _InLogs: TypeAlias = Literal[True] | None
 
 _LOG_OF_ZERO = -1e30
 _HEADROOM = 1e7
+_CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class Layout:
 
     def spread(self, values: Array, padding: float | Array) -> Array:
         """Move values from (..., columns) to (..., slots)."""
-        spread = np.empty((*values.shape[:-1], self.starts[-1]), values.dtype)
+        spread = aligned_zeros((*values.shape[:-1], self.starts[-1]), values.dtype)
         spread[...] = padding
         spread[..., self.slots] = values
         return spread
@@ -96,17 +99,25 @@ class Meetings(NamedTuple):
         return self._replace(strings=self.strings[chosen], blocks=self.blocks[chosen])
 
 
+class _Tables(NamedTuple):
+    prefixes: Array  # The whole edit table of one meeting.
+    suffixes: Array  # One row of it.
+    counts: Array
+
+
+# For each lane: its zero, the inverse of its total, and its share.
+_Ends: TypeAlias = tuple[Lanes, Lanes, Lanes]
+
+
 def log_totals(profiles: Profiles, meetings: Meetings) -> Array:
     """The log of the summed weight of all alignments, as float32 of shape (meetings, LANES)."""
-    floor = _floor(profiles)
-    totals = _totals(profiles, meetings, floor, None)
-    totals[meetings.blocks == profiles.size // LANES, profiles.size % LANES :] = 1  # Idle lanes.
-    lowest, highest = floor * _HEADROOM, 1 / floor
-    logs: Array = np.log(totals).astype(np.float32, copy=False)
-    if totals.size and not lowest < totals.min() <= totals.max() < highest:
-        is_unsafe = ~((lowest < totals) & (totals < highest))
+    totals = _all_totals(profiles, meetings, None)
+    lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
+    logs: Array = np.log(totals, out=totals).astype(np.float32, copy=False)
+    if logs.size and not lowest < logs.min() <= logs.max() < highest:
+        is_unsafe = ~((lowest < logs) & (logs < highest))
         again = np.flatnonzero(is_unsafe.any(axis=1))
-        exact = _totals(_in_logs(profiles), meetings.where(again), _LOG_OF_ZERO, True)
+        exact = _all_totals(_in_logs(profiles), meetings.where(again), True)
         logs[is_unsafe] = exact[is_unsafe[again]]
     return logs
 
@@ -125,14 +136,43 @@ def expected_counts(profiles: Profiles, meetings: Meetings, shares: Array) -> Ar
     is also the gradient of ``(shares * log_totals).sum()`` in the logs of the weights. A meeting
     takes 128 bytes for each cell of its edit table.
     """
-    counts = np.zeros_like(profiles.weights)
-    shares = np.ascontiguousarray(shares, counts.dtype)
-    again = np.flatnonzero(_count(profiles, meetings, shares, counts, _floor(profiles), None))
-    if len(again):
-        rest, shares = np.zeros(counts.shape, np.float32), shares[again].astype(np.float32)
-        _count(_in_logs(profiles), meetings.where(again), shares, rest, _LOG_OF_ZERO, True)
-        counts += rest
+    counts, left = _counts(profiles, meetings, shares, None)
+    if not np.isfinite(counts.sum()):  # A suffix can overflow although its total does not.
+        counts[:], left = 0, shares
+    if left.any():
+        again = np.flatnonzero(left.any(axis=1))
+        counts += _counts(_in_logs(profiles), meetings.where(again), left[again], True)[0]
     return counts
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """An array that starts on a cache line, so that no vector of it lies across two."""
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.__array_interface__["data"][0] % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def _all_totals(profiles: Profiles, meetings: Meetings, in_logs: _InLogs) -> Array:
+    dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
+    row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
+    totals = np.empty((len(meetings.strings), LANES), dtype)
+    _totals(profiles, meetings, row, totals, floor, in_logs)
+    return totals
+
+
+def _counts(
+    profiles: Profiles, meetings: Meetings, shares: Array, in_logs: _InLogs
+) -> tuple[Array, Array]:
+    """The counts, and the shares that are left because their totals were out of range."""
+    weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
+    widths, heights = np.diff(profiles.starts), np.diff(meetings.offsets) + 1
+    cells = (widths[meetings.blocks] * heights[meetings.strings]).max(initial=0)
+    shapes = (cells,), (widths.max(),), weights.shape
+    tables = _Tables(*(aligned_zeros(shape, weights.dtype) for shape in shapes))
+    left = np.array(shares, weights.dtype, order="C")
+    _count(profiles, meetings, left, tables, floor, in_logs)
+    return tables.counts, left
 
 
 def _floor(profiles: Profiles) -> float:
@@ -146,42 +186,19 @@ def _in_logs(profiles: Profiles) -> Profiles:
     return profiles._replace(weights=logs)
 
 
-@inline
-def _exp(exponent: Lanes) -> Lanes:
-    """The exponential of float32 lanes up to about 0, to six digits."""
-    twos = lanes.maximum(exponent, -80.0) * 1.4426950409
-    whole = lanes.convert(twos - 0.5, np.int32)
-    rest = (twos - lanes.convert(whole, np.float32)) * 0.6931471806
-    series = lanes.multiply_add(lanes.multiply_add(rest, 1 / 120, 1 / 24), rest, 1 / 6)
-    series = lanes.multiply_add(lanes.multiply_add(series, rest, 0.5), rest * rest, rest + 1.0)
-    return series * lanes.reinterpret((whole + 127) << 23, np.float32)
-
-
-@inline
-def _log_sum(left: Lanes, right: Lanes) -> Lanes:
-    """The log of the sum of two exponentials, by the series of atanh."""
-    larger = lanes.maximum(left, right)
-    ratio = _exp(lanes.minimum(left, right) - larger)
-    odd = ratio / (ratio + 2.0)
-    square = odd * odd
-    series = lanes.multiply_add(lanes.multiply_add(square, 2 / 9, 2 / 7), square, 2 / 5)
-    series = lanes.multiply_add(lanes.multiply_add(series, square, 2 / 3), square, 2.0)
-    return lanes.multiply_add(series, odd, larger)
-
-
-@kernel
+@leaf
 def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _InLogs) -> Lanes:
     """``path * weight + others``."""
     if in_logs is not None:
-        return _log_sum(path + weight, others)
+        return log_sum(path + weight, others)
     return lanes.multiply_add(path, weight, others)
 
 
-@kernel
+@leaf
 def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _InLogs) -> Lanes:
     """The share of the total that goes through an edit, given the inverse of the total."""
     if in_logs is not None:
-        return _exp((before + after + total) + weight)
+        return exp((before + after + total) + weight)
     return (before * after) * (weight * total)
 
 
@@ -191,8 +208,8 @@ def _load(array: Array, start: int) -> Lanes:
 
 
 @inline
-def _add(array: Array, start: int, values: Lanes) -> None:
-    lanes.store(array, start, _load(array, start) + values)
+def _add(array: Array, start: int, share: Lanes, uses: Lanes) -> None:
+    lanes.store(array, start, lanes.multiply_add(share, uses, _load(array, start)))
 
 
 @inline
@@ -227,79 +244,73 @@ def _forward(
     return _extend(cell, deletion, zero, in_logs)
 
 
-@kernel
-def _totals(profiles: Profiles, meetings: Meetings, floor: float, in_logs: _InLogs) -> Array:
-    weights, starts, _ = profiles
+@inline
+def _backward(
+    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _InLogs
+) -> None:
+    """Go back through a filled table with the weights of all suffixes, counting each edit."""
+    (prefixes, suffixes, counts), (zero, inverse, share) = tables, ends
+    height, stride = weights.shape
+    insertions, deletions = height // 2 * stride, (height - 1) * stride
+    width, last = block.stop - block.start, block.stop - LANES
+    right = lanes.splat(in_logs is None, zero)
+    for slot in range(last, block.start - 1, -LANES):
+        before = _load(prefixes, len(string) * width + slot - block.start)
+        weight = _load(weights, deletions + slot)
+        _add(counts, deletions + slot, share, _use(before, weight, right, inverse, in_logs))
+        right = _extend(right, weight, zero, in_logs)
+        lanes.store(suffixes, slot - block.start, right)
+    for row in range(len(string) - 1, -1, -1):
+        own, right, diagonal = string[row] * stride, zero, zero
+        for slot in range(last, block.start - 1, -LANES):
+            before = _load(prefixes, row * width + slot - block.start)
+            below, after = _load(suffixes, slot - block.start), zero
+            for start, rest in ((own, diagonal), (insertions + own, below), (deletions, right)):
+                weight = _load(weights, start + slot)
+                _add(counts, start + slot, share, _use(before, weight, rest, inverse, in_logs))
+                after = _extend(rest, weight, after, in_logs)
+            lanes.store(suffixes, slot - block.start, after)
+            right, diagonal = after, below
+
+
+@leaf
+def _totals(
+    profiles: Profiles, meetings: Meetings, row: Array, out: Array, floor: float, in_logs: _InLogs
+) -> None:
+    weights, starts, size = profiles
     codes, offsets, strings, blocks = meetings
-    totals = np.empty((len(strings), LANES), weights.dtype)
-    row = np.empty(_widest(starts), weights.dtype)
     zero = lanes.splat(floor, _load(weights, 0))
     for meeting in range(len(strings)):
         string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
         block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
-        total = _forward(weights, block, string, row, 0, zero, in_logs)
-        lanes.store(totals, meeting * LANES, total)
-    return totals
+        lanes.store(out, meeting * LANES, _forward(weights, block, string, row, 0, zero, in_logs))
+        for idle_lane in range(size - blocks[meeting] * LANES, LANES):
+            out[meeting, idle_lane] = 1
 
 
-@inline
-def _widest(starts: Array) -> int:
-    widest = 0
-    for index in range(len(starts) - 1):
-        widest = max(widest, starts[index + 1] - starts[index])
-    return widest
-
-
-@kernel
+@leaf
 def _count(
     profiles: Profiles,
     meetings: Meetings,
     shares: Array,
-    counts: Array,
+    tables: _Tables,
     floor: float,
     in_logs: _InLogs,
-) -> Array:
-    """Add to `counts`, and mark the meetings that were left out for being out of range."""
+) -> None:
+    """Add to the counts, and clear the shares of each meeting that was within range."""
     weights, starts, _ = profiles
     codes, offsets, strings, blocks = meetings
-    insertions, deletions = len(weights) // 2 * starts[-1], (len(weights) - 1) * starts[-1]
-    table = np.empty(0, weights.dtype)
-    suffixes = np.empty(_widest(starts), weights.dtype)
-    is_left_out = np.zeros(len(strings), np.bool_)
     zero = lanes.splat(floor, _load(weights, 0))
     for meeting in range(len(strings)):
         string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
-        first, stop = starts[blocks[meeting]], starts[blocks[meeting] + 1]
-        width, share = stop - first, _load(shares, meeting * LANES)
-        if len(table) < (len(string) + 1) * width:
-            table = np.empty((len(string) + 1) * width, weights.dtype)
-        total = _forward(weights, range(first, stop), string, table, width, zero, in_logs)
+        block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
+        width, share = block.stop - block.start, _load(shares, meeting * LANES)
+        total = _forward(weights, block, string, tables.prefixes, width, zero, in_logs)
         inverse = 0.0 - total
         if in_logs is None:
             is_safe = (total < 1 / floor) & ((total > floor * _HEADROOM) | (share == 0.0))
             if lanes.bits(~is_safe):
-                is_left_out[meeting] = True
                 continue
             inverse = 1.0 / total
-        for row in range(len(string), -1, -1):
-            right = lanes.splat(in_logs is None, zero) if row == len(string) else zero
-            diagonal, own = zero, string[row] * starts[-1] if row < len(string) else 0
-            for slot in range(stop - LANES, first - 1, -LANES):
-                before, after = _load(table, row * width + slot - first), zero
-                if row < len(string):
-                    below, weight = _load(suffixes, slot - first), _load(weights, own + slot)
-                    _add(
-                        counts, own + slot, share * _use(before, weight, diagonal, inverse, in_logs)
-                    )
-                    after = _extend(diagonal, weight, zero, in_logs)
-                    weight = _load(weights, insertions + own + slot)
-                    used = _use(before, weight, below, inverse, in_logs)
-                    _add(counts, insertions + own + slot, share * used)
-                    after, diagonal = _extend(below, weight, after, in_logs), below
-                weight = _load(weights, deletions + slot)
-                _add(
-                    counts, deletions + slot, share * _use(before, weight, right, inverse, in_logs)
-                )
-                right = _extend(right, weight, after, in_logs)
-                lanes.store(suffixes, slot - first, right)
-    return is_left_out
+        _backward(weights, block, string, tables, (zero, inverse, share), in_logs)
+        lanes.store(shares, meeting * LANES, lanes.splat(0, share))

@@ -12,12 +12,12 @@ from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import leaf
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
 _SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
-# The largest step in the log of a column's own weight, of its symbol's shared one, and in a bias.
-_OWN_STEP, _SHARED_STEP, _BIAS_STEP = np.float32(0.25), np.float32(0.03), 0.02
+# The largest step in the log of a weight, and in a bias.
+_WEIGHT_STEP, _BIAS_STEP = 0.25, 0.02
 _FIRST_SQUARE = 0.5
 # A sample goes on teaching until its class leads by about this much, in log odds.
 _MARGIN = 2.5
@@ -68,11 +68,9 @@ class _Descent:
         self.scorer = scorer
         # A word with no samples would only ever lose, so it stays out of the contest.
         self.handicaps = np.where(has_samples, 0, -np.inf).astype(np.float32)[:, None]
-        layout, weights = Layout.of(scorer.prototypes.strings), scorer.profiles.weights
-        present, kinds = np.unique(layout.symbols, return_inverse=True)
-        self.kinds = layout.spread(kinds.astype(np.uint32), len(present))
-        self.own_squares = np.full_like(weights, _FIRST_SQUARE)
-        self.shared_squares = np.full((len(weights), len(present)), _FIRST_SQUARE)
+        layout = Layout.of(scorer.prototypes.strings)
+        self.largest_steps = layout.spread(np.full(len(layout.slots), _WEIGHT_STEP, np.float32), 0)
+        self.weight_squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
         self.bias_squares = np.full(len(scorer.biases), _FIRST_SQUARE)
 
     def step(self, batch: Labelled) -> int:
@@ -84,10 +82,10 @@ class _Descent:
         scores[truth] -= _MARGIN
         class_pulls = -softmax(scores, axis=0)
         class_pulls[truth] += 1
-        pulls = (votes.shares * class_pulls).swapaxes(0, 1)[scorer.members[1].T]
+        pulls = votes.shares * class_pulls[scorer.prototypes.labels]
 
         weights, gradient = scorer.profiles.weights, self._gradient(batch, pulls)
-        _move(weights, gradient, self.kinds, self.own_squares, self.shared_squares)
+        _move(weights, gradient, self.weight_squares, self.largest_steps)
         gradient = pulls.sum(axis=1)
         self.bias_squares += gradient**2
         scorer.biases[:] += _BIAS_STEP * gradient / np.sqrt(self.bias_squares)
@@ -101,25 +99,13 @@ class _Descent:
         return expected_counts(self.scorer.profiles, meetings, by_block[blocks, :, rows])
 
 
-@kernel
-def _move(
-    weights: Array, gradient: Array, kinds: Array, own_squares: Array, shared_squares: Array
-) -> None:
-    """Step each weight by its own gradient, and by that of all columns with the same symbol."""
-    padding, one, half = shared_squares.shape[1], np.float32(1), np.float32(0.5)
-    shared, steps = np.empty(padding + 1, weights.dtype), np.empty(len(kinds), weights.dtype)
+@leaf
+def _move(weights: Array, gradient: Array, squares: Array, largest_steps: Array) -> None:
+    """Take a step in the logs of the weights."""
     for row in range(len(weights)):
-        shared.fill(0)
-        for slot in range(len(kinds)):
-            shared[kinds[slot]] += gradient[row, slot]
-        for kind in range(padding):
-            shared_squares[row, kind] += shared[kind] * shared[kind]
-            shared[kind] *= _SHARED_STEP / np.sqrt(shared_squares[row, kind])
-        for slot in range(len(kinds)):
-            steps[slot] = shared[kinds[slot]]
-        for slot in range(len(kinds)):
-            own = gradient[row, slot]
-            own_squares[row, slot] += own * own
-            step = _OWN_STEP * own / np.sqrt(own_squares[row, slot]) + steps[slot]
-            growth = one + step * (one + half * step)  # Near enough to exp, for a small step.
-            weights[row, slot] *= one if kinds[slot] == padding else growth
+        for slot in range(len(largest_steps)):
+            slope = gradient[row, slot]
+            squares[row, slot] += slope * slope
+            step = largest_steps[slot] * slope / np.sqrt(squares[row, slot])
+            # Near enough to the exponential, for a small step.
+            weights[row, slot] *= np.float32(1) + step * (np.float32(1) + np.float32(0.5) * step)

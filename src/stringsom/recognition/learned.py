@@ -28,7 +28,7 @@ MAX_OWN_LENGTH = 1000
 
 _MOST_ROUNDS, _PATIENCE = 8, 2
 _FEWEST_TO_STOP_BY, _MOST_HELD_OUT = 200, 5000
-_DOUBT_OF_SCALES = np.array([0.8, 0.3])
+_DOUBT_OF_SCALES = np.array([0.8, 0.4])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from stringsom.metrics.forward import (
     expected_counts,
     log_totals,
 )
-from stringsom.recognition.profiles import POOLING, USUAL_SCALES, ProfileScorer, profiles_of
+from stringsom.recognition.profiles import POOLING, ProfileScorer, profiles_of
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import nearest_own
 from stringsom.recognition.smoothing import length_model, own_probabilities, shared_probabilities
@@ -50,7 +50,7 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
             probabilities = shared_probabilities(model, prototypes.strings)
     profiles = profiles_of(Layout.of(prototypes.strings), probabilities / background(samples))
     biases = np.log(prototypes.shares) + POOLING * samples.log_priors[prototypes.labels]
-    return ProfileScorer(prototypes, model, profiles, biases, lengths, USUAL_SCALES)
+    return ProfileScorer(prototypes, model, profiles, biases, lengths, _usual_scales(samples))
 
 
 def background(samples: Labelled) -> Array:
@@ -60,6 +60,12 @@ def background(samples: Labelled) -> Array:
     counts = np.bincount(strings.codes, weights, len(strings.alphabet) + 1) + 0.5
     frequencies: Array = np.concatenate([counts, counts, [counts.sum()]])[:, None] / counts.sum()
     return frequencies
+
+
+def _usual_scales(samples: Labelled) -> Array:
+    """Likelihoods overstate the odds, and the more so the fewer samples they come from."""
+    size = samples.class_weights[samples.sizes > 0].mean()
+    return np.array([0.7 / POOLING * size / (size + 1.5), 0.1])
 
 
 def _error_rate(samples: Labelled, seeds: Labelled) -> float:

@@ -10,7 +10,7 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric
 from stringsom.recognition.calibration import calibrate
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import Scorer, best_columns, softmax
+from stringsom.recognition.scorer import Scorer, softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
 from stringsom.search.nearest import k_nearest
@@ -45,32 +45,44 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
         if len(self.prototypes) > MAX_FULLY_RANKED or not len(samples):
             return self
         some = samples[:: 1 + len(samples) * samples.class_count // _EVIDENCE_TO_CALIBRATE]
-        distances = np.concatenate([self._distances(part) for part in self._chunks(some.strings)])
+        scores = np.concatenate([self.class_scores(part) for part in self.chunks(some.strings)])
         guess = np.array([self.scale])
-        fitted = calibrate(-distances.T[None], some.labels, some.weights, guess, guess / 2)
+        fitted = calibrate(scores.T[None] / self.scale, some.labels, some.weights, guess, guess / 2)
         return replace(self, scale=float(fitted.scales[0]))
 
+    def chunks(self, strings: Packed) -> list[Packed]:
+        size = len(self.prototypes.strings.codes) + 8 * len(self.prototypes)
+        return [
+            strings[run] for run in slices_by_cost((strings.lengths + 4) * size, _CELLS_A_CHUNK)
+        ]
+
+    def class_scores(self, strings: Packed) -> Array:
+        table, ranks = np.empty((len(strings), len(self.prototypes))), self._ranks
+        for rows, columns, tile in self._scan.tiles(strings):
+            table[rows, columns] = tile
+        table = table[:, ranks] + ranks * (_TIE_BREAK / len(ranks))
+        nearest: Array = np.minimum.reduceat(table, self.prototypes.offsets[:-1], axis=1)
+        return -self.scale * nearest
+
+    def best(self, strings: Packed, n_jobs: int | None) -> Array:
+        return self._nearest(strings, 1, n_jobs)[0][:, 0]
+
     def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
-        count = self.prototypes.class_count
-        is_small = len(self.prototypes) <= MAX_FULLY_RANKED
-        classes, shares = self.top(strings, count if is_small else min(count, SHORTLIST), n_jobs)
-        probabilities = np.zeros((len(strings), count))
+        if len(self.prototypes) <= MAX_FULLY_RANKED:
+            return super().probabilities(strings, n_jobs)
+        classes, shares = self._shortlist(strings, SHORTLIST, n_jobs)
+        probabilities = np.zeros((len(strings), self.prototypes.class_count))
         np.add.at(probabilities, (np.arange(len(strings))[:, None], classes), shares)
         return probabilities
 
-    def best(self, strings: Packed, n_jobs: int | None) -> Array:
-        classes: Array = self.prototypes.labels[self._nearest(strings, 1, n_jobs)[0][:, 0]]
-        return classes
-
     def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        if len(self.prototypes) > MAX_FULLY_RANKED:
-            return self._top_of_nearest(strings, k, n_jobs)
-        chunks = self._chunks(strings)
-        parts = map_chunks(
-            _top, chunks, self, k, n_jobs=n_jobs, description="Recognizing", distribute=True
-        )
-        classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
-        return classes, probabilities
+        if len(self.prototypes) <= MAX_FULLY_RANKED:
+            return super().top(strings, k, n_jobs)
+        # So many prototypes are sure to hold k different classes.
+        enough = int(np.sort(self.prototypes.sizes)[::-1][: k - 1].sum()) + 1
+        classes, shares = self._shortlist(strings, max(enough, SHORTLIST), n_jobs)
+        columns = np.argsort(~_is_first(classes), axis=1, kind="stable")[:, :k]
+        return np.take_along_axis(classes, columns, 1), np.take_along_axis(shares, columns, 1)
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         own = self.prototypes.of_class(label)
@@ -84,54 +96,31 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
 
     @cached_property
     def _scan(self) -> Scan:
-        return Scan(self.prototypes.strings[self._heaviest_first], self.metric)
+        return Scan(self._references, self.metric)
 
-    def _chunks(self, strings: Packed) -> list[Packed]:
-        size = len(self.prototypes.strings.codes) + 8 * len(self.prototypes)
-        return [
-            strings[run] for run in slices_by_cost((strings.lengths + 4) * size, _CELLS_A_CHUNK)
-        ]
+    @cached_property
+    def _references(self) -> Packed:
+        return self.prototypes.strings[self._heaviest_first]
 
-    def _distances(self, strings: Packed) -> Array:
-        """From each string to each class, with a trifle added that breaks ties."""
-        table, ranks = (
-            np.empty((len(strings), len(self.prototypes))),
-            self._heaviest_first.argsort(),
-        )
-        for rows, columns, tile in self._scan.tiles(strings):
-            table[rows, columns] = tile
-        table = table[:, ranks] + ranks * (_TIE_BREAK / len(ranks))
-        distances: Array = np.minimum.reduceat(table, self.prototypes.offsets[:-1], axis=1)
-        return distances
+    @cached_property
+    def _ranks(self) -> Array:
+        return self._heaviest_first.argsort()
 
     def _nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        """The nearest prototypes, by scan or by index."""
+        """The classes of the nearest prototypes, and their distances, by scan or by index."""
         chunks = [strings[rows] for rows in slices(len(strings), _STRINGS_A_SEARCH)]
-        shared = self._scan.references, self.metric, k, n_jobs
+        shared = self._references, self.metric, k, n_jobs
         parts = map_chunks(_search, chunks, *shared, n_jobs=1, distribute=True)
         places, distances = map(np.concatenate, zip(*parts, strict=True))
-        return self._heaviest_first[places], distances
+        return self.prototypes.labels[self._heaviest_first[places]], distances
 
-    def _top_of_nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        # So many prototypes are sure to hold k different classes.
-        enough = int(np.sort(self.prototypes.sizes)[len(self.prototypes.sizes) - k + 1 :].sum()) + 1
-        nearest, distances = self._nearest(strings, max(enough, SHORTLIST), n_jobs)
-        classes, scores = (
-            self.prototypes.labels[nearest],
-            -self.scale * distances.astype(np.float64),
-        )
-        _, firsts = np.unique(
-            classes + self.prototypes.class_count * np.arange(len(strings))[:, None],
-            return_index=True,
-        )
-        is_first = np.zeros(classes.shape, bool)
-        is_first.flat[firsts] = True
-        scores -= _TIE_BREAK * np.arange(scores.shape[1])
-        counts = is_first & (np.arange(scores.shape[1]) < SHORTLIST)
-        probabilities = softmax(np.where(counts, scores, -np.inf), axis=1)
-        columns = best_columns(is_first.astype(np.int8), k)
-        return np.take_along_axis(classes, columns, 1), np.take_along_axis(
-            probabilities, columns, 1
+    def _shortlist(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        """The classes of the `k` nearest, with a probability where a class first makes the list."""
+        classes, distances = self._nearest(strings, k, n_jobs)
+        places = np.arange(classes.shape[1])
+        scores = -self.scale * (distances + _TIE_BREAK / len(places) * places)
+        return classes, softmax(
+            np.where(_is_first(classes) & (places < SHORTLIST), scores, -np.inf), 1
         )
 
     def _state(self) -> State:
@@ -150,7 +139,9 @@ def _search(
     return k_nearest(strings, references, metric, k, n_jobs)
 
 
-def _top(scorer: NearestScorer, k: int, strings: Packed) -> tuple[Array, Array]:
-    scores = -scorer.scale * scorer._distances(strings)
-    classes = best_columns(scores, k)
-    return classes, np.take_along_axis(softmax(scores, axis=1), classes, axis=1)
+def _is_first(classes: Array) -> Array:
+    """Where each row has a class for the first time."""
+    keys = classes + (classes.max() + 1) * np.arange(len(classes))[:, None]
+    is_first = np.zeros(classes.shape, bool)
+    is_first.flat[np.unique(keys, return_index=True)[1]] = True
+    return is_first

@@ -1,26 +1,27 @@
 """Prototypes that each have edit costs of their own at every position."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from stringsom.metrics import lanes
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.edit_model import EditModel
-from stringsom.metrics.forward import LANES, Layout, Profiles, log_total_table
+from stringsom.metrics.exponentials import exp
+from stringsom.metrics.forward import LANES, Layout, Profiles, aligned_zeros, log_total_table
 from stringsom.metrics.likeliest_path import likeliest_alignment
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import Scorer, best_columns, softmax
+from stringsom.recognition.scorer import Scorer
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, slices_by_cost
+from stringsom.runtime.chunks import slices_by_cost
+from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.packed import Packed
 
 # A class's prototypes vote with their likelihoods raised to this power. Well below 1, they act as
 # a committee rather than leaving the decision to the best, which errs less.
 POOLING = 0.25
-USUAL_SCALES = np.array([0.65 / POOLING, 0.1])
 
 _CELLS_A_CHUNK = 2**23
 _LONGEST_IN_FLOAT32 = 16
@@ -32,7 +33,7 @@ class Votes(NamedTuple):
 
     pooled: Array  # The log of the prototypes' summed votes.
     length_fit: Array  # The log density of the string's length, but for a constant.
-    shares: Array  # (most prototypes a class, classes, strings): each one's part of the sum.
+    shares: Array  # (prototypes, strings): each one's part of its class's sum.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,18 +53,14 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
     def votes(self, strings: Packed) -> Votes:
         """Compare a few hundred strings with all prototypes."""
         logs = log_total_table(self.profiles, self._rows(strings.codes), strings.offsets)
-        members, is_member = self.members
-        votes = logs[members // LANES, :, members % LANES]
-        votes *= POOLING
-        votes += np.where(is_member, self.biases[members], -np.inf).astype(np.float32)[..., None]
-        best = votes.max(axis=0)
-        votes -= best
-        np.exp(votes, out=votes)
-        total = votes.sum(axis=0)
-        votes /= total
+        width = len(strings) + -len(strings) % LANES
+        shares = np.zeros((len(self.prototypes), width), np.float32)
+        best, totals = np.empty((2, self.prototypes.class_count, width), np.float32)
+        _pool(logs, self.biases.astype(np.float32), self.prototypes.offsets, shares, best, totals)
+        pooled = (best + np.log(totals))[:, : len(strings)]
         means, deviations = self.lengths[..., None].astype(np.float32)
         misfit = (np.log1p(strings.lengths, dtype=np.float32) - means) / deviations
-        return Votes(best + np.log(total), -0.5 * misfit**2 - np.log(deviations), votes)
+        return Votes(pooled, -0.5 * misfit**2 - np.log(deviations), shares[:, : len(strings)])
 
     def scores(self, votes: Votes) -> Array:
         """The score of each class, of shape (classes, strings)."""
@@ -71,34 +68,16 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         scores: Array = of_votes * votes.pooled + of_length * votes.length_fit
         return scores
 
-    @cached_property
-    def members(self) -> tuple[Array, Array]:
-        """The prototypes of each class in a column, and which places of that table are taken."""
-        ranks = np.arange(self.prototypes.sizes.max())[:, None]
-        is_member = ranks < self.prototypes.sizes
-        return self.prototypes.offsets[:-1] + ranks * is_member, is_member
-
     def chunks(self, strings: Packed) -> list[Packed]:
-        """Runs of strings that each take some milliseconds."""
-        cells = (strings.lengths + 4) * self.profiles.starts[-1] + 16 * self.members[0].size
+        cells = (strings.lengths + 4) * self.profiles.starts[-1]
         return [strings[rows] for rows in slices_by_cost(cells, _CELLS_A_CHUNK)]
 
-    def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
-        chunks = self.chunks(strings)
-        return np.concatenate(
-            map_chunks(_probabilities, chunks, self, n_jobs=n_jobs, distribute=True)
-        )
-
-    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        chunks = self.chunks(strings)
-        parts = map_chunks(
-            _top, chunks, self, k, n_jobs=n_jobs, description="Recognizing", distribute=True
-        )
-        classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
-        return classes, probabilities
+    def class_scores(self, strings: Packed) -> Array:
+        return self.scores(self.votes(strings)).T
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
-        winner = int(self.members[0][self.votes(string).shares[:, label, 0].argmax(), label])
+        first, stop = self.prototypes.offsets[label : label + 2].tolist()
+        winner = first + int(self.votes(string).shares[first:stop].argmax())
         pair = Packed.concatenate([string, self.prototypes.strings[winner : winner + 1]])
         layout = Layout.of(self.prototypes.strings)
         weights = self.profiles.weights[:, layout.slots[layout.owners == winner]]
@@ -106,8 +85,11 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
 
     def copy(self) -> "ProfileScorer":
         """A scorer whose learned arrays can change without touching these."""
-        profiles = self.profiles._replace(weights=self.profiles.weights.copy())
-        return replace(self, profiles=profiles, biases=self.biases.copy())
+        weights = aligned_zeros(self.profiles.weights.shape, self.profiles.weights.dtype)
+        weights[:] = self.profiles.weights
+        return replace(
+            self, profiles=self.profiles._replace(weights=weights), biases=self.biases.copy()
+        )
 
     def _rows(self, codes: Array) -> Array:
         rows: Array = np.minimum(codes, len(self.prototypes.strings.alphabet))
@@ -148,11 +130,29 @@ def profiles_of(layout: Layout, weights: Array) -> Profiles:
     return layout.profiles(weights.astype(np.float32 if is_short else np.float64))
 
 
-def _probabilities(scorer: ProfileScorer, strings: Packed) -> Array:
-    return softmax(scorer.scores(scorer.votes(strings)).astype(np.float64), axis=0).T
-
-
-def _top(scorer: ProfileScorer, k: int, strings: Packed) -> tuple[Array, Array]:
-    scores = scorer.scores(scorer.votes(strings)).astype(np.float64)
-    classes = best_columns(scores.T, k)
-    return classes, np.take_along_axis(softmax(scores, axis=0).T, classes, axis=1)
+@leaf
+def _pool(
+    logs: Array, biases: Array, offsets: Array, shares: Array, best: Array, totals: Array
+) -> None:
+    """Each class's best vote, the sum of its votes relative to that, and their shares of it."""
+    width = shares.shape[1]
+    for prototype in range(len(shares)):
+        own, votes = logs[prototype // LANES, :, prototype % LANES], shares[prototype]
+        for string in range(len(own)):
+            votes[string] = np.float32(POOLING) * own[string] + biases[prototype]
+    for label in range(len(best)):
+        for start in range(0, width, LANES):
+            places = range(offsets[label] * width + start, offsets[label + 1] * width, width)
+            highest = lanes.load_n(shares, places.start, LANES)
+            for place in places:
+                highest = lanes.maximum(highest, lanes.load_n(shares, place, LANES))
+            total = lanes.splat(0, highest)
+            for place in places:
+                vote = exp(lanes.load_n(shares, place, LANES) - highest)
+                lanes.store(shares, place, vote)
+                total += vote
+            inverse = 1.0 / total
+            for place in places:
+                lanes.store(shares, place, lanes.load_n(shares, place, LANES) * inverse)
+            lanes.store(best, label * width + start, highest)
+            lanes.store(totals, label * width + start, total)

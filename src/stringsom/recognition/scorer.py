@@ -1,13 +1,20 @@
 """What a trained recognizer holds: prototypes, and a way to score the classes with them."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 import numpy as np
 
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
+
+T = TypeVar("T")
 
 
 class Scorer(Saveable):
@@ -16,21 +23,37 @@ class Scorer(Saveable):
     prototypes: Labelled
     metric: Metric
 
-    def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
-        """The probability of each class, of shape (strings, classes)."""
+    def chunks(self, strings: Packed) -> list[Packed]:
+        """Runs of strings that each take some milliseconds."""
         raise NotImplementedError
 
-    def best(self, strings: Packed, n_jobs: int | None) -> Array:
-        """The likeliest class of each string."""
-        return self.top(strings, 1, n_jobs)[0][:, 0]
-
-    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        """The `k` likeliest classes of each string, and their probabilities."""
+    def class_scores(self, strings: Packed) -> Array:
+        """Log probabilities, but for a constant, of shape (strings, classes), for one chunk."""
         raise NotImplementedError
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         """The prototype of a class that fits one string best, and how the two align."""
         raise NotImplementedError
+
+    def best(self, strings: Packed, n_jobs: int | None) -> Array:
+        """The likeliest class of each string. Of equals, it is the first."""
+        return np.concatenate(self._map(_best, strings, n_jobs))
+
+    def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
+        """The probability of each class, of shape (strings, classes)."""
+        return np.concatenate(self._map(_probabilities, strings, n_jobs))
+
+    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        """The `k` likeliest classes of each string, and their probabilities."""
+        parts = self._map(partial(_top, k), strings, n_jobs)
+        classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
+        return classes, probabilities
+
+    def _map(self, function: Callable[..., T], strings: Packed, n_jobs: int | None) -> list[T]:
+        chunks = self.chunks(strings)
+        return map_chunks(
+            function, chunks, self, n_jobs=n_jobs, description="Recognizing", distribute=True
+        )
 
 
 def softmax(scores: Array, axis: int) -> Array:
@@ -40,8 +63,18 @@ def softmax(scores: Array, axis: int) -> Array:
     return shares
 
 
-def best_columns(scores: Array, k: int) -> Array:
-    """The columns of each row's `k` highest scores. Of equals, the lower column is first."""
+def _best(scorer: Scorer, strings: Packed) -> Array:
+    return np.asarray(scorer.class_scores(strings).argmax(axis=1))
+
+
+def _probabilities(scorer: Scorer, strings: Packed) -> Array:
+    return softmax(scorer.class_scores(strings).astype(np.float64), axis=1)
+
+
+def _top(k: int, scorer: Scorer, strings: Packed) -> tuple[Array, Array]:
+    scores = scorer.class_scores(strings)
     if k == 1:
-        return np.asarray(scores.argmax(axis=1))[:, None]
-    return np.argsort(-scores, axis=1, kind="stable")[:, :k]
+        classes = scores.argmax(axis=1)[:, None]
+    else:
+        classes = np.argsort(-scores, axis=1, kind="stable")[:, :k].copy()
+    return classes, np.take_along_axis(softmax(scores.astype(np.float64), 1), classes, axis=1)

@@ -11,12 +11,13 @@ from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.columns import as_list, check_labels, check_weights
-from stringsom.symbols.packed import Packed
+from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import Strings, pack
 
 Dictionary: TypeAlias = Mapping[Any, Any]
 
 _FOLDS = 5
+_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,10 @@ class TrainingSet:
         return Labelled.by_class(*parts, len(self.classes))
 
     def held_out(self, groups: Array | None) -> Array:
-        """Mark about a fifth of the samples: whole groups, or else the last of each class.
+        """Mark about a fifth of the samples: whole groups, or else a few runs in each class.
 
-        Neighbouring rows often come from one source, so the last ones are a fairer test than a
-        random choice. No class loses all its samples.
+        Neighbouring rows often come from one source, so runs are a fairer test than a random
+        choice. No class loses all its samples.
         """
         labels, sizes = self.labels, np.bincount(self.labels)
         if groups is not None:
@@ -81,8 +82,9 @@ class TrainingSet:
             is_held &= (np.bincount(labels, is_held) < sizes)[labels]
             if is_held.any():
                 return is_held
-        from_the_end = np.cumsum(sizes)[labels] - np.argsort(labels, kind="stable").argsort()
-        return np.asarray(from_the_end <= np.minimum(np.ceil(sizes / _FOLDS), sizes - 1)[labels])
+        ranks = np.argsort(labels, kind="stable").argsort() - offsets_of(sizes)[labels]
+        pieces = ranks * np.minimum(sizes, _RUNS * _FOLDS)[labels] // sizes[labels]
+        return np.asarray(pieces % _FOLDS == 1)
 
 
 def listed(dictionary: Dictionary | None) -> dict[Any, list[Any]] | None:
