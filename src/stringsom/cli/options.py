@@ -1,18 +1,21 @@
 """The arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 
+from stringsom.errors import InputError
+
 Model = Annotated[Path, Parameter(help="A saved model.")]
-Data = Annotated[
-    str,
-    Parameter(
-        help="A table (TSV, CSV, xlsx), JSON Lines, FASTA, FASTQ or one string a line; "
-        "compressed or not; - is standard input.",
-        allow_leading_hyphen=False,
-    ),
+_TEXT = (
+    "A table (TSV, CSV, xlsx), JSON Lines, FASTA, FASTQ or one string a line; compressed or not; "
+    "- is standard input."
+)
+Data = Annotated[str, Parameter(help=_TEXT)]
+DataOrAudio = Annotated[
+    str, Parameter(help=f"{_TEXT} Or recordings: files, a folder, or a table of their paths.")
 ]
 Output = Annotated[Path, Parameter(name=["--output", "-o"], help="Where to save the result.")]
 Seed = Annotated[
@@ -34,3 +37,35 @@ Symbols = Annotated[
     Literal["chars", "tokens"] | None,
     Parameter(help="Split cells into characters, or at spaces. By default the cells decide."),
 ]
+Strings = Annotated[str | None, Parameter(help="The column of the strings.", metavar="COLUMN")]
+Labels = Annotated[str | None, Parameter(help="The column of the labels.", metavar="COLUMN")]
+Weights = Annotated[
+    str | None, Parameter(help="The column that says how much each row counts.", metavar="COLUMN")
+]
+Column = Annotated[str | None, Parameter(metavar="COLUMN")]
+Metric = Annotated[
+    str | None,
+    Parameter(
+        help="levenshtein (the default), osa, feature, or a file with learned costs.",
+        metavar="NAME|FILE",
+    ),
+]
+Average = Annotated[
+    Literal["median", "mean"] | None,
+    Parameter(help="What a unit's prototype is of its strings; the median by default."),
+]
+Shape = Annotated[str | None, Parameter(metavar="COLUMNSxROWS")]
+Reject = Annotated[
+    float,
+    Parameter(
+        help="Reject predictions below this confidence.", validator=validators.Number(gte=0, lte=1)
+    ),
+]
+
+
+def parse_shape(text: str) -> tuple[int, int]:
+    """Read a map's shape, such as 13x9."""
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", text)
+    if not sides:
+        raise InputError(f"--shape is columns by rows, such as 13x9, not {text!r}")
+    return int(sides[1]), int(sides[2])

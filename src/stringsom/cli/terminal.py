@@ -30,5 +30,5 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that a terminal shows rather than obeys them."""
+    """`text` with control characters spelled out, which a terminal would obey."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -6,6 +6,12 @@ from typing import Any
 _HOMES = {
     **dict.fromkeys(["Dataset", "open_dataset", "read_dataset"], "dataset"),
     **dict.fromkeys(["format_lexicon", "read_lexicon", "write_lexicon"], "lexicon"),
+    **dict.fromkeys(["read_arpa", "write_arpa"], "arpa"),
+    "read_conllu": "conllu",
+    "read_hypotheses": "hypotheses",
+    "ReadOptions": "read_options",
+    "format_slf": "slf",
+    "format_results": "results",
     "Layout": "layout",
     "finnish_commands": "finnish",
     "transcribe": "audio",

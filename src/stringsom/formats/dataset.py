@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from stringsom.errors import FormatError, check_limit
@@ -39,7 +39,21 @@ class Dataset:
     labels: list[str] | None = None
     weights: list[float] | None = None
     groups: list[str] | None = None
+    references: list[Any] | None = None
     layout: Layout = Layout()  # noqa: RUF009
+
+    def by_group(self) -> "dict[str, Dataset]":
+        """The strings and weights of each group, in the order in which the groups first occur."""
+        members: dict[str, list[int]] = {}
+        for row, group in enumerate(self.groups or repeat("", len(self.strings))):
+            members.setdefault(group, []).append(row)
+        return {
+            group: Dataset(
+                [self.strings[row] for row in rows],
+                weights=self.weights and [self.weights[row] for row in rows],
+            )
+            for group, rows in members.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -86,7 +100,7 @@ class DatasetReader:
         """Read all the rows."""
         name = self.table.name
         strings: list[Any] = []
-        others: dict[str, list[str]] = {role: [] for role in self.places if role != "strings"}
+        others: dict[str, list[Any]] = {role: [] for role in self.places if role != "strings"}
         lines: list[int] = []
         for rows in self.chunks():
             strings += _split_sharing(rows.columns[self.places["strings"]], self.symbols)
@@ -97,8 +111,11 @@ class DatasetReader:
             check_limit(len(strings), MAX_ROWS_IN_MEMORY, f"{name}: the number of rows")
         if not strings:
             raise FormatError("there are no strings in it", name)
-        weights = parse_weights(others["weights"], lines, name) if lines else None
-        return Dataset(strings, others.get("labels"), weights, others.get("groups"), self.layout)
+        if "weights" in others:
+            others["weights"] = parse_weights(others["weights"], lines, name)
+        if "references" in others:
+            others["references"] = split_cells(others["references"], self.symbols)
+        return Dataset(strings, **others, layout=self.layout)
 
     def _filled_cells(self, rows: Rows, role: str) -> Iterator[str]:
         cells = rows.columns[self.places[role]]

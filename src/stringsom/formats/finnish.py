@@ -1,11 +1,13 @@
 """The built-in data set: 22 Finnish commands, spoken by synthetic voices."""
 
-from importlib.resources import as_file, files
+from pathlib import Path
 from typing import NamedTuple
 
 from stringsom.formats.dataset import Dataset, read_dataset
 from stringsom.formats.layout import Layout
 from stringsom.formats.lexicon import Phones, read_lexicon
+
+DATA_FOLDER = Path(__file__).with_name("data")
 
 
 class FinnishCommands(NamedTuple):
@@ -27,9 +29,8 @@ def finnish_commands() -> FinnishCommands:
     (880, 'käy', [('S', 'EY', 'S')])
     """
     layout = Layout(strings="phones", labels="word", groups="voice", symbols="tokens")
-    with as_file(files("stringsom.formats") / "data") as folder:
-        return FinnishCommands(
-            read_dataset(folder / "finnish-train.tsv", layout),
-            read_dataset(folder / "finnish-test.tsv", layout),
-            read_lexicon(folder / "finnish.dict"),
-        )
+    return FinnishCommands(
+        read_dataset(DATA_FOLDER / "finnish-train.tsv", layout),
+        read_dataset(DATA_FOLDER / "finnish-test.tsv", layout),
+        read_lexicon(DATA_FOLDER / "finnish.dict"),
+    )

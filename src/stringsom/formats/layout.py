@@ -7,10 +7,11 @@ from typing import Self
 
 from stringsom.errors import FormatError, InputError
 from stringsom.formats.rows import Symbols, Table, TokenCell, name_key
+from stringsom.metrics.edit_model import EditModel
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.alphabet import Alphabet
 
-ROLES = ("strings", "labels", "weights", "groups")
+ROLES = ("strings", "labels", "weights", "groups", "references")
 
 _USUAL_NAMES = {"string", "strings", "sequence", "text", "phones"}
 _SAMPLE_CELLS = 2000
@@ -23,14 +24,15 @@ _FEW_PIECES_SEEN_ONCE = 0.1
 class Layout:
     """The names of the columns to read, and whether cells are "chars" or "tokens".
 
-    The data decides `strings` and `symbols` where they are None. A role in `optional` is read if
-    its column is there.
+    `references` are what the strings should have been. The data decides `strings` and `symbols`
+    where they are None. A role in `optional` is read if its column is there.
     """
 
     strings: str | None = None
     labels: str | None = None
     weights: str | None = None
     groups: str | None = None
+    references: str | None = None
     symbols: Symbols | None = None
     optional: frozenset[str] = frozenset()
 
@@ -61,7 +63,7 @@ class Layout:
         """The position in `table` of each role's column; the strings' too, if that is clear."""
         places = {}
         for role, name in self.columns.items():
-            if (place := _find_column(table, name)) is not None:
+            if (place := find_column(table, name)) is not None:
                 places[role] = place
             elif role not in self.optional:
                 raise missing_column(table, role, name)
@@ -87,8 +89,9 @@ def missing_column(table: Table, role: str, name: str | None) -> FormatError:
 
 def alphabet_of(model: object) -> Alphabet | None:
     """The symbols that a map, a recognizer, an index or an edit model knows."""
-    alphabet = getattr(model, "alphabet_", None)
-    return getattr(model, "alphabet", None) if alphabet is None else alphabet
+    if isinstance(model, EditModel):
+        return model.events.alphabet
+    return getattr(model, "alphabet_", getattr(model, "alphabet", None))
 
 
 def symbols_of(model: object) -> Symbols | None:
@@ -145,7 +148,8 @@ def sample_cells(cells: Sequence[str]) -> list[str]:
     return filled[:: len(filled) // _SAMPLE_CELLS + 1]
 
 
-def _find_column(table: Table, name: str) -> int | None:
+def find_column(table: Table, name: str) -> int | None:
+    """The position of the column of that name, in any letter case if none has it exactly."""
     exact = [place for place, column in enumerate(table.header) if column == name]
     alike = [
         place for place, column in enumerate(table.header) if name_key(column) == name_key(name)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from xml.etree import ElementTree
 
 from stringsom.errors import FormatError, InputError, check_choice
@@ -11,6 +11,10 @@ from stringsom.formats.kinds import text_kind, wrong_kind
 from stringsom.formats.rows import compose, name_key
 from stringsom.formats.text import InputFile, Source, open_input
 from stringsom.storage.atomic import PathLike, atomic_write
+
+if TYPE_CHECKING:
+    from stringsom.maps.string_som import StringSOM
+    from stringsom.recognition.lvq import StringLVQ
 
 Phones: TypeAlias = tuple[str, ...]
 Lexicon: TypeAlias = dict[str, list[tuple[Phones, float]]]
@@ -99,6 +103,20 @@ def adapt_lexicon(
         spelled = (spell(spelling[phone] for phone in variant) for variant in variants)
         adapted[label] = list(dict.fromkeys([*adapted.get(label, ()), *spelled]))
     return adapted
+
+
+def pronunciations_of(model: "StringLVQ | StringSOM") -> Pronunciations:
+    """A recognizer's dictionary, or a labelled map's: its units' prototypes, by their hits."""
+    if hasattr(model, "pronunciations"):
+        return model.pronunciations()
+    if model.unit_labels_ is None:
+        raise InputError("a map that was trained without labels has no dictionary")
+    entries: dict[Any, list[tuple[Any, float]]] = {}
+    units = zip(model.unit_labels_.tolist(), model.prototypes_, model.hits_.tolist(), strict=True)
+    for label, prototype, hits in units:
+        if prototype and hits:
+            entries.setdefault(label, []).append((prototype, hits))
+    return dict(sorted(entries.items()))
 
 
 def format_lexicon(pronunciations: Pronunciations, format: Format, language: str = "und") -> str:

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import TypeAlias
 
 import webencodings
@@ -27,7 +28,7 @@ MAX_DECOMPRESSED_BYTES = 1 << 29
 MAX_EXPANSION = 100
 
 WORKBOOK = "a spreadsheet or a zip archive"
-RECORDING = "a recording"
+MODEL = "a saved model"
 
 _BLOCK_BYTES = 1 << 18
 _DECOMPRESSORS: dict[bytes, Callable[[io.BufferedIOBase], io.BufferedIOBase]] = {
@@ -37,8 +38,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[io.BufferedIOBase], io.BufferedIOBase]] = 
 }
 _BINARY_KINDS = {
     rb"PK\x03\x04": WORKBOOK,
-    rb"RIFF....WAVE|fLaC[\0\x80]|OggS\0|ID3[\x02-\x04]\0": RECORDING,
-    rb'.{4}\0{4}\{"': "a saved model",
+    rb"RIFF....WAVE|fLaC[\0\x80]|OggS\0|ID3[\x02-\x04]\0": "a recording",
+    rb'.{4}\0{4}\{"': MODEL,
     rb"\xd0\xcf\x11\xe0": "an old Office file (save it as xlsx or CSV)",
     rb"\x89PNG|\xff\xd8\xff": "a picture",
     rb"%PDF-": "a PDF document",
@@ -137,7 +138,8 @@ def open_input(source: Source, encoding: str | None = None) -> Iterator[InputFil
         else:
             name = os.fspath(source)
             try:
-                stream, size = stack.enter_context(open(name, "rb")), os.stat(name).st_size
+                stream = stack.enter_context(Path(name).open("rb"))
+                size = Path(name).stat().st_size
             except OSError as error:
                 raise FileError(f"cannot read {name}: {error.strerror}") from None
         assert isinstance(stream, io.BufferedReader)

@@ -1,0 +1,70 @@
+"""stringsom average"""
+
+import sys
+from typing import Literal
+
+from stringsom.cli import options
+from stringsom.cli.cluster import cluster
+from stringsom.cli.terminal import say
+from stringsom.errors import InputError
+
+
+def average(
+    *data: options.DataOrAudio,
+    strings: options.Strings = None,
+    groups: options.Column = None,
+    weights: options.Weights = None,
+    symbols: options.Symbols = None,
+    method: Literal["median", "mean", "set-median", "set-mean", "consensus"] | None = None,
+    metric: options.Metric = None,
+    length: int | None = None,
+    jobs: options.Jobs = -1,
+    encoding: options.Encoding = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Print the average of the strings, or of each group of them.
+
+    Parameters
+    ----------
+    groups
+        The column that says which strings belong together.
+    method
+        consensus is the likeliest original under errors learned from the data, and the default
+        with --groups or --length. Otherwise, and with --metric, the default is the median.
+    length
+        The length of the originals, if it is known.
+    """
+    import stringsom
+    from stringsom.cli import inputs
+    from stringsom.formats.dataset import as_cell
+    from stringsom.formats.delimited import write_tsv
+    from stringsom.formats.layout import Layout
+    from stringsom.formats.rows import join_headers
+    from stringsom.runtime.chunks import map_chunks
+
+    method = method or ("consensus" if (groups or length is not None) and not metric else "median")
+    if metric if method == "consensus" else length is not None:
+        raise InputError("--length is for the consensus, and --metric for the other methods")
+    distance = inputs.load_metric(metric)
+    layout = Layout(strings=strings, weights=weights, groups=groups, symbols=symbols)
+    dataset = inputs.read_data(data, layout, distance, encoding, jobs)
+    clusters = dataset.by_group()
+    say(f"Taking the {method}.")
+    with cluster(scheduler):
+        if method == "consensus":
+            copies = [members.strings for members in clusters.values()]
+            counts = [members.weights for members in clusters.values()] if weights else None
+            averages = stringsom.consensus(copies, length, jobs, weights=counts)
+        else:
+            function = getattr(stringsom, method.replace("-", "_"))
+            averages = map_chunks(
+                lambda members: function(members.strings, members.weights, distance),
+                clusters.values(),
+                n_jobs=jobs,
+                description="Averaging",
+                distribute=True,
+            )
+    names = [dataset.layout.groups] if dataset.layout.groups else []
+    columns = [list(clusters)] * len(names) + [list(map(as_cell, averages))]
+    header = join_headers(names, ["average"])
+    write_tsv(sys.stdout, [[name, *cells] for name, cells in zip(header, columns, strict=True)])

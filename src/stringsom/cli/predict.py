@@ -1,0 +1,48 @@
+"""stringsom predict"""
+
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from stringsom.cli import options
+from stringsom.cli.cluster import cluster
+from stringsom.errors import InputError
+
+
+def predict(
+    model: options.Model,
+    /,
+    *data: options.DataOrAudio,
+    strings: options.Strings = None,
+    symbols: options.Symbols = None,
+    top: Annotated[int, Parameter(name=["--top", "-k"])] = 1,
+    min_confidence: options.Reject = 0.0,
+    explain: bool = False,
+    jobs: options.Jobs = -1,
+    encoding: options.Encoding = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Print the input's columns with a prediction and a confidence, or with a place on a map.
+
+    Parameters
+    ----------
+    top
+        How many of the likeliest labels to give.
+    explain
+        Add the winning prototype and the alignment with it.
+    """
+    from stringsom.cli import inputs
+    from stringsom.formats.answers import Placements, Recognitions, write_answers
+
+    trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
+    is_map = inputs.kind_of(trained) == inputs.MAP
+    if is_map and (top != 1 or min_confidence or explain):
+        raise InputError(
+            "--top, --min-confidence and --explain need a recognizer; "
+            f"make one from this map with: stringsom train DATA --from {model}"
+        )
+    answer = Placements(trained) if is_map else Recognitions(trained, top, min_confidence, explain)
+    layout = inputs.remembered(trained, "strings").override(symbols, strings=strings)
+    with cluster(scheduler), inputs.open_data(data, layout, trained, encoding, jobs) as reader:
+        write_answers(reader, answer, sys.stdout)

@@ -1,0 +1,175 @@
+"""Models' answers as columns of text, and a table streamed out with those columns added."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+
+import numpy as np
+
+from stringsom.formats.dataset import DatasetReader, as_cell, split_cells
+from stringsom.formats.delimited import format_tsv
+from stringsom.formats.rows import Symbols, join_headers
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import stream_chunks
+from stringsom.runtime.progress import track
+
+if TYPE_CHECKING:
+    from stringsom.maps.string_som import StringSOM
+    from stringsom.metrics.alignment import Alignment
+    from stringsom.recognition.lvq import StringLVQ
+    from stringsom.search.index import Index, Matches
+
+_PROBABILITY_STEPS = 10_000
+
+
+class Answers(NamedTuple):
+    """Named columns. `rows` has the input row of each answer, unless there is one for each."""
+
+    columns: dict[str, list[str]]
+    rows: list[int] | None = None
+
+
+@dataclass(frozen=True)
+class Recognitions:
+    """The `k` likeliest labels with their confidences. A rejected prediction is left empty."""
+
+    model: "StringLVQ"
+    k: int = 1
+    min_confidence: float = 0.0
+    explain: bool = False
+
+    def __call__(self, strings: list[Any]) -> Answers:
+        ranking = self.model.top(strings, self.k, self.min_confidence)
+        columns = {}
+        for rank, labels in enumerate(ranking.labels.T):
+            columns[_ranked("prediction", rank)] = list(map(str, labels.tolist()))
+            columns[_ranked("confidence", rank)] = _probabilities(ranking.probabilities[:, rank])
+        for row in np.flatnonzero(~ranking.accepted).tolist():
+            columns["prediction"][row] = ""
+        if self.explain:
+            explanations = list(map(self.model.explain, strings))
+            columns["prototype"] = [as_cell(reason.prototype) for reason in explanations]
+            columns["alignment"] = [_in_one_line(reason.edits) for reason in explanations]
+        return Answers(columns)
+
+
+@dataclass(frozen=True)
+class Placements:
+    """The winning unit on a map, its prototype, the distance and, if it has one, its label."""
+
+    som: "StringSOM"
+
+    def __call__(self, strings: list[Any]) -> Answers:
+        units, distances = self.som.match(strings)
+        columns = {
+            "unit": _spell_distinct(units, str),
+            "prototype": _spell_distinct(units, lambda unit: as_cell(self.som.prototypes_[unit])),
+            "distance": _distances(distances),
+        }
+        if (labels := self.som.unit_labels_) is not None:
+            columns["prediction"] = _spell_distinct(units, lambda unit: str(labels[unit]))
+        return Answers(columns)
+
+
+@dataclass(frozen=True)
+class Lookups:
+    """The `k` nearest entries side by side or, with ``k=None``, a row for each within reach.
+
+    `words` names the entries, if they are pronunciations.
+    """
+
+    index: "Index"
+    k: int | None = 1
+    max_distance: float | None = None
+    words: list[str] | None = None
+    n_jobs: int = -1
+
+    def __call__(self, strings: list[Any]) -> Answers:
+        k = self.k and min(self.k, len(self.index))
+        matches = self.index.query(strings, k, self.max_distance, self.n_jobs)
+        if k:
+            ranks = (self._columns(matches, np.s_[:, rank], rank) for rank in range(k))
+            return Answers({name: cells for columns in ranks for name, cells in columns.items()})
+        if not matches.indices.shape[1]:
+            nothing = np.full((len(strings), 1), -1)
+            matches = replace(matches, indices=nothing, distances=nothing)
+        is_shown = matches.indices >= 0
+        is_shown[:, 0] = True  # A string with no match keeps its row.
+        return Answers(self._columns(matches, is_shown, 0), is_shown.nonzero()[0].tolist())
+
+    def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, list[str]]:
+        is_found = matches.indices[chosen] >= 0
+        found, distances = matches.indices[chosen][is_found], matches.distances[chosen][is_found]
+        entries = replace(matches, indices=found, distances=distances).strings
+        columns = {"match": list(map(as_cell, entries)), "distance": _distances(distances)}
+        if self.words:
+            columns["word"] = list(map(self.words.__getitem__, found.tolist()))
+        return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
+
+
+def write_answers(
+    reader: DatasetReader, answer: Callable[[list[Any]], Answers], stream: TextIO
+) -> None:
+    """Write a table as TSV with the answers to its strings, a chunk at a time.
+
+    Memory does not grow with the table. The active Dask client, if there is one, does the work.
+    """
+    header = join_headers(reader.table.header, list(answer([]).columns))
+    chunks = (rows.columns for rows in reader.chunks())
+    shared = (answer, reader.places["strings"], reader.symbols)
+    texts = stream_chunks(_answer_chunk, chunks, *shared, n_jobs=1, distribute=True)
+    # Nothing is written until the first chunk has gone through without an error.
+    stream.write(format_tsv([[name] for name in header]) + next(texts, ""))
+    stream.writelines(track(texts, None if stream.isatty() else "Answering"))
+
+
+def _answer_chunk(
+    answer: Callable[[list[Any]], Answers], place: int, symbols: Symbols, columns: list[list[str]]
+) -> str:
+    added, rows = answer(split_cells(columns[place], symbols))
+    if rows is not None:
+        columns = [list(map(column.__getitem__, rows)) for column in columns]
+    return format_tsv([*columns, *added.values()])
+
+
+def _ranked(name: str, rank: int) -> str:
+    return f"{name}_{rank + 1}" if rank else name
+
+
+def _spell_distinct(values: Array, spell: Callable[[Any], str]) -> list[str]:
+    """Spell each value, calling `spell` once for each distinct one."""
+    distinct, inverse = np.unique(values, return_inverse=True)
+    return list(np.array(list(map(spell, distinct.tolist())), object)[inverse].tolist())
+
+
+def _distances(values: Array) -> list[str]:
+    return _spell_distinct(values, "{:.6g}".format)
+
+
+def _probabilities(values: Array) -> list[str]:
+    return list(_probability_cells()[np.rint(values * _PROBABILITY_STEPS).astype(int)].tolist())
+
+
+@cache
+def _probability_cells() -> Array:
+    """Every probability that can be printed: looking one up is quicker than formatting it."""
+    steps = range(_PROBABILITY_STEPS + 1)
+    return np.array([f"{step / _PROBABILITY_STEPS:.4f}" for step in steps], object)
+
+
+def _spread(cells: list[str], is_filled: Array) -> list[str]:
+    """Put cells in the places that are filled, and leave the others empty."""
+    spread = np.full(len(is_filled), "", object)
+    spread[is_filled] = cells
+    return list(spread.tolist())
+
+
+def _in_one_line(alignment: "Alignment") -> str:
+    """The observed symbols, with each edit as observed>prototype and a dot for nothing."""
+    return " ".join(
+        as_cell(step.source)
+        if step.operation == "match"
+        else f"{as_cell(step.source) or '·'}>{as_cell(step.target) or '·'}"
+        for step in alignment.steps
+    )
