@@ -50,7 +50,7 @@ def descend(
     spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
     while True:
         margin = TOLERANCE * abs(cost)
-        ceiling, salt = cost - margin, 0 * sweeps  # Not the literal, for which Numba compiles anew.
+        ceiling, salt = cost - margin, 0
         trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, salt)
         if not edit_count or not spacing or sweeps >= effort.max_sweeps:
             if cost < best.cost - margin:

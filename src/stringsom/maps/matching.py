@@ -105,7 +105,7 @@ def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> M
 
 
 def _far_tile(shape: tuple[int, int], scan: Scan, longest: int) -> Array:
-    """A tile full of a value that no distance reaches: of bytes, if it is large and they will do."""
+    """A tile full of a value that no distance reaches; of bytes, if it is large and they do."""
     longest = max(longest, scan.references.longest)
     if shape[1] >= _FEWEST_FOR_BYTES and scan.metric.can_write(np.dtype(np.uint8), longest + 1):
         return np.full(shape, 255, np.uint8)

@@ -154,6 +154,4 @@ def vote(postings: Postings, codes: Array, offsets: Array, out: Array, first_col
     for row in range(len(offsets) - 1):
         query = codes[offsets[row] : offsets[row + 1]]
         own_count, kinds = tally_grams(postings.grams, query, tally, grams)
-        vote_among(
-            postings, own_count, grams[:kinds], np.int64(0), out[row, first_column:last_column]
-        )
+        vote_among(postings, own_count, grams[:kinds], 0, out[row, first_column:last_column])

@@ -44,6 +44,11 @@ def _cached(function: F, **options: bool) -> F:
     compile_lazily = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     dispatcher = compile_lazily(function)
     dispatcher._cache = _KernelCache(function)
+    # Called from a kernel with a constant, it would be compiled again for that very value.
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, keywords: template_for(
+        tuple(map(numba.types.unliteral, arguments)), keywords
+    )
     return cast(F, dispatcher)
 
 
