@@ -89,7 +89,7 @@ def _natural_count(costs: Array, used_units: int) -> int:
     counts = np.arange(2, min(max(used_units // 2, 3), _MOST_CLUSTERS, len(costs)) + 1)
     levels = np.log(last_first + _TINY * last_first[0])
     # Where there are no clusters to find, the jumps shrink as the count grows.
-    jumps = (levels[counts - 2] - levels[counts - 1]) * np.sqrt(counts)
+    jumps = (levels[counts - 2] - levels[counts - 1]) * counts
     return int(counts[jumps.argmax()]) if len(counts) else 2
 
 

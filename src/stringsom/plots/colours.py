@@ -19,6 +19,15 @@ CAPTIONS = ("#cfeaff", "#003f85")  # on dark, on light
 GREYS = ("#ffffff", "#e4e4e4", "#b4b4b4", "#6c6c6c", "#141414")
 BLUES = ("#f5f9fc", "#bfe0e6", "#63aed1", "#2a69ac", "#15275e")
 ORANGES = ("#fff8ec", "#fdd9a0", "#f39a45", "#c9500e", "#6e2305")
+# On a dark page, much is bright.
+RAMPS = {
+    "light": {"greys": GREYS, "blues": BLUES, "oranges": ORANGES},
+    "dark": {
+        "greys": ("#1d2026", "#32363e", "#5a606b", "#a2a8b2", "#ffffff"),
+        "blues": ("#182130", "#1b3a5e", "#24659b", "#55a6cf", "#c8eef2"),
+        "oranges": ("#2a2119", "#5a3212", "#9e4f10", "#e88a35", "#ffe0ac"),
+    },
+}
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 

@@ -1,13 +1,21 @@
 """Write a model's figure or page to a file."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-
-from stringsom.errors import check_choice
-from stringsom.plots import projection, sheet, unit_maps
+from stringsom.errors import InputError, check_choice
+from stringsom.plots.samples import Samples
 from stringsom.storage.atomic import PathLike, atomic_write, check_writable
 from stringsom.symbols.packing import Strings
+
+SUFFIXES = (".png", ".svg", ".pdf", ".html")
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, a file that `save` cannot or must not write."""
+    check_choice(Path(path).suffix.lower(), SUFFIXES, f"the ending of {path}")
+    check_writable(path, inputs)
 
 
 def save(
@@ -16,17 +24,36 @@ def save(
     kind: str | None = None,
     strings: Strings | None = None,
     labels: Any = None,
+    weights: Any = None,
+    *,
+    of: object = None,
 ) -> None:
-    """Write a picture of a model."""
+    """Write a figure of a model as PNG, SVG or PDF, or its page as HTML, as `path` ends.
+
+    Parameters
+    ----------
+    kind : "u-matrix", "hits", "classes", "clusters", "sammon", "training", "confusion", "costs",
+        "alignment", "rules" or "tree". By default a language model gives its rules, an edit model
+        its costs, and any other its U-matrix.
+    strings, labels, weights : data to show. "confusion" and "alignment" need them.
+    of : what to draw. For "alignment" a map's unit or a recognizer's word, by default the one with
+        the most varied strings; for "tree" the sentence; for "clusters" their number; for the
+        other figures of a language model, the name of one of its maps.
+    """
+    check_output(path)
     suffix = Path(path).suffix.lower()
-    check_choice(suffix, (".png", ".svg", ".pdf"), "the ending of the file's name")
-    check_writable(path)
-    ax = sheet.blank_axes()
-    if kind == "sammon":
-        projection.sammon(model if strings is None else strings, labels, model.metric_, ax=ax)
-    elif kind in ("hits", "class_shares", "clusters"):
-        getattr(unit_maps, kind)(model, ax=ax)
+    if suffix == ".html":
+        from stringsom.plots.explorer.document import page
+
+        if kind is not None or of is not None:
+            raise InputError("a page has every view: a kind of figure goes in a PNG, SVG or PDF")
+        text = page(model, strings, labels, weights)
+        with atomic_write(path) as stream:
+            stream.write(text.encode())
     else:
-        unit_maps.u_matrix(model, ax=ax)
-    with atomic_write(path) as stream:
-        sheet.write(ax, stream, suffix[1:])
+        from stringsom.plots import kinds, sheet
+
+        ax = sheet.blank_axes()
+        kinds.draw(kinds.Request(model, Samples.given(strings, labels, weights), of, ax), kind)
+        with atomic_write(path) as stream:
+            sheet.write(ax, stream, suffix[1:])

@@ -7,19 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from stringsom.errors import InputError
 from stringsom.maps.sammon import sammon as project
 from stringsom.metrics.choice import MetricLike
 from stringsom.plots import colours, sheet
 from stringsom.plots.lettering import Lettering
-from stringsom.plots.spelling import EMPTY, spell
-from stringsom.plots.views import NO_CLASS, class_names, string_map, view_of
+from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.spelling import EMPTY, part_of, spell
+from stringsom.plots.views import string_map, view_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable
-from stringsom.symbols.columns import check_labels
-from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.packing import pack
 
 _MOST_POINTS, _MOST_VECTOR_POINTS = 20_000, 3000
 _MOST_NAMED_STRINGS = 60
@@ -29,12 +26,17 @@ _MEDOID_CANDIDATES = 300
 
 
 def sammon(
-    source: Any, labels: Any = None, metric: MetricLike = "levenshtein", *, ax: Axes | None = None
+    source: Any,
+    labels: Any = None,
+    weights: Any = None,
+    *,
+    metric: MetricLike = "levenshtein",
+    ax: Axes | None = None,
 ) -> Axes:
     """Strings as points whose distances follow theirs, larger where a string repeats.
 
     With `labels` the classes are coloured and named; without, the commonest strings are. Of more
-    than 20,000 strings a sample is drawn. `source` may also be a model: then the points are its
+    than 20,000 distinct strings a sample is drawn. `source` may also be a model: then the points are its
     prototypes, under its own metric, with lines between the neighbours of a small map.
 
     >>> sammon(["seis", "seiss", "stop", "top"], ["seis", "seis", "stop", "stop"]).get_title("left")
@@ -44,7 +46,7 @@ def sammon(
     if isinstance(source, Saveable) and not isinstance(source, Packed):
         _draw_prototypes(ax, source)
     else:
-        _draw_strings(ax, pack(source), labels, metric)
+        _draw_strings(ax, Samples.of(source, labels, weights), metric)
     ax.set_aspect("equal")
     ax.margins(0.04)
     ax.set_axis_off()
@@ -62,22 +64,20 @@ def _draw_prototypes(ax: Axes, model: Any) -> None:
     sheet.set_title(ax, f"Sammon projection of {len(points):,} prototypes")
 
 
-def _draw_strings(ax: Axes, strings: Packed, labels: Any, metric: MetricLike) -> None:
-    if not len(strings):
-        raise InputError("there are no strings to project")
-    rows = np.random.default_rng(0).permutation(len(strings))[:_MOST_POINTS]
-    unique, counts, inverse = distinct(strings[rows])
-    points = project(unique, metric)
-    if labels is None:
-        _scatter(ax, points, counts, np.full(len(points), NO_CLASS), [])
-        _name_commonest(ax, points, [spell(string) or EMPTY for string in unique.unpack()], counts)
+def _draw_strings(ax: Axes, samples: Samples, metric: MetricLike) -> None:
+    rows = np.sort(np.random.default_rng(0).permutation(len(samples.strings))[:_MOST_POINTS])
+    strings, weights, groups = (column[rows] for column in samples[:3])
+    points = project(strings, metric)
+    _scatter(ax, points, weights, groups, samples.class_names)
+    if len(samples.classes):
+        _name_classes(ax, points, groups, samples.class_names)
     else:
-        classes, indices = check_labels(labels, len(strings))
-        (places, groups), counts = np.unique([inverse, indices[rows]], axis=1, return_counts=True)
-        _scatter(ax, points[places], counts, groups, class_names(classes))
-        _name_classes(ax, points[inverse], indices[rows], class_names(classes))
-    of_all = f" of {len(strings):,}" if len(rows) < len(strings) else ""
-    sheet.set_title(ax, f"Sammon projection of {len(rows):,}{of_all} strings")
+        _name_commonest(
+            ax, points, [spell(string) or EMPTY for string in strings.unpack()], weights
+        )
+    sheet.set_title(
+        ax, f"Sammon projection of {part_of(weights.sum(), samples.weights.sum())} strings"
+    )
 
 
 def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[str]) -> None:

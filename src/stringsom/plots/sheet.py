@@ -78,6 +78,11 @@ def set_title(ax: Axes, title: str) -> None:
     ax.set_title(title, loc="left", fontsize=11, pad=8, **AS_TYPED)
 
 
+def percent(share: float, position: object = None) -> str:
+    """The label of a tick at `share`."""
+    return f"{100 * share:g}%"
+
+
 def scale(ramp: tuple[str, ...], norm: Normalize) -> ScalarMappable:
     """A colour scale through the colours of `ramp`."""
     return ScalarMappable(norm, LinearSegmentedColormap.from_list("ramp", ramp))
@@ -92,7 +97,9 @@ def add_colour_bar(ax: Axes, colours: ScalarMappable, label: str, **options: Any
     return bar
 
 
-def add_legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
+def add_legend(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[str], longest: int = LONGEST_NAME
+) -> None:
     """A legend to the right of the axes."""
     legend = ax.legend(
         handles,
@@ -106,4 +113,4 @@ def add_legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> Non
         handletextpad=0.5,
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=shorten(name, LONGEST_NAME), **AS_TYPED)
+        text.set(text=shorten(name, longest), **AS_TYPED)

@@ -1,6 +1,10 @@
 """Strings, labels and numbers as text for people to read."""
 
+from collections.abc import Iterable
 from typing import Any
+
+from stringsom.metrics.edit_model import EditModel
+from stringsom.symbols.alphabet import Alphabet
 
 EMPTY = "∅"
 ELLIPSIS = "…"
@@ -21,10 +25,32 @@ def visible(value: object) -> str:
     return text if text.isprintable() else text.translate(_VISIBLE)
 
 
+def names(labels: Iterable[object]) -> list[str]:
+    """Labels as text. None is blank."""
+    return [visible(label) or EMPTY for label in labels]
+
+
 def symbols(string: Any) -> list[str]:
     """The text of each symbol. None is empty or holds a space."""
     pieces = visible(string) if isinstance(string, str | bytes) else map(visible, string)
     return [piece.replace(" ", "␣") or "␣" for piece in pieces]
+
+
+def alphabet_names(alphabet: Alphabet) -> list[str]:
+    """The text of each symbol of an alphabet."""
+    return symbols(alphabet.spell(range(len(alphabet))))
+
+
+def edit_names(model: EditModel, count: int) -> list[tuple[str, float]]:
+    """The commonest edits in words, each with its probability."""
+    spelled = dict(zip(model.symbols, alphabet_names(model.events.alphabet), strict=True))
+
+    def name(reference: Any, observed: Any) -> str:
+        if reference is None:
+            return f"extra {spelled[observed]}"
+        return f"{spelled[reference]} {'missing' if observed is None else f'→ {spelled[observed]}'}"
+
+    return [(name(*edit[:2]), edit.probability) for edit in model.confusions(count)]
 
 
 def spell(string: Any) -> str:
@@ -60,3 +86,8 @@ def number(value: float) -> str:
     ('12,000', '2.72')
     """
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def part_of(part: float, whole: float) -> str:
+    """Words such as "3 of 10", or just the number if the part is the whole."""
+    return " of ".join(dict.fromkeys([number(part), number(whole)]))

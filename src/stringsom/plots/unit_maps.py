@@ -13,30 +13,41 @@ from stringsom.errors import InputError
 from stringsom.maps.grid import Grid
 from stringsom.plots import cells, colours, sheet
 from stringsom.plots.lettering import Lettering
-from stringsom.plots.spelling import number
-from stringsom.plots.views import NO_CLASS, MapView, view_of
+from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.spelling import number, visible
+from stringsom.plots.views import MapView, view_of
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packing import Strings
 
 _UNIT_SIZE = 0.84
+_DOWN = np.array([0, 1])
 _TINT = 0.22
+_MOST_RULES = 20
 _MOST_VECTOR_UNITS = 2500
 _MOST_LETTERED_SIDE, _MOST_CAPTIONED_SIDE = 32, 16
 
 
-def u_matrix(model: Any, *, ax: Axes | None = None) -> Axes:
+def u_matrix(
+    model: Any,
+    strings: Strings | None = None,
+    labels: Any = None,
+    weights: Any = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
     """Each unit's prototype, on greys that darken with the distance between neighbours.
 
     The cell between two units shows their distance, and a unit the mean of those around it. Where
     the cells are too small to write in, the prototypes with the most hits are written on tags. A
-    small map with labels has each unit's commonest class under its prototype.
+    small map with labels has each unit's commonest class under its prototype. Hits and classes
+    are those of `strings`, or else of the training strings.
 
     >>> from stringsom import StringSOM
     >>> som = StringSOM(shape=(3, 2)).fit(["käy", "käy", "kay", "seis", "seiss", "stop"])
     >>> u_matrix(som).get_title("left")
     'Prototypes and the distances between them'
     """
-    view = view_of(model)
+    view = view_of(model, Samples.given(strings, labels, weights))
     grid = view.grid
     ax = _map_axes(ax, grid, "Prototypes and the distances between them")
     greys = sheet.scale(colours.GREYS, Normalize(*view.distance_range))
@@ -50,9 +61,11 @@ def u_matrix(model: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def hits(model: Any, strings: Strings | None = None, *, ax: Axes | None = None) -> Axes:
+def hits(
+    model: Any, strings: Strings | None = None, weights: Any = None, *, ax: Axes | None = None
+) -> Axes:
     """How many of `strings`, or else of the training strings, each unit wins."""
-    view = view_of(model, strings)
+    view = view_of(model, Samples.given(strings, None, weights))
     ax = _map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
     blues = sheet.scale(colours.BLUES, PowerNorm(0.5, 0, view.hits.max() or 1))
     faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], sheet.paper())
@@ -63,13 +76,18 @@ def hits(model: Any, strings: Strings | None = None, *, ax: Axes | None = None) 
 
 
 def class_shares(
-    model: Any, strings: Strings | None = None, labels: Any = None, *, ax: Axes | None = None
+    model: Any,
+    strings: Strings | None = None,
+    labels: Any = None,
+    weights: Any = None,
+    *,
+    ax: Axes | None = None,
 ) -> Axes:
     """A pie of the classes that each unit wins, larger with more hits, on its commonest class.
 
     The classes are those of `strings` and `labels`, or else of the training strings.
     """
-    view = view_of(model, strings, labels)
+    view = view_of(model, Samples.given(strings, labels, weights))
     if not view.classes or (strings is not None and labels is None):
         raise InputError("class shares need labels: train the map with them, or pass labelled data")
     grid, table = view.grid, view.class_hits.tocoo()
@@ -100,13 +118,46 @@ def clusters(model: Any, count: int | None = None, *, ax: Axes | None = None) ->
     return ax
 
 
-def _map_axes(ax: Axes | None, grid: Grid, title: str) -> Axes:
+def rules(model: Any, *, ax: Axes | None = None) -> Axes:
+    """A language model's main map, or one of its `maps_`, with its 20 commonest rules marked."""
+    view = view_of(model)
+    if view.grammar is None:
+        raise InputError(f"only a language model has rules, not a {type(model).__name__}")
+    top = view.grammar.top_rules(_MOST_RULES)
+    ranks = {rule.text: rank for rank, rule in enumerate(top)}
+    groups = np.array([ranks.get(rule.text, NO_CLASS) for rule in view.grammar.rules()])
+    title = f"The commonest rules, which cover {sum(rule.share for rule in top):.0%} of the data"
+    ax = _map_axes(ax, view.grid, title, longest_inches=7.5, legend_inches=5)
+    _draw_regions(ax, view.grid, groups, 0.6)
+    between = cells.borders(view.grid)[np.not_equal(*view.majorities[view.grid.edges.T])]
+    ax.add_collection(
+        LineCollection(list(between), colors=[sheet.ink(0.22)], linewidths=0.5, zorder=1)
+    )
+    _name_regions(
+        ax, view, groups, [f"{rank + 1} {view.texts[rule.unit]}" for rank, rule in enumerate(top)]
+    )
+    tints = colours.blend(colours.categories(range(len(top))), sheet.paper(), 0.6)
+    lines = [
+        f"{rank + 1}  {visible(rule.text)} ({rule.share:.1%})" for rank, rule in enumerate(top)
+    ]
+    sheet.add_legend(ax, [Patch(color=tint) for tint in tints], lines, longest=80)
+    return ax
+
+
+def _map_axes(
+    ax: Axes | None,
+    grid: Grid,
+    title: str,
+    longest_inches: float = 16.7,
+    legend_inches: float = 1.2,
+) -> Axes:
     reach = cells.outline(grid).max(0) + 0.05
     (left, top), (right, bottom) = -reach, grid.positions.max(0) + reach
     side = max(right - left, bottom - top)
     inches = np.clip(10.5 / side, 0.52, 1.0) if side <= _MOST_LETTERED_SIDE else 11.5 / side
+    inches = min(inches, longest_inches / side)
     width, height = (right - left) * inches, (bottom - top) * inches
-    ax = sheet.prepare(ax, max(width + 1.2, 4.6), max(height + 0.45, 2.2))
+    ax = sheet.prepare(ax, max(width + legend_inches, 4.6), max(height + 0.45, 2.2))
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     sheet.set_title(ax, title)
@@ -138,20 +189,20 @@ def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float) -> Array
 def _name_regions(ax: Axes, view: MapView, groups: Array, names: Sequence[str]) -> None:
     """Write each group's name on its largest region, under the middle of a unit."""
     units, sizes = view.landmarks(groups)
-    points = view.grid.positions[units] + (0, 0.36)
+    points = view.grid.positions[units] + 0.36 * _DOWN
     ax.add_artist(Lettering(points, [names[group] for group in groups[units]], sizes))
 
 
 def _write_prototypes(ax: Axes, view: MapView, faces: Array) -> None:
     """Write each unit's text and, on a small map of labelled strings, its class under that."""
-    if not view.classes or view.rules or max(view.grid.shape) > _MOST_CAPTIONED_SIDE:
+    if not view.classes or view.grammar or max(view.grid.shape) > _MOST_CAPTIONED_SIDE:
         _write_in_cells(ax, view, view.texts, faces)
         return
     points, inks = view.grid.positions, colours.inks(faces)
-    ax.add_artist(Lettering(points - (0, 0.08), view.texts, view.hits, (0.77, 0.47), inks, 7.5))
+    ax.add_artist(Lettering(points - 0.08 * _DOWN, view.texts, view.hits, (0.77, 0.47), inks, 7.5))
     captions = [[*view.classes, ""][index] for index in view.majorities]
     blues = np.where(inks > 0.5, *colours.rgb(colours.CAPTIONS))
-    ax.add_artist(Lettering(points + (0, 0.235), captions, cell=(0.68, 0.14), inks=blues))
+    ax.add_artist(Lettering(points + 0.235 * _DOWN, captions, cell=(0.68, 0.14), inks=blues))
 
 
 def _write_in_cells(ax: Axes, view: MapView, texts: Sequence[str], faces: Array) -> None:

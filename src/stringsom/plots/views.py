@@ -1,6 +1,7 @@
 """What there is to show of a map, whichever kind of model it belongs to."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,18 +11,19 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from stringsom.errors import InputError, InputTypeError, check_limit
-from stringsom.lm.grammar_map import Rule
+from stringsom.lm.grammar_map import GrammarMap
 from stringsom.maps.clusters import cluster_units, embed
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.string_som import StringSOM
-from stringsom.plots.spelling import EMPTY, spell, visible
+from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.spelling import EMPTY, names, spell, visible
+from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
-from stringsom.symbols.columns import check_labels
-from stringsom.symbols.packing import Strings
 
 MAX_DRAWN_UNITS = 100_000
-NO_CLASS = -1
+
+_MOST_DICTIONARY_UNITS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class MapView:
     classes: list[str]
     class_hits: Any  # sparse, (units, classes)
     vectors: Callable[[], Array]
-    rules: Sequence[Rule] = ()
+    grammar: GrammarMap | None = None
 
     @cached_property
     def u_matrix(self) -> Array:
@@ -81,52 +83,83 @@ class MapView:
         units = units[groups[units] != NO_CLASS]
         return units, sizes[regions[units]]
 
-    def counting(self, units: Array, labels: Any = None) -> "MapView":
-        """The same map with the hits and classes of other strings, which `units` won."""
-        hits = np.bincount(units, minlength=len(self.grid)).astype(float)
-        if labels is None:
+    def counting(self, samples: Samples, units: Array) -> "MapView":
+        """The same map with the hits and any classes of `samples`, which `units` won."""
+        hits = np.bincount(units, samples.weights, len(self.grid))
+        if not len(samples.classes):
             return replace(self, hits=hits)
-        classes, indices = check_labels(labels, len(units))
-        table = Votes(classes, units, indices, np.ones(len(units))).table(len(self.grid))
-        return replace(self, hits=hits, classes=class_names(classes), class_hits=table)
+        votes = Votes(samples.classes, units, samples.class_indices, samples.weights)
+        table = votes.table(len(self.grid))
+        return replace(self, hits=hits, classes=samples.class_names, class_hits=table)
 
 
-def view_of(model: Any, strings: Strings | None = None, labels: Any = None) -> MapView:
-    """The main map of a model, with the hits of `strings` if there are any."""
-    check_data(strings, labels)
-    som = string_map(model)
-    view = string_view(som)
-    check_limit(len(view.grid), MAX_DRAWN_UNITS, "the number of units to draw")
-    return view if strings is None else view.counting(som.predict(strings), labels)
+def view_of(model: Any, samples: Samples | None = None) -> MapView:
+    """A model's main map, if it is small enough to draw, with the hits of any `samples`."""
+    main = _main_map(model)
+    grid = main.grid if isinstance(main, GrammarMap) else main.grid_
+    check_limit(len(grid), MAX_DRAWN_UNITS, "the number of units to draw")
+    if samples is None:
+        return unlimited_view(main)
+    if isinstance(main, GrammarMap):
+        raise InputError("a language model's maps are drawn without data")
+    return unlimited_view(main).counting(samples, main.predict(samples.strings))
+
+
+def unlimited_view(model: Any) -> MapView:
+    """A model's main map, of any size."""
+    main = _main_map(model)
+    return _grammar_view(main) if isinstance(main, GrammarMap) else _string_view(main)
+
+
+def grammar_maps(model: Any) -> dict[str, GrammarMap]:
+    """A language model's maps by name, the main one first. Other models have none."""
+    return {"Map": model} if isinstance(model, GrammarMap) else getattr(model, "maps_", {})
 
 
 def string_map(model: Any) -> StringSOM:
-    """The map of strings that shows a model."""
-    if not isinstance(model, StringSOM):
-        raise InputTypeError(f"{type(model).__name__} has no map of strings")
+    """A map itself; for a recognizer, the map that it started from or else one of its prototypes."""
+    if not isinstance(model, StringSOM | StringLVQ):
+        raise InputTypeError(
+            f"this needs a map of strings or a recognizer, not {type(model).__name__}"
+        )
     model._check_fitted()
-    return model
+    if isinstance(model, StringSOM):
+        return model
+    if model.som_ is not None:
+        return model.som_
+    units = min(len(model.prototypes_), _MOST_DICTIONARY_UNITS)
+    columns = math.ceil(math.sqrt(1.3 * units))
+    som = StringSOM((columns, math.ceil(units / columns)), n_jobs=model.n_jobs)
+    return som.fit(model.prototypes_, model.prototype_labels_)
 
 
-def string_view(som: StringSOM) -> MapView:
-    """The view of a map of strings."""
+def _main_map(model: Any) -> StringSOM | GrammarMap:
+    maps = grammar_maps(model)
+    return next(iter(maps.values())) if maps else string_map(model)
+
+
+def _string_view(som: StringSOM) -> MapView:
     return MapView(
         som.grid_,
         [spell(prototype) or EMPTY for prototype in som.prototypes_],
         som.hits_,
         som.edge_distances_,
-        [] if som.classes_ is None else class_names(som.classes_),
+        [] if som.classes_ is None else names(som.classes_.tolist()),
         som.class_hits_,
         lambda: embed(som.prototypes_, som.metric_),
     )
 
 
-def class_names(classes: Array) -> list[str]:
-    """Labels as text."""
-    return [visible(label) or EMPTY for label in classes.tolist()]
-
-
-def check_data(strings: Strings | None, labels: Any) -> None:
-    """Refuse labels that come without their strings."""
-    if strings is None and labels is not None:
-        raise InputError("labels need the strings that they belong to")
+def _grammar_view(grammar: GrammarMap) -> MapView:
+    """The classes are the rules' short labels, the commonest first."""
+    grid, hits = grammar.grid, grammar.hits
+    texts = [visible(rule.label) for rule in grammar.rules()]
+    labels, indices = np.unique(np.array(texts, object), return_inverse=True)
+    order = np.argsort(-np.bincount(indices, hits), kind="stable")
+    table = csr_array((hits, (np.arange(len(grid)), order.argsort()[indices])))
+    used = np.count_nonzero(table.sum(axis=0))
+    distances = grammar.distances(*grid.edges.T)
+    classes = labels[order[:used]].tolist()
+    return MapView(
+        grid, texts, hits, distances, classes, table[:, :used], lambda: grammar.weights, grammar
+    )

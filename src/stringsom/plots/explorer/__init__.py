@@ -1,0 +1,1 @@
+"""One self-contained page on which to explore a model."""

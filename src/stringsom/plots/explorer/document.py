@@ -1,0 +1,86 @@
+"""Put a model's content, the script and the styles together in one HTML file."""
+
+import base64
+import hashlib
+import html
+import json
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from stringsom.errors import LimitError
+from stringsom.maps.string_som import StringSOM
+from stringsom.plots import colours
+from stringsom.plots.explorer.dictionary_content import dictionary_content
+from stringsom.plots.explorer.map_content import map_content, string_map_content
+from stringsom.plots.samples import Samples
+from stringsom.plots.summary import describe
+from stringsom.plots.views import grammar_maps, string_map, view_of
+from stringsom.recognition import StringLVQ
+from stringsom.symbols.packing import Strings
+
+# The files share one scope, and each uses only those before it as it loads.
+_SCRIPTS = (
+    *("elements", "colourings", "cell_text", "painter", "viewport"),
+    *("alignment", "map_panel", "map_view", "dictionary_view", "main"),
+)
+_FRAME_STYLE = "width: 100%; height: 640px; border: 1px solid #8884; border-radius: 6px"
+
+
+def page(
+    model: Any, strings: Strings | None = None, labels: Any = None, weights: Any = None
+) -> str:
+    """The HTML of a page that explores a map, a recognizer or a language model.
+
+    It needs no server and loads nothing. It holds `strings` only if they are passed: up to 200,000
+    distinct ones, of which the 30,000 commonest are aligned with their prototypes.
+
+    >>> from stringsom import StringSOM
+    >>> page(StringSOM(shape=(2, 1)).fit(["up", "op", "down"]))[:15]
+    '<!doctype html>'
+    """
+    content = _content(model, Samples.given(strings, labels, weights))
+    # With every "<" escaped, no string can end the element that holds the data.
+    data = json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    script = "\n".join(_source(f"script/{name}.js") for name in _SCRIPTS)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return Template(_source("page.html")).substitute(
+        title=html.escape(describe(model)["model"].capitalize()),
+        styles=_source("styles.css"),
+        model=data,
+        script=script,
+        script_hash=f"sha256-{digest}",
+    )
+
+
+def notebook_html(model: Any) -> str | None:
+    """The page in a frame that cannot reach the notebook, or None if the model has no page."""
+    is_trained = isinstance(model, StringSOM | StringLVQ) and hasattr(model, "prototypes_")
+    if not is_trained and not grammar_maps(model):
+        return None
+    try:
+        source = html.escape(page(model))
+    except LimitError:
+        return None
+    return (
+        f'<iframe title="stringsom" sandbox="allow-scripts" style="{_FRAME_STYLE}" '
+        f'srcdoc="{source}"></iframe>'
+    )
+
+
+def _content(model: Any, samples: Samples | None) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    if maps := grammar_maps(model):
+        content["maps"] = [map_content(name, view_of(own, samples)) for name, own in maps.items()]
+    else:
+        som = string_map(model)
+        content["maps"] = [string_map_content("Map", som, samples)]
+        content["hasTokens"] = som.alphabet_.kind == "tokens"
+    if isinstance(model, StringLVQ):
+        content["dictionary"] = dictionary_content(model, samples)
+    content["colours"] = {"categories": colours.CATEGORIES, **colours.RAMPS}
+    return content | {"facts": list(describe(model).items())[1:]}
+
+
+def _source(name: str) -> str:
+    return files("stringsom.plots.explorer").joinpath(name).read_text("utf-8")

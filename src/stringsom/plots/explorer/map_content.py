@@ -1,0 +1,83 @@
+"""What the page knows of a map."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from stringsom.maps.string_som import StringSOM
+from stringsom.plots.cells import outline
+from stringsom.plots.explorer.members import members
+from stringsom.plots.samples import Samples
+from stringsom.plots.spelling import visible
+from stringsom.plots.views import MapView, view_of
+from stringsom.runtime.arrays import Array
+
+_DECIMALS = 4
+
+
+def string_map_content(name: str, som: StringSOM, samples: Samples | None) -> dict[str, Any]:
+    """A map of strings, with `samples` as its members."""
+    view = view_of(som)
+    content: dict[str, Any] = {
+        "emptyUnits": [unit for unit, string in enumerate(som.prototypes_) if not len(string)]
+    }
+    if samples is not None:
+        units, distances = som.match(samples.strings)
+        view = view.counting(samples, units)
+        totals = np.bincount(units, distances * samples.weights, len(view.grid))
+        content["errors"] = _numbers(totals / np.where(view.hits, view.hits, 1))
+        content["members"] = members(
+            samples, som.prototypes_, units, samples.class_indices, som.metric_
+        )
+    return content | map_content(name, view)
+
+
+def map_content(name: str, view: MapView) -> dict[str, Any]:
+    """The shape of any map, and what its colourings show."""
+    grid = view.grid
+    content = {
+        "name": visible(name),
+        "columns": int(grid.columns),
+        "rows": int(grid.rows),
+        "positions": _numbers(grid.positions),
+        "outline": _numbers(outline(grid)),
+        "edges": grid.edges.tolist(),
+        "texts": view.texts,
+        "hits": view.hits.tolist(),
+        "distances": _numbers(view.edge_distances),
+        "distanceRange": view.distance_range,
+        "uMatrix": _numbers(view.u_matrix),
+        "classHits": _class_hits(view),
+        "classes": _groups(view, view.majorities, view.classes),
+        "clusters": _groups(view, *view.clusters()),
+    }
+    if view.grammar:
+        rules, top = view.grammar.rules(), view.grammar.top_rules()
+        content["rules"] = [[visible(rule.text), visible(rule.detail)] for rule in rules]
+        content["topRules"] = [[visible(rule.text), rule.share] for rule in top]
+    return content
+
+
+def _groups(view: MapView, groups: Array, names: list[str]) -> dict[str, Any]:
+    units, sizes = view.landmarks(groups)
+    landmarks = units[np.argsort(-sizes, kind="stable")]
+    return {"units": groups.tolist(), "names": names, "landmarks": landmarks.tolist()}
+
+
+def _class_hits(view: MapView) -> list[list[tuple[int, float]]]:
+    """Each unit's classes and their weights, the heaviest first."""
+    if not view.classes:
+        return [[]] * len(view.grid)
+    table = view.class_hits
+    votes = list(zip(table.indices.tolist(), table.data.tolist(), strict=True))
+    return [
+        sorted((vote for vote in votes[start:stop] if vote[1]), key=lambda vote: -vote[1])
+        for start, stop in pairwise(table.indptr.tolist())
+    ]
+
+
+def _numbers(values: Array) -> Any:
+    """Short numbers that JSON can hold."""
+    finite = np.nan_to_num(values.astype(np.float64), posinf=float(np.finfo(np.float32).max))
+    return finite.round(_DECIMALS).tolist()

@@ -1,0 +1,70 @@
+// Members written under their prototype, with their edits marked.
+// A member is [text, count, marks, note]; `marks` has a sign for each step, or is null.
+
+const EDITS = { "=": null, "~": "replaced", "+": "extra", "-": "missing" };
+
+function symbolsOf(text) {
+  if (model.hasTokens) return text ? text.split(" ") : [];
+  return [...text.replaceAll(" ", "␣")];
+}
+
+/** A member's cells: for each symbol of the prototype and its end, the extra ones before it. */
+function slotsOf(text, marks) {
+  const symbols = symbolsOf(text).values();
+  const slots = [{ extras: [] }];
+  for (const mark of marks) {
+    const cell = element("td", { class: EDITS[mark] }, mark === "-" ? "–" : symbols.next().value);
+    if (mark === "+") {
+      slots.at(-1).extras.push(cell);
+    } else {
+      slots.at(-1).own = cell;
+      slots.push({ extras: [] });
+    }
+  }
+  return slots;
+}
+
+/** `noteOf(member)` gives the last cell of a row; `isFound(member)` makes a row stand out. */
+function alignmentTable(prototype, members, noteOf, isFound = () => false) {
+  const slotted = members.map(([text, , marks]) => marks !== null && slotsOf(text, marks));
+  const aligned = slotted.filter(Boolean);
+  const symbols = aligned.length ? symbolsOf(prototype) : [];
+  const gaps = [...symbols, null].map((_, at) =>
+    largest(aligned.map((row) => row[at].extras.length)),
+  );
+  const blanks = (tag, count) => Array.from({ length: count }, () => element(tag));
+  const header = gaps.map((gap, at) => [
+    blanks("th", gap),
+    symbols[at] && element("th", {}, symbols[at]),
+  ]);
+  const padded = ({ extras, own }, at) => [extras, blanks("td", gaps[at] - extras.length), own];
+  const plain = (text) =>
+    element("td", { class: "plain", colspan: sum(gaps) + symbols.length || 1 }, text);
+  const lines = members.map((member, index) =>
+    element(
+      "tr",
+      { class: isFound(member) ? "found" : null },
+      element("td", { class: "count" }, `${number(member[1])}×`),
+      slotted[index] ? slotted[index].map(padded) : plain(shorten(member[0] || EMPTY, 2000)),
+      noteOf(member),
+    ),
+  );
+  const top = element("tr", {}, element("td"), header);
+  return element(
+    "div",
+    { class: "scroller" },
+    element("table", { class: "alignment" }, top, lines),
+  );
+}
+
+const noteCell = (text, style = "") =>
+  element("td", { class: `note ${style}` }, text && shorten(text, 24));
+
+function editKey() {
+  const names = Object.values(EDITS).filter(Boolean);
+  return element(
+    "p",
+    { class: "key" },
+    names.map((name) => element("span", { class: name }, name)),
+  );
+}

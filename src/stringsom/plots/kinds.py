@@ -1,0 +1,154 @@
+"""Each figure by its name, drawn from a model and whatever data and subject the user gave."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from stringsom.errors import InputError, check_choice
+from stringsom.metrics.edit_model import EditModel
+from stringsom.plots import alignments, curves, matrices, projection, trees, unit_maps
+from stringsom.plots.samples import Samples
+from stringsom.plots.sheet import set_title
+from stringsom.plots.spelling import shorten, visible
+from stringsom.plots.views import grammar_maps, string_map
+from stringsom.recognition import StringLVQ, evaluate
+from stringsom.search.scan import cdist
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to see, and the axes to draw it on."""
+
+    model: Any
+    samples: Samples | None
+    subject: object
+    ax: Axes
+
+    @property
+    def columns(self) -> tuple[Any, Any, Any]:
+        """The strings, the labels and the weights; None for what is not given."""
+        if self.samples is None:
+            return None, None, None
+        strings, weights, indices, classes = self.samples
+        return strings, classes[indices] if len(classes) else None, weights
+
+    @property
+    def map(self) -> Any:
+        """The model, or the one of a language model's maps that the subject names."""
+        if self.subject is None:
+            return self.model
+        maps = grammar_maps(self.model)
+        if not maps:
+            raise InputError(
+                f"this figure shows the whole model, so it cannot be of {self.subject!r}"
+            )
+        check_choice(self.subject, tuple(maps), "the name of a map")
+        return maps[str(self.subject)]
+
+
+def draw(request: Request, kind: str | None) -> None:
+    """Draw one kind of figure, or with None the one that suits the model."""
+    if kind is None:
+        is_costs = isinstance(request.model, EditModel)
+        kind = "costs" if is_costs else "rules" if grammar_maps(request.model) else "u-matrix"
+    check_choice(kind, tuple(KINDS), "the kind of figure")
+    KINDS[kind](request)
+
+
+def _u_matrix(request: Request) -> Axes:
+    return unit_maps.u_matrix(request.map, *request.columns, ax=request.ax)
+
+
+def _hits(request: Request) -> Axes:
+    strings, _, weights = request.columns
+    return unit_maps.hits(request.map, strings, weights, ax=request.ax)
+
+
+def _clusters(request: Request) -> Axes:
+    if not str(request.subject).isdecimal():
+        return unit_maps.clusters(request.map, ax=request.ax)
+    return unit_maps.clusters(request.model, int(str(request.subject)), ax=request.ax)
+
+
+def _sammon(request: Request) -> Axes:
+    strings, labels, weights = request.columns
+    if strings is None:
+        return projection.sammon(request.map, ax=request.ax)
+    metric = string_map(request.map).metric_
+    return projection.sammon(strings, labels, weights, metric=metric, ax=request.ax)
+
+
+def _confusion(request: Request) -> Axes:
+    strings, labels, weights = request.columns
+    if labels is None or not isinstance(request.map, StringLVQ):
+        raise InputError("a confusion matrix needs a recognizer and labelled data")
+    return matrices.confusion_matrix(
+        evaluate(request.model, strings, labels, weights), ax=request.ax
+    )
+
+
+def _unit_alignment(request: Request, samples: Samples) -> Axes:
+    som = string_map(request.model)
+    winners = som.predict(samples.strings)
+    unit = str(np.bincount(winners).argmax() if request.subject is None else request.subject)
+    if not unit.isdecimal() or int(unit) >= len(som.grid_):
+        raise InputError(f"the units are numbered from 0 to {len(som.grid_) - 1}, not {unit!r}")
+    rows = np.flatnonzero(winners == int(unit))
+    return _align(request, f"Unit {unit}", som.prototypes_[int(unit)], rows)
+
+
+def _word_alignment(request: Request, samples: Samples) -> Axes:
+    """The word's samples, by their labels or else as recognized, under its best prototype."""
+    model, labels = request.model, request.columns[1]
+    words = (model.predict(samples.strings) if labels is None else labels).astype(str)
+    known, counts = np.unique(words, return_counts=True)
+    word = str(known[counts.argmax()] if request.subject is None else request.subject)
+    own = [
+        model.prototypes_[i] for i in np.flatnonzero(model.prototype_labels_.astype(str) == word)
+    ]
+    if not own:
+        raise InputError(f"the recognizer has no word {word!r}")
+    rows = np.flatnonzero(words == word)
+    best = (samples.weights[rows] @ cdist(samples.strings[rows], own, model.metric_)).argmin()
+    return _align(request, shorten(visible(word), 40), own[best], rows)
+
+
+def _align(request: Request, name: str, prototype: Any, rows: Any) -> Axes:
+    strings, _, weights = request.columns
+    if not len(rows):
+        raise InputError(f"{name} has no strings in these data")
+    metric = request.model.metric_
+    ax = alignments.alignment(prototype, strings[rows], weights[rows], metric=metric, ax=request.ax)
+    set_title(ax, f"{name}: {ax.get_title('left')}")
+    return ax
+
+
+def _alignment(request: Request) -> Axes:
+    if request.samples is None:
+        raise InputError("an alignment needs data: the strings to write under the prototype")
+    of_subject = _word_alignment if isinstance(request.model, StringLVQ) else _unit_alignment
+    return of_subject(request, request.samples)
+
+
+def _tree(request: Request) -> Axes:
+    if not hasattr(request.model, "parse") or request.subject is None:
+        raise InputError("a tree needs a language model, and a sentence to draw it of")
+    return trees.tree(request.model.parse(str(request.subject)), ax=request.ax)
+
+
+KINDS: dict[str, Callable[[Request], Axes]] = {
+    "u-matrix": _u_matrix,
+    "hits": _hits,
+    "classes": lambda request: unit_maps.class_shares(request.map, *request.columns, ax=request.ax),
+    "clusters": _clusters,
+    "sammon": _sammon,
+    "training": lambda request: curves.training_curves(request.map, ax=request.ax),
+    "confusion": _confusion,
+    "costs": lambda request: matrices.edit_costs(request.map, ax=request.ax),
+    "alignment": _alignment,
+    "rules": lambda request: unit_maps.rules(request.map, ax=request.ax),
+    "tree": _tree,
+}

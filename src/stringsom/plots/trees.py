@@ -1,0 +1,89 @@
+"""The figure of a sentence's tree."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path
+
+from stringsom.errors import InputError, InputTypeError
+from stringsom.lm.cky import Tree
+from stringsom.plots import colours, sheet
+from stringsom.plots.lettering import width
+from stringsom.plots.spelling import shorten, visible
+
+# The axes' units are points.
+_WORD_POINTS, _CLASS_POINTS, _CLASS_LINE = 12, 8, 10
+_GAP, _LEVEL, _FOOT = 16, 15, 13
+_SIDES = {"head on the left": (colours.BLUE, "-"), "head on the right": (colours.VERMILION, "--")}
+
+
+def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
+    """A sentence as a language model's `parse` gives it, with arrows from heads to dependents.
+
+    >>> ax = tree(Tree(["Mały", "pies", "biegnie"], ["ADJ", "NOUN", "VERB"], [1, 2, -1]))
+    >>> len(ax.patches)
+    3
+    """
+    if not isinstance(parsed, Tree):
+        raise InputTypeError("a tree is drawn from the result of a language model's parse")
+    if not parsed.words:
+        raise InputError("the sentence has no words")
+    words = [shorten(visible(word), sheet.LONGEST_NAME) for word in parsed.words]
+    classes = [visible(name).split() for name in parsed.classes]
+    rooms = np.array([_room(*column) for column in zip(words, classes, strict=True)])
+    middles, levels = rooms.cumsum() - rooms / 2, _levels(parsed.heads)
+    top = _FOOT + _LEVEL * (max(levels) + 1.2)
+    bottom = -_CLASS_LINE * (max(map(len, classes)) + 1)
+    ax = sheet.prepare(ax, rooms.sum() / 72 + 1.6, (top - bottom) / 72 + 0.1)
+    ax.set(xlim=(0, rooms.sum()), ylim=(bottom, top))
+    ax.set_axis_off()
+    for x, word, values in zip(middles, words, classes, strict=True):
+        ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **sheet.AS_TYPED)
+        for line, value in enumerate(values):
+            style = {"size": _CLASS_POINTS, "color": sheet.ink(0.55 if line else 0.85)}
+            ax.text(x, -_CLASS_LINE * (line + 1.4), value, ha="center", **style, **sheet.AS_TYPED)
+    for word, head in enumerate(parsed.heads):
+        if head < 0:
+            ax.add_patch(
+                _arrow(Path([(middles[word], top), (middles[word], _FOOT)]), sheet.ink(), "-")
+            )
+        else:
+            start = middles[head] + np.sign(word - head) * (4 + 5 / levels[word])
+            look = list(_SIDES.values())[head > word]
+            ax.add_patch(_arrow(_arch(start, middles[word], _FOOT + _LEVEL * levels[word]), *look))
+    keys = [Line2D([], [], color=colour, linestyle=dashes) for colour, dashes in _SIDES.values()]
+    sheet.add_legend(ax, keys, list(_SIDES))
+    return ax
+
+
+def _room(word: str, values: list[str]) -> float:
+    font = FontProperties()
+    lines = [width(word, font) * _WORD_POINTS, *(width(v, font) * _CLASS_POINTS for v in values)]
+    return max(lines) + _GAP
+
+
+def _levels(heads: list[int]) -> list[int]:
+    """How high each word's arc goes: one level over the highest arc under it."""
+    levels = [0] * len(heads)
+    reached = np.zeros(len(heads), int)
+    arcs = [(word, head) for word, head in enumerate(heads) if head >= 0]
+    for word, head in sorted(arcs, key=lambda arc: abs(arc[0] - arc[1])):
+        span = slice(min(word, head), max(word, head))
+        levels[word] = reached[span] = reached[span].max(initial=0) + 1
+    return levels
+
+
+def _arch(start: float, end: float, height: float) -> Path:
+    bend = np.sign(end - start) * min(abs(end - start) / 2, 8)
+    rising = [(start, _FOOT), (start, height - 8), (start, height), (start + bend, height)]
+    falling = [(end - bend, height), (end, height), (end, height - 8), (end, _FOOT)]
+    corner = [Path.LINETO, Path.CURVE3, Path.CURVE3]
+    return Path(rising + falling, [Path.MOVETO, *corner, *corner, Path.LINETO])
+
+
+def _arrow(path: Path, colour: object, dashes: str) -> FancyArrowPatch:
+    arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, clip_on=False)
+    arrow.update({"color": colour, "linewidth": 1.1, "linestyle": dashes})
+    return arrow
