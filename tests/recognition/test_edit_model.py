@@ -8,9 +8,6 @@ from hypothesis import strategies as st
 import stringsom as ss
 from stringsom.metrics import forward
 from stringsom.metrics.edit_learning import MAX_OWN_SYMBOLS
-from stringsom.metrics.edit_model import EditModel
-from stringsom.metrics.pairs import align, distance
-from stringsom.search.scan import cdist
 from stringsom.symbols.packing import pack
 
 
@@ -44,7 +41,7 @@ def simulated_pairs(count, length, seed=0):
 
 @pytest.fixture(scope="module")
 def model():
-    return EditModel.from_pairs(*simulated_pairs(1500, 12))
+    return ss.EditModel.from_pairs(*simulated_pairs(1500, 12))
 
 
 def random_profiles(references, scale, dtype, seed):
@@ -60,7 +57,7 @@ scales = st.sampled_from([-1, -20, -70, 15])
 dtypes = st.sampled_from([np.float32, np.float64])
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@pytest.mark.kernels
 @given(st.lists(texts, min_size=1, max_size=20), texts, scales, dtypes)
 def test_totals_are_those_of_the_naive_sum_in_and_out_of_range(references, text, scale, dtype):
     layout, logs, profiles = random_profiles(references, scale, dtype, len(text))
@@ -71,7 +68,8 @@ def test_totals_are_those_of_the_naive_sum_in_and_out_of_range(references, text,
         assert totals[index] == pytest.approx(expected, rel=1e-5, abs=1e-4)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@pytest.mark.kernels
+@settings(max_examples=30)
 @given(st.lists(st.text("abc", max_size=4), min_size=1, max_size=3), texts, scales, dtypes)
 def test_expected_counts_are_the_gradient_of_the_totals(references, text, scale, dtype):
     layout, logs, profiles = random_profiles(references, scale, dtype, len(text))
@@ -92,7 +90,7 @@ def test_expected_counts_are_the_gradient_of_the_totals(references, text, scale,
 
 def test_the_probabilities_of_all_observations_add_up_to_one(model):
     everything = ["".join(s) for n in range(7) for s in product("abcd?", repeat=n)]
-    probabilities = np.exp(-cdist(everything, ["", "a", "cc"], model).astype(float))
+    probabilities = np.exp(-ss.cdist(everything, ["", "a", "cc"], model).astype(float))
     assert probabilities.sum(axis=0) == pytest.approx(1, abs=1e-3)
 
 
@@ -105,45 +103,48 @@ def test_learning_finds_the_rates_of_a_simulated_channel(model):
 
 
 def test_context_is_used_where_it_predicts_new_data_better(model):
-    plain = EditModel.from_pairs(*simulated_pairs(1500, 12), context=0)
+    plain = ss.EditModel.from_pairs(*simulated_pairs(1500, 12), context=0)
     observed, references = simulated_pairs(200, 12, seed=1)
-    with_context, without = (cdist(observed, references, m).trace() for m in (model, plain))
+    with_context, without = (ss.cdist(observed, references, m).trace() for m in (model, plain))
     assert with_context < 0.97 * without
-    assert distance("bcb", "bccb", model) + 3 < distance("bb", "bcb", model)
+    assert ss.distance("bcb", "bccb", model) + 3 < ss.distance("bb", "bcb", model)
 
 
 @pytest.mark.parametrize(("observed_length", "length"), [(3000, 3000), (5, 3000), (3000, 0)])
 def test_strings_of_thousands_of_symbols_do_not_underflow(model, observed_length, length):
     (observed,), (reference,) = simulated_pairs(1, 3000)
     observed, reference = observed[:observed_length], reference[:length]
-    best_path = align(observed, reference, model).cost
-    assert 0.5 * best_path < distance(observed, reference, model) <= best_path * 1.0001
+    best_path = ss.align(observed, reference, model).cost
+    assert 0.5 * best_path < ss.distance(observed, reference, model) <= best_path * 1.0001
     assert 700 < best_path < 1e5
 
 
 def test_long_pairs_teach_the_same_rates_as_short_ones():
-    first = EditModel.from_pairs(*simulated_pairs(6, 1500)).confusions(1)[0]
+    first = ss.EditModel.from_pairs(*simulated_pairs(6, 1500)).confusions(1)[0]
     assert first[:3] == ("a", "b", pytest.approx(0.2, abs=0.03))
 
 
 def test_an_alignment_spells_both_strings_and_prefers_likely_errors(model):
-    alignment = align("bbdc", "abcc", model)
+    alignment = ss.align("bbdc", "abcc", model)
     assert "".join(step.source for step in alignment.steps) == "bbdc"
     assert "".join(step.target for step in alignment.steps) == "abcc"
     assert [edit.operation for edit in alignment] == ["substitute", "delete", "insert"]
 
 
+@pytest.mark.kernels
 def test_unseen_and_rare_symbols_match_themselves_alone():
     references = [[token, token + 1] for token in range(3 * MAX_OWN_SYMBOLS)]
-    model = EditModel.from_pairs(references, references)
+    model = ss.EditModel.from_pairs(references, references)
     strings = [[5], [1400], [1401], ["new"], ["newer"]]
-    assert cdist(strings, strings, model).argmin(axis=1).tolist() == [0, 1, 2, 3, 4]
-    assert cdist(references[:300], references[:300], model).argmin(axis=1).tolist() == [*range(300)]
+    assert ss.cdist(strings, strings, model).argmin(axis=1).tolist() == [0, 1, 2, 3, 4]
+    assert ss.cdist(references[:300], references[:300], model).argmin(axis=1).tolist() == [
+        *range(300)
+    ]
 
 
 def test_weights_count_as_repetitions():
-    weighted = EditModel.from_pairs(["ab", "b", "x"], ["ab", "ab", "ab"], [3, 1, 0], context=0)
-    repeated = EditModel.from_pairs(["ab"] * 3 + ["b"], ["ab"] * 4, context=0)
+    weighted = ss.EditModel.from_pairs(["ab", "b", "x"], ["ab", "ab", "ab"], [3, 1, 0], context=0)
+    repeated = ss.EditModel.from_pairs(["ab"] * 3 + ["b"], ["ab"] * 4, context=0)
     assert weighted.costs().deletion == pytest.approx(repeated.costs().deletion, rel=0.02)
 
 
@@ -151,11 +152,11 @@ def test_a_saved_model_gives_the_same_distances(model, tmp_path):
     model.save(tmp_path / "errors.som")
     strings = ["", "abc", "ccc", "dab?"]
     loaded = ss.load(tmp_path / "errors.som")
-    assert (cdist(strings, strings, loaded) == cdist(strings, strings, model)).all()
+    assert (ss.cdist(strings, strings, loaded) == ss.cdist(strings, strings, model)).all()
 
 
 def test_empty_pairs_give_a_model():
-    assert distance("", "", EditModel.from_pairs([""], [""])) < 1
+    assert ss.distance("", "", ss.EditModel.from_pairs([""], [""])) < 1
 
 
 @pytest.mark.parametrize(
@@ -169,9 +170,9 @@ def test_empty_pairs_give_a_model():
 )
 def test_bad_pairs_are_refused(arguments, message):
     with pytest.raises(ss.StringSOMError, match=message):
-        EditModel.from_pairs(*arguments)
+        ss.EditModel.from_pairs(*arguments)
 
 
 def test_tokens_are_refused_by_a_model_of_characters(model):
     with pytest.raises(ss.StringSOMError, match="made of tokens"):
-        distance(["a"], ["b"], model)
+        ss.distance(["a"], ["b"], model)

@@ -1,12 +1,10 @@
 """Move all costs so that each sample's own class outscores the others: LVQ, by gradient."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from stringsom.metrics.forward import LANES, Layout, Meetings, expected_counts
-from stringsom.recognition.mixture import background
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import softmax
@@ -16,8 +14,7 @@ from stringsom.runtime.jit import leaf
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
 _SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
-# The largest step in the log of a weight, and in a bias.
-_WEIGHT_STEP, _BIAS_STEP = 0.25, 0.02
+_LARGEST_STEP = 0.25  # In the log of a weight.
 _FIRST_SQUARE = 0.5
 # A sample goes on teaching until its class leads by about this much, in log odds.
 _MARGIN = 2.5
@@ -44,23 +41,6 @@ def descend(
         yield descent.scorer.copy(), errors / count
 
 
-def respell(scorer: ProfileScorer, samples: Labelled) -> ProfileScorer:
-    """Write each prototype with the symbols that its trained columns favour.
-
-    A class keeps its spellings if it has no samples, or if two would become the same.
-    """
-    old, layout = scorer.prototypes, Layout.of(scorer.prototypes.strings)
-    if not len(old.strings.codes):
-        return scorer
-    seen, slots = len(old.strings.alphabet), layout.slots[layout.symbols >= 0]
-    favoured = (scorer.profiles.weights[:seen, slots] * background(samples)[:seen]).argmax(axis=0)
-    new = replace(old, strings=replace(old.strings, codes=favoured.astype(np.int32)))
-    may_change = (new.merged().sizes == old.sizes) & (samples.sizes > 0)
-    is_changed = np.repeat(may_change[old.labels], old.strings.lengths)
-    strings = replace(old.strings, codes=np.where(is_changed, new.strings.codes, old.strings.codes))
-    return replace(scorer, prototypes=replace(old, strings=strings))
-
-
 class _Descent:
     """A scorer that changes in place, and the summed squares of its gradients so far."""
 
@@ -69,9 +49,8 @@ class _Descent:
         # A word with no samples would only ever lose, so it stays out of the contest.
         self.handicaps = np.where(has_samples, 0, -np.inf).astype(np.float32)[:, None]
         layout = Layout.of(scorer.prototypes.strings)
-        self.largest_steps = layout.spread(np.full(len(layout.slots), _WEIGHT_STEP, np.float32), 0)
-        self.weight_squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
-        self.bias_squares = np.full(len(scorer.biases), _FIRST_SQUARE)
+        self.largest_steps = layout.spread(np.full(len(layout.slots), _LARGEST_STEP, np.float32), 0)
+        self.squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
 
     def step(self, batch: Labelled) -> int:
         """Learn from a batch; return how many of its samples were wrong before."""
@@ -85,10 +64,7 @@ class _Descent:
         pulls = votes.shares * class_pulls[scorer.prototypes.labels]
 
         weights, gradient = scorer.profiles.weights, self._gradient(batch, pulls)
-        _move(weights, gradient, self.weight_squares, self.largest_steps)
-        gradient = pulls.sum(axis=1)
-        self.bias_squares += gradient**2
-        scorer.biases[:] += _BIAS_STEP * gradient / np.sqrt(self.bias_squares)
+        _move(weights, gradient, self.squares, self.largest_steps)
         return errors
 
     def _gradient(self, batch: Labelled, pulls: Array) -> Array:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.recognition.calibration import Calibration, calibrate
-from stringsom.recognition.discriminative import descend, respell
-from stringsom.recognition.mixture import fit_mixture
+from stringsom.recognition.discriminative import descend
+from stringsom.recognition.mixture import fit_mixture, respell
 from stringsom.recognition.nearest import NearestScorer
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.results import History
@@ -26,9 +26,11 @@ MAX_OWN_WEIGHTS = 2**23
 MAX_OWN_ALPHABET = 1024
 MAX_OWN_LENGTH = 1000
 
-_MOST_ROUNDS, _PATIENCE = 8, 2
-_FEWEST_TO_STOP_BY, _MOST_HELD_OUT = 200, 5000
-_DOUBT_OF_SCALES = np.array([0.8, 0.4])
+_MOST_ROUNDS, _PATIENCE = 6, 2
+_MOST_HELD_OUT = 5000
+# So few samples cannot tell when to stop, and their rounds are short.
+_FEWEST_TO_STOP_BY, _ROUNDS_FOR_FEW = 200, 16
+_DOUBT_OF_SCALES = np.array([0.5, 0.3])
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,14 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, Histo
         rounds = settings.history.rounds
     else:
         settings = _Settings(scorer.scales, scorer.scales, History())
-        rounds = _MOST_ROUNDS if plan.rounds is None else plan.rounds
+        rounds = _ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds
     descent = descend(replace(scorer, scales=settings.training_scales), samples, plan.random)
     errors = []
     for _ in track(range(rounds), "Training", rounds):
         scorer, error = next(descent)
         errors.append(error)
     history = settings.history if len(held) else History(np.array(errors), rounds=rounds)
-    return replace(respell(scorer, samples), scales=settings.final_scales), history
+    return replace(respell(scorer, samples, plan.n_jobs), scales=settings.final_scales), history
 
 
 def _seeds(samples: Labelled, plan: Plan) -> Labelled:
@@ -98,7 +100,7 @@ def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
     first = _calibrate(scorer, held, guess, plan.n_jobs)
     descent = descend(replace(scorer, scales=first.scales), training, plan.random)
     may_stop = plan.rounds is None and len(held) >= _FEWEST_TO_STOP_BY
-    most = _MOST_ROUNDS if plan.rounds is None else plan.rounds
+    most = _MOST_ROUNDS if may_stop else _ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds
     trials, errors, best = [first], [], 0
     for scorer, error in track(islice(descent, most), "Choosing settings", most):
         trials.append(_calibrate(scorer, held, guess, plan.n_jobs))

@@ -30,7 +30,7 @@ _ROUNDS = 3
 _SHARING = 0.6
 # What a prototype's present spelling counts for, in samples.
 _INERTIA = 0.5
-_FEWEST_SAMPLES = 2.0
+_FEWEST_SAMPLES = 4.0
 
 
 def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> ProfileScorer:
@@ -38,34 +38,50 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
     lengths = length_model(samples, seeds)
     samples = samples.thinned(_SAMPLES_A_CLASS).merged()
     estimator = Estimator.of((samples + seeds).strings, _error_rate(samples, seeds))
-    model = estimator.first_guess(seeds.strings, depth=0)
-    prototypes, probabilities = seeds, shared_probabilities(model, seeds.strings)
-    for number in track(range(1 + _ROUNDS), "Fitting prototypes", 1 + _ROUNDS):
-        prototypes, counts = _expect(samples, prototypes, probabilities, n_jobs)
+    model, prototypes = estimator.first_guess(seeds.strings, depth=0), seeds
+    profiles = _relative(shared_probabilities(model, seeds.strings), prototypes, samples)
+    for number in track(range(_ROUNDS), "Fitting prototypes", _ROUNDS):
+        prototypes, counts = _expect(samples, prototypes, profiles, n_jobs)
         model = _updated(estimator, model, prototypes, counts)
         if number:
             probabilities = own_probabilities(prototypes, counts, model)
         else:
-            prototypes = _respelled(prototypes, counts)
+            prototypes = _edited(prototypes, counts)
             probabilities = shared_probabilities(model, prototypes.strings)
-    profiles = profiles_of(Layout.of(prototypes.strings), probabilities / background(samples))
+        profiles = _relative(probabilities, prototypes, samples)
     biases = np.log(prototypes.shares) + POOLING * samples.log_priors[prototypes.labels]
     return ProfileScorer(prototypes, model, profiles, biases, lengths, _usual_scales(samples))
 
 
-def background(samples: Labelled) -> Array:
-    """The frequency of each row of a profile in all samples. Relative to it, totals stay near 1."""
+def respell(scorer: ProfileScorer, samples: Labelled, n_jobs: int | None) -> ProfileScorer:
+    """Write each column as the symbol that the trained costs align to it most often.
+
+    A class keeps its spellings if two of them would become the same.
+    """
+    samples = samples.thinned(_SAMPLES_A_CLASS).merged()
+    old = scorer.prototypes
+    _, counts = _expect(samples, old, scorer.profiles, n_jobs)
+    symbols = Layout.of(old.strings).symbols
+    codes = _commonest(counts[: len(counts) // 2], symbols)[symbols >= 0]
+    new = replace(old, strings=replace(old.strings, codes=codes))
+    may_change = np.repeat((new.merged().sizes == old.sizes)[old.labels], old.strings.lengths)
+    strings = replace(old.strings, codes=np.where(may_change, codes, old.strings.codes))
+    return replace(scorer, prototypes=replace(old, strings=strings))
+
+
+def _relative(probabilities: Array, prototypes: Labelled, samples: Labelled) -> Profiles:
+    """Profiles whose weights are relative to the symbols' frequencies, so totals stay near 1."""
     strings = samples.strings
     weights = np.repeat(samples.weights, strings.lengths)
     counts = np.bincount(strings.codes, weights, len(strings.alphabet) + 1) + 0.5
-    frequencies: Array = np.concatenate([counts, counts, [counts.sum()]])[:, None] / counts.sum()
-    return frequencies
+    frequencies = np.concatenate([counts, counts, [counts.sum()]]) / counts.sum()
+    return profiles_of(Layout.of(prototypes.strings), probabilities / frequencies[:, None])
 
 
 def _usual_scales(samples: Labelled) -> Array:
     """Likelihoods overstate the odds, and the more so the fewer samples they come from."""
     size = samples.class_weights[samples.sizes > 0].mean()
-    return np.array([0.7 / POOLING * size / (size + 1.5), 0.1])
+    return np.array([0.7 / POOLING * size / (size + 1.5), 0.0])
 
 
 def _error_rate(samples: Labelled, seeds: Labelled) -> float:
@@ -76,11 +92,10 @@ def _error_rate(samples: Labelled, seeds: Labelled) -> float:
 
 
 def _expect(
-    samples: Labelled, prototypes: Labelled, probabilities: Array, n_jobs: int | None
+    samples: Labelled, prototypes: Labelled, profiles: Profiles, n_jobs: int | None
 ) -> tuple[Labelled, Array]:
     """Share each sample among its class's prototypes; count their samples and their edits."""
     layout = Layout.of(prototypes.strings)
-    profiles = profiles_of(layout, probabilities / background(samples))
     columns = prototypes.class_sums(prototypes.strings.lengths + 1) + LANES
     runs = slices_by_cost((samples.strings.lengths + 1) * columns[samples.labels], _CELLS_A_CHUNK)
     chunks = [samples[run] for run in runs]
@@ -122,19 +137,23 @@ def _updated(
     return estimator.update(model, [(events[:, layout.slots], of_seen_symbols)])
 
 
-def _respelled(prototypes: Labelled, counts: Array) -> Labelled:
+def _commonest(counts: Array, present: Array) -> Array:
+    """The symbol with the greatest count in each column; in doubt, the one that is there."""
+    is_present = np.arange(len(counts))[:, None] == present
+    return np.asarray((counts + _INERTIA * is_present).argmax(axis=0), np.int32)
+
+
+def _edited(prototypes: Labelled, counts: Array) -> Labelled:
     """Make the edits that most of a prototype's samples make, and drop those that few need."""
-    layout, rows = Layout.of(prototypes.strings), len(counts) // 2
-    if rows == 1:  # All strings are empty.
-        return prototypes
+    layout, (paired, inserted) = Layout.of(prototypes.strings), np.split(counts[:-1], 2)
     half, is_symbol = prototypes.weights[layout.owners] / 2, layout.symbols >= 0
-    paired, inserted = counts[: rows - 1].copy(), counts[rows:-2]
-    paired[layout.symbols, np.arange(len(half))] += _INERTIA
-    symbols = np.stack([inserted.argmax(axis=0), paired.argmax(axis=0)], axis=1).astype(np.int32)
+    symbols = np.stack([inserted.argmax(axis=0), _commonest(paired, layout.symbols)], axis=1)
     is_kept = np.stack([inserted.max(axis=0) > half, is_symbol & (counts[-1] <= half)], axis=1)
     lengths = np.bincount(layout.owners, is_kept.sum(axis=1)).astype(np.int64)
-    strings = Packed(symbols[is_kept], offsets_of(lengths), prototypes.strings.alphabet)
-    respelled = replace(prototypes, strings=strings).merged()
+    strings = Packed(
+        symbols[is_kept].astype(np.int32), offsets_of(lengths), prototypes.strings.alphabet
+    )
+    edited = replace(prototypes, strings=strings).merged()
     # A class with few samples has no grounds to drop any.
-    needed = np.minimum(respelled.class_weights / respelled.sizes / 4, _FEWEST_SAMPLES)
-    return respelled[respelled.weights >= needed[respelled.labels]]
+    needed = np.minimum(edited.class_weights / edited.sizes / 3, _FEWEST_SAMPLES)
+    return edited[edited.weights >= needed[edited.labels]]

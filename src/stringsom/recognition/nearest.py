@@ -33,7 +33,8 @@ _TIE_BREAK = 1e-6
 class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
     """A class scores ``-scale`` times the distance to its nearest prototype.
 
-    Of equally near prototypes the one with the greatest weight wins, and then the first.
+    Of equally near prototypes the one with the greatest weight wins, then the longest (more of
+    it matched), and then the first.
     """
 
     prototypes: Labelled
@@ -86,13 +87,13 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         own = self.prototypes.of_class(label)
-        order = np.lexsort((-own.weights, self.metric.table(string, own.strings)[0]))
+        order = np.lexsort((precedence(own).argsort(), self.metric.table(string, own.strings)[0]))
         pair = Packed.concatenate([string, own.strings[order[:1]]])
         return int(self.prototypes.offsets[label] + order[0]), self.metric.align(pair)
 
     @cached_property
-    def _heaviest_first(self) -> Array:
-        return np.argsort(-self.prototypes.weights, kind="stable")
+    def _order(self) -> Array:
+        return precedence(self.prototypes)
 
     @cached_property
     def _scan(self) -> Scan:
@@ -100,11 +101,11 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
 
     @cached_property
     def _references(self) -> Packed:
-        return self.prototypes.strings[self._heaviest_first]
+        return self.prototypes.strings[self._order]
 
     @cached_property
     def _ranks(self) -> Array:
-        return self._heaviest_first.argsort()
+        return self._order.argsort()
 
     def _nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         """The classes of the nearest prototypes, and their distances, by scan or by index."""
@@ -112,7 +113,7 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
         shared = self._references, self.metric, k, n_jobs
         parts = map_chunks(_search, chunks, *shared, n_jobs=1, distribute=True)
         places, distances = map(np.concatenate, zip(*parts, strict=True))
-        return self.prototypes.labels[self._heaviest_first[places]], distances
+        return self.prototypes.labels[self._order[places]], distances
 
     def _shortlist(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         """The classes of the `k` nearest, with a probability where a class first makes the list."""
@@ -131,6 +132,11 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
         scale = checked_array(np.array(state["scale"]), np.float64, [], 1e-9, 1e9)
         prototypes = checked_type(state["prototypes"], Labelled)
         return cls(prototypes, checked_type(state["metric"], Metric), float(scale))
+
+
+def precedence(prototypes: Labelled) -> Array:
+    """The prototypes in the order in which they win ties."""
+    return np.lexsort((-prototypes.strings.lengths, -prototypes.weights))
 
 
 def _search(

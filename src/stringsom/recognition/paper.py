@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from stringsom.averages.lists import Lists, improve
-from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
+from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer, precedence
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import UNIT_COSTS, seed_prototypes
@@ -17,6 +17,7 @@ from stringsom.symbols.packed import Packed, offsets_of
 _MOST_ROUNDS = 12
 _MOST_DISTANCES = 2**25
 _SWEEPS = 2
+_TRIFLE = 1e-12
 # In turn, the most that other classes' samples may weigh against a prototype's own. At 1 or more
 # the best prototype could be an endless string, as far from everything as can be.
 _REPULSIONS = (0.5, 0.8, 0.25)
@@ -32,6 +33,9 @@ def fine_tune(
     """
     prototypes = seed_prototypes(samples, given, np.ones(samples.class_count, np.int64))
     samples = samples.thinned(1 + _MOST_DISTANCES // (len(prototypes) * samples.class_count))
+    # Distinct weights settle all ties, however the lengths change.
+    trifles = 1 - _TRIFLE * precedence(prototypes).argsort()
+    prototypes = replace(prototypes, weights=prototypes.weights * trifles)
     contest = _Contest(samples.merged(), prototypes, n_jobs)
     errors, idle_rounds = [], 0
     count = _MOST_ROUNDS if rounds is None else rounds
@@ -53,7 +57,7 @@ class _Contest:
     def __init__(self, samples: Labelled, prototypes: Labelled, n_jobs: int | None) -> None:
         self.samples, self.labels, self.n_jobs = samples, prototypes.labels, n_jobs
         self.rows = [prototypes.strings.row(index) for index in range(len(prototypes))]
-        self.ranks = np.argsort(-prototypes.weights, kind="stable").argsort()
+        self.ranks = precedence(prototypes).argsort()
         self.keys = self._keys(prototypes.strings, np.arange(len(prototypes)))
         self.winners = self.keys.argmin(axis=0)
 

@@ -84,12 +84,10 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         return winner, likeliest_alignment(pair, self._rows(string.codes), weights)
 
     def copy(self) -> "ProfileScorer":
-        """A scorer whose learned arrays can change without touching these."""
+        """A scorer whose weights can change without touching these."""
         weights = aligned_zeros(self.profiles.weights.shape, self.profiles.weights.dtype)
         weights[:] = self.profiles.weights
-        return replace(
-            self, profiles=self.profiles._replace(weights=weights), biases=self.biases.copy()
-        )
+        return replace(self, profiles=self.profiles._replace(weights=weights))
 
     def _rows(self, codes: Array) -> Array:
         rows: Array = np.minimum(codes, len(self.prototypes.strings.alphabet))

@@ -41,13 +41,13 @@ def seed_prototypes(samples: Labelled, given: Labelled, allowed: Array) -> Label
     wanting = np.flatnonzero((allowed > given.sizes) & (candidates.sizes > 0)).tolist()
     for label in track(wanting, "Choosing prototypes", len(wanting)):
         own, held = candidates.of_class(label), given.of_class(label).strings
-        lengths = own.strings.lengths
+        lengths, weights = own.strings.lengths, own.shares.astype(np.float32)
         distances = UNIT_COSTS.table(own.strings, own.strings)
-        distances = distances + _LENGTH_BONUS * (lengths[:, None] - lengths)
-        to_held = UNIT_COSTS.table(own.strings, held).astype(np.float64)
+        distances = (distances + _LENGTH_BONUS * (lengths[:, None] - lengths)).astype(np.float32)
+        to_held = UNIT_COSTS.table(own.strings, held).astype(np.float32)
         nearest = to_held.min(axis=1, initial=1 + distances.max())
         for _ in range(allowed[label] - len(held)):
-            gains = np.einsum("s,sc->c", own.weights, np.maximum(nearest[:, None] - distances, 0))
+            gains = np.einsum("s,sc->c", weights, np.maximum(nearest[:, None] - distances, 0))
             if not gains.any():
                 break
             nearest = np.minimum(nearest, distances[:, gains.argmax()])

@@ -8,7 +8,7 @@ import numpy as np
 from stringsom.averages.lists import Lists, improve
 from stringsom.metrics.edit_model import EditModel
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.seeding import UNIT_COSTS, allowances, nearest_own, seed_prototypes
+from stringsom.recognition.seeding import UNIT_COSTS, nearest_own, seed_prototypes
 from stringsom.recognition.training_set import TrainingSet
 from stringsom.symbols.packed import offsets_of
 from stringsom.symbols.packing import Strings
@@ -21,15 +21,15 @@ def learn_costs(
 ) -> EditModel:
     """Learn how strings stray from what is typical of their class, with no originals given.
 
-    Each class gets a few medians, and each string is paired with the nearest of its own class.
+    Each string is paired with the median of its class.
 
     >>> strings = ["fell", "fe1l", "fel1", "fell", "lot", "1ot", "lot"]
     >>> learn_costs(strings, ["fell"] * 4 + ["lot"] * 3).confusions(1)[0][:2]
     ('l', '1')
     """
     samples = TrainingSet.of(strings, labels, sample_weight).samples()
-    allowed = allowances(samples, len(samples) // 10)
-    return fit_shared_costs(samples, seed_prototypes(samples, samples[:0], allowed), n_jobs)[1]
+    seeds = seed_prototypes(samples, samples[:0], np.ones(samples.class_count, np.int64))
+    return fit_shared_costs(samples, seeds, n_jobs)[1]
 
 
 def fit_shared_costs(
