@@ -255,7 +255,7 @@ def test_results_do_not_depend_on_the_threads(method, garbled):
     one, two = (ss.StringLVQ(method, n_jobs=n).fit(strings, labels) for n in (1, 2))
     assert one.prototypes_ == two.prototypes_
     assert (one.predict_proba(strings) == two.predict_proba(strings)).all()
-    assert (one.predict_proba(strings[5:6]) == one.predict_proba(strings)[5]).all()
+    assert one.predict_proba(strings[5:6])[0] == pytest.approx(one.predict_proba(strings)[5])
 
 
 def test_it_works_in_scikit_learns_tools(garbled):

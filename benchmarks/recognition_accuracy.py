@@ -1,0 +1,155 @@
+"""Error rates of the recognizers and their peers on the five real data sets."""
+
+import csv
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from harness import DATA
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import stringsom as ss
+from stringsom.formats.lexicon import read_lexicon
+
+SETS = ("english-phones", "arabic-phones", "english-letters", "arabic-letters", "chromosomes")
+SAMPLES_A_CLASS = (1, 3, 10, 30)
+DRAWS = 4
+
+
+class Corpus(NamedTuple):
+    strings: list
+    labels: np.ndarray
+    folds: np.ndarray
+
+    def take(self, rows):
+        return [self.strings[row] for row in rows], self.labels[rows]
+
+
+def read_rows(path):
+    with (DATA / path).open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+@cache
+def read_corpus(name):
+    """Speech has five folds of unseen speakers; the chromosomes' two files are their folds."""
+    if name == "chromosomes":
+        files = [read_rows(f"chromosomes/{file}.tsv") for file in "ab"]
+        strings, labels = zip(*((r["string"], r["label"]) for f in files for r in f), strict=True)
+        return Corpus(list(strings), np.array(labels), np.repeat([0, 1], list(map(len, files))))
+    rows = read_rows(f"speech/{name}.tsv")
+    strings = [row["phones"].split() if "phones" in row else row["letters"] for row in rows]
+    ranks = np.unique([row["speaker"] for row in rows], return_inverse=True)[1]
+    return Corpus(strings, np.array([row["word"] for row in rows]), ranks % 5)
+
+
+def ngrams(longest, has_ends, string):
+    symbols = ("<", *string, ">") if has_ends else tuple(string)
+    return [symbols[i : i + n] for n in range(1, longest + 1) for i in range(len(symbols) - n + 1)]
+
+
+def svm(longest=3, has_ends=False):
+    vectorizer = TfidfVectorizer(analyzer=partial(ngrams, longest, has_ends), sublinear_tf=True)
+    return make_pipeline(vectorizer, LinearSVC(C=0.3))
+
+
+class NearestNeighbour:
+    def fit(self, strings, labels):
+        self.index, self.labels = ss.Index(strings), labels
+        return self
+
+    def predict(self, strings):
+        return self.labels[self.index.query(strings).indices[:, 0]]
+
+
+def splits(corpus, samples_a_class):
+    for fold in np.unique(corpus.folds):
+        train, test = np.flatnonzero(corpus.folds != fold), np.flatnonzero(corpus.folds == fold)
+        if samples_a_class is None:
+            yield train, test
+            continue
+        for draw in range(DRAWS):
+            rows = np.random.default_rng([fold, draw]).permutation(train)
+            own = (rows[corpus.labels[rows] == label] for label in np.unique(corpus.labels))
+            yield np.concatenate([some[:samples_a_class] for some in own]), test
+
+
+def error_rate(make_model, name, samples_a_class=None):
+    """In percent, pooled over the folds."""
+    corpus, is_wrong = read_corpus(name), []
+    for train, test in splits(corpus, samples_a_class):
+        strings, labels = corpus.take(test)
+        is_wrong.append(make_model().fit(*corpus.take(train)).predict(strings) != labels)
+    return 100 * np.concatenate(is_wrong).mean()
+
+
+def default_figures(name):
+    """The rates of error, miscalibration, rejection and error after it, and the size."""
+    corpus, results, sizes = read_corpus(name), [], []
+    for train, test in splits(corpus, None):
+        model = ss.StringLVQ().fit(*corpus.take(train))
+        results.append(ss.evaluate(model, *corpus.take(test), min_confidence=0.9))
+        sizes.append(len(model.prototypes_))
+    fields = ("labels", "predictions", "confidences", "accepted", "weights")
+    pooled = type(results[0])(*(np.concatenate([getattr(r, f) for r in results]) for f in fields))
+    rates = "error_rate", "calibration_error", "rejection_rate", "accepted_error_rate"
+    return [*(100 * getattr(pooled, rate) for rate in rates), np.mean(sizes)]
+
+
+def conventional(name):
+    if name == "english-phones":
+        entries = read_lexicon(DATA / "speech/english.dict")
+    else:
+        entries = {word: [word] for word in read_corpus(name).labels.tolist()}
+    return partial(ss.StringLVQ, "dictionary", dictionary=entries)
+
+
+def print_row(title, figures):
+    print(
+        f"| {title} | {' | '.join('' if f is None else f'{f:.1f}' for f in figures)} |", flush=True
+    )
+
+
+def full_table():
+    titles = (
+        "Default",
+        "calibration error",
+        "rejected below 0.9",
+        "error of the rest",
+        "prototypes",
+    )
+    for title, figures in zip(titles, zip(*map(default_figures, SETS), strict=True), strict=True):
+        print_row(title, figures)
+    models = {
+        "Median map": partial(ss.StringLVQ, "paper", rounds=0),
+        "Median map and LVQ": partial(ss.StringLVQ, "paper"),
+        "Mean map": partial(ss.StringLVQ, "paper", rounds=0, average="mean"),
+        "Mean map and LVQ": partial(ss.StringLVQ, "paper", average="mean"),
+        "1-NN": NearestNeighbour,
+        "SVM": svm,
+        "SVM with marked ends": partial(svm, has_ends=True),
+    }
+    for title, make_model in models.items():
+        print_row(title, [error_rate(make_model, name) for name in SETS])
+    figures = [error_rate(conventional(name), name) if "english" in name else None for name in SETS]
+    print_row("Conventional dictionary", figures)
+
+
+def learning_curve():
+    models = {
+        "default": ss.StringLVQ,
+        "1-NN": NearestNeighbour,
+        "SVM": svm,
+        "SVM with marked ends": partial(svm, has_ends=True),
+    }
+    for count in SAMPLES_A_CLASS:
+        for title, make_model in models.items():
+            print_row(f"{count}, {title}", [error_rate(make_model, name, count) for name in SETS])
+
+
+if __name__ == "__main__":
+    print(f"| Error in % | {' | '.join(SETS)} |\n" + "|---" * (1 + len(SETS)) + "|")
+    full_table()
+    learning_curve()
