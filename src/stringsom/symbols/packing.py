@@ -76,7 +76,7 @@ def _offsets(items: list[Any]) -> Array:
 
 def _pack_text(items: list[str], alphabet: Alphabet) -> Packed:
     try:
-        text = "".join(items)
+        text = "\0".join(items)  # Finding these again is quicker than asking each for its length.
     except TypeError:
         _check_one_kind(items, alphabet)
         raise
@@ -85,9 +85,14 @@ def _pack_text(items: list[str], alphabet: Alphabet) -> Packed:
     else:
         if not unicodedata.is_normalized("NFC", text):
             items = [unicodedata.normalize("NFC", item) for item in items]
-            text = "".join(items)
+            text = "\0".join(items)
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32).copy()
-    return _number_points(points, _offsets(items), alphabet)
+    if len(points) - np.count_nonzero(points) == len(items) - 1:
+        offsets = _split_at_zeros(points, len(items))
+        return _number_points(points[: offsets[-1]], offsets, alphabet)
+    offsets = _offsets(items)  # Some strings hold a NUL of their own.
+    separators = offsets[1:-1] + np.arange(len(items) - 1)
+    return _number_points(np.delete(points, separators), offsets, alphabet)
 
 
 def _pack_others(items: list[Any], alphabet: Alphabet) -> Packed:
@@ -136,6 +141,20 @@ def _number_points(points: Array, offsets: Array, alphabet: Alphabet) -> Packed:
     symbols = tuple(map(chr, present) if alphabet.form == "str" else present)
     packed = Packed(points, offsets, Alphabet(alphabet.form, symbols))
     return _recode(packed, alphabet) if alphabet.symbols else packed
+
+
+@kernel
+def _split_at_zeros(points: Array, count: int) -> Array:
+    """Close up the zeros between `count` strings, in place, and return the strings' offsets."""
+    offsets, string, kept = np.zeros(count + 1, np.int64), 1, 0
+    for index in range(len(points)):
+        point = points[index]
+        points[np.uint64(kept)] = point
+        kept += point != 0
+        offsets[np.uint64(string)] = kept
+        string += point == 0
+    offsets[count] = kept
+    return offsets
 
 
 @kernel
