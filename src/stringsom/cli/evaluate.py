@@ -8,6 +8,7 @@ from stringsom.cli import options
 from stringsom.cli.terminal import print_table
 from stringsom.errors import InputError
 
+_FOLDS = 5
 _CONFUSIONS_SHOWN = 15
 _MEASURES = {
     "samples": ("Strings", ","),
@@ -75,8 +76,10 @@ def evaluate(
         samples = (dataset.strings, scores.as_classes(dataset.labels or [], trained.classes_))
         if is_crossed:
             trained.random_state = trained.random_state if seed is None else seed
-            plan = (dataset.groups, 5 if folds is None else folds, dataset.weights, min_confidence)
-            result = recognition.cross_validate(trained, *samples, *plan)
+            folds = _FOLDS if folds is None else folds
+            result = recognition.cross_validate(
+                trained, *samples, dataset.groups, folds, dataset.weights, min_confidence
+            )
         else:
             result = recognition.evaluate(trained, *samples, dataset.weights, min_confidence)
         report = scores.of_evaluation(result, rejects=min_confidence > 0)

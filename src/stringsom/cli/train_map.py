@@ -61,7 +61,7 @@ def train_map(
     som.set_params(**{name: value for name, value in settings.items() if value is not None})
     if shape:
         som.shape = options.parse_shape(shape)
-    units = len(Grid(*som.shape, som.topology))
+    units = len(Grid(*som.shape))
 
     layout = inputs.remembered(earlier, "strings", "labels", "weights")
     layout = layout.override(symbols, strings=strings, labels=labels, weights=weights)

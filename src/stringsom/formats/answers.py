@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 import numpy as np
@@ -13,6 +14,7 @@ from stringsom.formats.rows import Symbols, join_headers
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import stream_chunks
 from stringsom.runtime.progress import track
+from stringsom.symbols.packed import offsets_of
 
 if TYPE_CHECKING:
     from stringsom.maps.string_som import StringSOM
@@ -24,10 +26,10 @@ _PROBABILITY_STEPS = 10_000
 
 
 class Answers(NamedTuple):
-    """Named columns. `rows` has the input row of each answer, unless there is one for each."""
+    """Named columns. `counts` says how many rows each string has in them, unless it is one."""
 
     columns: dict[str, list[str]]
-    rows: list[int] | None = None
+    counts: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ class Lookups:
             matches = replace(matches, indices=nothing, distances=nothing)
         is_shown = matches.indices >= 0
         is_shown[:, 0] = True  # A string with no match keeps its row.
-        return Answers(self._columns(matches, is_shown, 0), is_shown.nonzero()[0].tolist())
+        return Answers(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
 
     def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, list[str]]:
         is_found = matches.indices[chosen] >= 0
@@ -104,7 +106,7 @@ class Lookups:
         entries = replace(matches, indices=found, distances=distances).strings
         columns = {"match": list(map(as_cell, entries)), "distance": _distances(distances)}
         if self.words:
-            columns["word"] = list(map(self.words.__getitem__, found.tolist()))
+            columns["word"] = _pick(self.words, found.tolist())
         return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
@@ -127,10 +129,20 @@ def write_answers(
 def _answer_chunk(
     answer: Callable[[list[Any]], Answers], place: int, symbols: Symbols, columns: list[list[str]]
 ) -> str:
-    added, rows = answer(split_cells(columns[place], symbols))
-    if rows is not None:
-        columns = [list(map(column.__getitem__, rows)) for column in columns]
-    return format_tsv([*columns, *added.values()])
+    # Short strings recur, so each is split and answered once.
+    numbers = dict(zip(dict.fromkeys(columns[place]), count()))
+    added, counts = answer(split_cells(list(numbers), symbols))
+    picks = list(map(numbers.__getitem__, columns[place]))
+    if counts is not None:
+        ends = offsets_of(counts).tolist()
+        rows = np.arange(len(picks)).repeat(counts[picks]).tolist()
+        picks = [pick for number in picks for pick in range(ends[number], ends[number + 1])]
+        columns = [_pick(column, rows) for column in columns]
+    return format_tsv([*columns, *(_pick(column, picks) for column in added.values())])
+
+
+def _pick(cells: list[str], places: list[int]) -> list[str]:
+    return list(map(cells.__getitem__, places))
 
 
 def _ranked(name: str, rank: int) -> str:

@@ -26,6 +26,7 @@ PLAIN_COLUMN = "string"
 _DELIMITERS = "\t;,|"  # Of those that fit equally well, the first is the least likely to be text.
 _MAX_LINES_A_TSV_ROW = 100
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+_SPECIAL = re.compile('[\t\n\r"]')
 _OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+(?:\t|$)')
 
 
@@ -41,9 +42,9 @@ def read_delimited(file: InputFile, wanted: Collection[str], has_header: bool) -
     if header is None and has_header:
         raise FormatError("there is no header: the file is empty", file.name)
     if header is None or not (has_header or _looks_like_a_table(sample, delimiter, header)):
-        chunks = tidy_rows(_plain_rows(chain([first], blocks)), [PLAIN_COLUMN])
+        chunks = tidy_rows(_plain_rows(_trim_end(chain([first], blocks))), [PLAIN_COLUMN])
         return Table(file.name, [PLAIN_COLUMN], chunks, strings=PLAIN_COLUMN)
-    body = chain([first.split("\n", header.line)[-1]], blocks)
+    body = _trim_end(chain([first.split("\n", header.line)[-1]], blocks))
     chunks = _table_rows(body, delimiter, header, file.name)
     return Table(file.name, header.names, tidy_rows(chunks, header.names))
 
@@ -53,15 +54,19 @@ def format_tsv(columns: Sequence[Sequence[str]]) -> str:
 
     Only cells that would otherwise be misread are quoted, so a lone quote stays as it is.
 
-    >>> format_tsv([["a", '"'], ["b", "c\td"]])
-    'a\tb\n"\t"c\td"\n'
+    >>> format_tsv([["a", '"'], ["b", "c"]]), format_tsv([["a\tb"]])
+    ('a\tb\n"\tc\n', '"a\tb"\n')
     """
     rows = len(columns[0])
     text = _join(columns)
-    is_plain = text.count("\n") == rows and text.count("\t") == rows * (len(columns) - 1)
-    if is_plain and '"' not in text and "\r" not in text:
+    separators = text.count("\n") + text.count("\t")
+    if separators != rows * len(columns) or "\r" in text:
+        is_misread = _SPECIAL.search  # Among quoted line ends, even a lone quote would be.
+    elif '"' in text:
+        is_misread = _QUOTED.fullmatch
+    else:
         return text
-    return _join([list(map(_quote, column)) for column in columns])
+    return _join([[_quote(cell) if is_misread(cell) else cell for cell in c] for c in columns])
 
 
 def write_tsv(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
@@ -74,9 +79,7 @@ def _join(columns: Sequence[Sequence[str]]) -> str:
 
 
 def _quote(cell: str) -> str:
-    if "\t" in cell or "\n" in cell or "\r" in cell or _unquote(cell) != cell:
-        return '"' + cell.replace('"', '""') + '"'
-    return cell
+    return '"' + cell.replace('"', '""') + '"'
 
 
 def _unquote(cell: str) -> str:
@@ -115,6 +118,18 @@ def _looks_like_a_table(sample: list[str], delimiter: str, header: Header) -> bo
     if len(header.names) > 1 and header.agreement >= 0.5:
         return header.matches > 0 or delimiter == "\t"
     return header.matches > 0 and not "".join(sample[: header.line - 1]).strip()
+
+
+def _trim_end(blocks: Iterable[str]) -> Iterator[str]:
+    """Drop the blank lines that editors leave at the end, unless blank lines are data elsewhere."""
+    has_blanks, last = False, ""
+    for block in filter(None, blocks):
+        if last:
+            has_blanks = has_blanks or "\n\n" in f"\n{last}"
+            yield last
+        last = block
+    filled = last[: last.find("\n", len(last.rstrip())) + 1] if last.strip() else ""
+    yield last if has_blanks or "\n\n" in f"\n{filled}" else filled
 
 
 def _plain_rows(blocks: Iterable[str]) -> Iterator[Rows]:

@@ -49,7 +49,9 @@ def _as_cell(value: object) -> str:
         return MissingCell()
     if isinstance(value, list) and all(isinstance(token, str) for token in value):
         tokens = tuple(map(compose, value))
-        cell = TokenCell(" ".join(tokens))
+        text = " ".join(tokens)
+        is_faithful = tuple(text.split()) == tokens
+        cell = TokenCell(text if is_faithful else json.dumps(tokens, ensure_ascii=False))
         cell.tokens = tokens
         return cell
     return json.dumps(value, ensure_ascii=False)

@@ -113,9 +113,10 @@ def detect_symbols(cells: Sequence[str]) -> Symbols:
     sample = sample_cells(cells)
     if any(isinstance(cell, TokenCell) for cell in sample):
         return "tokens"
-    if 2 * sum(" " in cell for cell in sample) <= len(sample):
+    split = [cell.split() for cell in sample]
+    if 2 * sum(len(parts) > 1 for parts in split) <= len(sample):
         return "chars"
-    pieces = Counter(piece for cell in sample for piece in cell.split())
+    pieces = Counter(piece for parts in split for piece in parts)
     # A few rows cannot show that an inventory is small, but short pieces come only from one.
     are_short = sum(map(len, pieces.elements())) <= _SHORT_PIECE * pieces.total()
     do_recur = list(pieces.values()).count(1) <= _FEW_PIECES_SEEN_ONCE * pieces.total()

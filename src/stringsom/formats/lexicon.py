@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from xml.etree import ElementTree
@@ -22,6 +23,7 @@ Pronunciations: TypeAlias = Mapping[Any, Iterable[tuple[Sequence[Any], float]]]
 Format: TypeAlias = Literal["cmudict", "kaldi", "lexiconp", "mfa", "pls"]
 
 _COMMENT = re.compile(r"^(?:;;|##|#$|#\s).*|\s#\s.*")
+_SPACE = re.compile(r"\s")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 _DECIMAL = re.compile(r"-?(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+)")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -188,8 +190,9 @@ def _count_numbers(fields: list[str], has_ones: bool) -> int:
     return count
 
 
+@lru_cache(maxsize=1 << 12, typed=True)
 def _as_field(value: object) -> str:
-    return re.sub(r"\s", "_", str(value)) or "_"
+    return _SPACE.sub("_", str(value)) or "_"
 
 
 def _rank(variants: Iterable[tuple[Sequence[Any], float]]) -> list[tuple[Phones, float]]:

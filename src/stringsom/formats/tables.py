@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from stringsom.errors import InputError
+from stringsom.errors import FormatError, InputError
 from stringsom.formats import kinds
 from stringsom.formats.delimited import read_delimited
 from stringsom.formats.fasta import read_fasta, read_fastq
@@ -54,6 +54,8 @@ def read_table(file: InputFile, wanted: Collection[str], has_header: bool) -> Ta
         from stringsom.formats.workbook import read_workbook
 
         return read_workbook(file, wanted)
+    if has_header and not file.head:
+        raise FormatError("the file is empty", file.name)
     named = _SUFFIXES.get(plain_suffix(file.name))
     kind = file.binary_kind or kinds.text_kind(file.head) or named
     if named == _DELIMITED and kind in (kinds.FASTA, kinds.FASTQ):

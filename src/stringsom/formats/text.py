@@ -31,7 +31,7 @@ WORKBOOK = "a spreadsheet or a zip archive"
 MODEL = "a saved model"
 
 _BLOCK_BYTES = 1 << 18
-_DECOMPRESSORS: dict[bytes, Callable[[io.BufferedIOBase], io.BufferedIOBase]] = {
+_DECOMPRESSORS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     rb"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.BZ2File,
     rb"\xfd7zXZ\0": lzma.LZMAFile,
@@ -42,6 +42,7 @@ _BINARY_KINDS = {
     rb'.{4}\0{4}\{"': MODEL,
     rb"\xd0\xcf\x11\xe0": "an old Office file (save it as xlsx or CSV)",
     rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"\S+ (?:\0B|\xd6\xfd\xb2~)": "a binary Kaldi archive",
     rb"%PDF-": "a PDF document",
     rb"PAR1\x15": "a Parquet file",
     rb"\x93NUMPY": "a NumPy array",

@@ -1,12 +1,17 @@
 """Spreadsheets: xlsx and ods."""
 
-import datetime
 import io
 import zipfile
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.rows import (
@@ -32,9 +37,9 @@ def read_workbook(file: InputFile, wanted: Collection[str]) -> Table:
     check_limit(size, MAX_DECOMPRESSED_BYTES, f"{file.name}: its unpacked size in bytes")
     content.seek(0)
     try:
-        workbook = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(content)
         sheets = (
-            workbook.get_sheet_by_name(sheet.name)
+            workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         )
@@ -55,7 +60,7 @@ def _read_sheet(
         return
     records: Iterator[Record] = (
         (number, list(map(_as_text, cells)))
-        for number, cells in enumerate(sheet.to_python(), sheet.start[0] + 1)
+        for number, cells in enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1)
     )
     sample = list(islice(records, HEADER_SEARCH_ROWS))
     if header := find_header(sample, wanted):
@@ -72,6 +77,6 @@ def _as_text(value: object) -> str:
             return str(value).upper()
         case float():
             return f"{value:.15g}"  # All the digits that a spreadsheet shows; 7.0 is "7".
-        case datetime.datetime():
-            return value.isoformat(" ")
+        case CellError():
+            return value.value
     return str(value)

@@ -1,0 +1,46 @@
+"""What shows only when the command is a process of its own, or runs on a cluster."""
+
+import os
+import subprocess
+import sys
+from subprocess import PIPE
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "stringsom"]
+
+
+def test_help_imports_no_numerical_library():
+    code = (
+        "import sys; from stringsom.cli import main\n"
+        "for line in ('--help', 'train --help', 'lookup --help'): main(line.split())\n"
+        "print('loaded:', *{'numpy', 'numba', 'sklearn'}.intersection(sys.modules))"
+    )
+    out = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert b"transcribe" in out
+    assert out.strip().endswith(b"loaded:")
+
+
+def test_a_pipe_gives_utf8_in_any_locale_and_ends_quietly_when_its_reader_leaves(finnish, tmp_path):
+    (tmp_path / "big.tsv").write_text("word\tphones\n" + "käy\tK AW\n" * 100_000, encoding="utf-8")
+    arguments = [*COMMAND, "predict", finnish["lvq"], "-"]
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    with (
+        (tmp_path / "big.tsv").open("rb") as rows,
+        subprocess.Popen(arguments, stdin=rows, stdout=PIPE, stderr=PIPE, env=environment) as run,
+    ):
+        run.stdout.readline()
+        assert run.stdout.readline().startswith("käy\tK AW\t".encode())
+        run.stdout.close()
+        messages = [line for line in run.stderr if not line.startswith(b"Compiling")]
+    assert (run.returncode, len(messages)) == (0, 1)
+
+
+def test_a_scheduler_does_the_work_and_gives_the_same_output(run):
+    distributed = pytest.importorskip("distributed")
+    options = {"processes": False, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, protocol="tcp", **options) as cluster:
+        for line in ("predict @lvq @test", "average @test --groups word --method median"):
+            done = cluster.workers[0].state.executed_count
+            assert run(f"{line} --scheduler {cluster.scheduler_address}").rows == run(line).rows
+            assert cluster.workers[0].state.executed_count > done
