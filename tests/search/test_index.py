@@ -15,10 +15,10 @@ import stringsom as ss
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.metrics.choice import resolve_metric
 from stringsom.search import nearest
+from stringsom.search.automaton import DEPTH
 from stringsom.search.diagonals import bounded_distance, new_triangle
 from stringsom.search.filtered import Wanted
 from stringsom.search.found import GAVE_UP
-from stringsom.search.planes import DEPTH
 from stringsom.search.scan import scan_nearest
 from stringsom.symbols.packing import pack
 

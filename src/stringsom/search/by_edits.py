@@ -1,20 +1,30 @@
-"""Exact search under edit distances: ever wider radii of the automaton, until enough are found."""
+"""Exact search under edit distances, at unit costs and at a user's own."""
 
 import numpy as np
 
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
-from stringsom.search.automaton import MAX_RADIUS, find_candidates, new_workspace
-from stringsom.search.diagonals import bounded_distance, new_triangle
-from stringsom.search.filtered import Search, Wanted
-from stringsom.search.found import GAVE_UP, Found, keep_least, key_of, most_candidates, split_keys
-from stringsom.search.planes import Planes, build_planes, planes_from_state, planes_state
-from stringsom.storage.model_file import State
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
+from stringsom.search.diagonals import bounded_distance
+from stringsom.search.filtered import ANY_RADIUS, Search, Wanted
+from stringsom.search.found import GAVE_UP, Found
+from stringsom.search.planes import (
+    BLOCK,
+    Planes,
+    Shape,
+    blank_planes,
+    mark,
+    planes_from_state,
+    planes_state,
+    summarize,
+)
+from stringsom.search.sieve import new_sieve, search_all, widen
+from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
-_ANY_RADIUS = 2**20
+_MOST_PLANES = 32  # Rarer symbols share theirs. Saved indexes depend on it.
 _ROUNDING = 1e-4  # Relative; more than float32 loses in adding up the costs of a radius of edits.
 _SPARE_GUESSES = 3
 
@@ -26,17 +36,26 @@ class UnitCostSearch(Search[Levenshtein]):
 
     def __init__(self, references: Packed, metric: Levenshtein, saved: State | None = None) -> None:
         super().__init__(references, metric)
-        is_new = saved is None
-        self.planes = build_planes(references) if is_new else planes_from_state(saved, references)
-        # Numba finds the type of a plain tuple many times faster than that of a named one.
-        self._arrays = (references.codes, references.offsets, *self.planes)
+        symbols = len(references.alphabet)
+        shape = Shape(2, DEPTH, min(max(symbols, 1), _MOST_PLANES))
+        if saved is None:
+            ranks = np.argsort(-_count_codes(references.codes, symbols), kind="stable").argsort()
+            self.plane_of_code = (ranks % _MOST_PLANES).astype(np.int32)
+            self.planes = blank_planes(references, shape, self.plane_of_code)
+            _mark_symbols(references.codes, references.offsets, self.plane_of_code, self.planes)
+            summarize(self.planes)
+        else:
+            self.planes = planes_from_state(saved, references, shape)
+            self.plane_of_code = checked_array(
+                saved["plane_of_code"], np.int32, [symbols], 0, shape.planes - 1
+            )
+        self._arrays = (*self.planes, references.codes, references.offsets, self.plane_of_code)
 
     def state(self) -> State:
-        return planes_state(self.planes)
+        return {**planes_state(self.planes), "plane_of_code": self.plane_of_code}
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        radii = np.array([int(min(wanted.max_distance, _ANY_RADIUS))] * len(queries))
-        return self.within(radii, wanted.k, queries)
+        return self.within(wanted.radii(len(queries)), wanted.k, queries)
 
     def within(self, radii: Array, k: int, queries: Packed) -> Found:
         """The `k` nearest within each query's own radius. A negative one gives the query up."""
@@ -61,7 +80,7 @@ class WeightedSearch(Search[WeightedLevenshtein]):
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         cheapest = self._cheapest_edits(queries)
         bounds = np.minimum(self._kth_distance_at_most(wanted, queries), wanted.max_distance)
-        is_bounded = bounds < cheapest * _ANY_RADIUS  # Free edits bound nothing.
+        is_bounded = bounds < cheapest * ANY_RADIUS  # Free edits bound nothing.
         radii = np.full(len(queries), GAVE_UP)
         radii[is_bounded] = bounds[is_bounded] * (1 + _ROUNDING) / cheapest[is_bounded]
         counts, candidates, _ = self.unit.within(radii, len(self.references), queries)
@@ -88,44 +107,52 @@ class WeightedSearch(Search[WeightedLevenshtein]):
         return cheapest
 
 
-@inline
-def _widest_radius(length: int) -> int:
-    """The radius past which the automaton, with its many states, is slower than a scan."""
-    return min(4 + length // 6, MAX_RADIUS)
+@kernel
+def _count_codes(codes: Array, size: int) -> Array:
+    counts = np.zeros(size, np.int64)  # np.bincount would copy the codes to int64.
+    for code in codes:
+        counts[code] += 1
+    return counts
+
+
+@kernel
+def _mark_symbols(codes: Array, offsets: Array, plane_of_code: Array, planes: Planes) -> None:
+    starts, lengths = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64)
+    for side in range(2):
+        words, step = planes.words[side], 1 - 2 * side
+        for block in range(planes.first_block[1]):
+            members = planes.order[side, block * BLOCK : (block + 1) * BLOCK]
+            for member, index in enumerate(members):
+                starts[member] = offsets[index + side] - side
+                lengths[member] = offsets[index + 1] - offsets[index]
+            # Position by position, so that the cache misses of a block's strings overlap.
+            for position in range(planes.first_row[block + 1] - planes.first_row[block]):
+                for member in range(len(members)):
+                    if position < lengths[member]:
+                        code = np.uint32(codes[np.uint64(starts[member] + step * position)])
+                        mark(words, planes.first_row[block] + position, plane_of_code[code], member)
 
 
 @kernel
 def _search(
-    arrays: tuple[Array, ...], swaps: bool, queries: Array, bounds: Array, radii: Array, k: int
+    arrays: tuple[Array, ...], swaps: bool, codes: Array, bounds: Array, radii: Array, k: int
 ) -> tuple[Array, Array, Array]:
-    """The parts of a `Found`. `arrays` is the references' codes and offsets, then their planes."""
-    codes, offsets = arrays[0], arrays[1]
-    planes = Planes(arrays[2], arrays[3], arrays[4], arrays[5], arrays[6], arrays[7])
-    keys = np.empty(most_candidates(len(offsets)), np.int64)
-    counts, total = np.empty(len(radii), np.int64), 0
-    found = np.empty(len(radii) * min(k, len(keys)), np.int64)
-    room = _widest_radius(len(queries))
-    reach, space = new_triangle(room), new_workspace(planes, room)
-    for row in range(len(radii)):
-        query, counts[row] = queries[bounds[row] : bounds[row + 1]], GAVE_UP
-        widest = min(radii[row], _widest_radius(len(query)))
-        radius = 0 if k < len(offsets) - 1 else max(radii[row], 0)
-        while radius <= widest:
-            candidates, count = find_candidates(planes, query, radius, swaps, space, keys), 0
-            if candidates == GAVE_UP:
-                break
-            for place in range(candidates):
-                index = keys[place]
-                reference = codes[offsets[index] : offsets[index + 1]]
-                distance = bounded_distance(query, reference, radius, swaps, reach)
-                keys[count] = key_of(distance, index)
-                count += distance <= radius
-            count = keep_least(keys[:count], k)
-            if count == k or radius == radii[row]:
-                for place in range(count):
-                    found[total + place] = keys[place]
-                counts[row], total = count, total + count
-                break
-            radius = max(radius + 1, min(radius + radius // 3, widest))
-    indices, distances = split_keys(found[:total])
-    return counts, indices, distances
+    references, room = (arrays[5], arrays[6]), _widest_radius(len(codes))
+    automaton = new_automaton(references, new_sieve(arrays), arrays[7], swaps, room)
+    return search_all(_nearest, automaton, len(references[1]), (codes, bounds), radii, k)
+
+
+@leaf
+def _nearest(automaton: Automaton, query: Array, k: int, radius: int, keys: Array) -> int:
+    return widen(collect, _measure, automaton, query, (k, radius, _widest_radius(len(query))), keys)
+
+
+@leaf
+def _measure(automaton: Automaton, query: Array, reference: Array, radius: int) -> int:
+    return bounded_distance(query, reference, radius, automaton.swaps, automaton.reach)
+
+
+@inline
+def _widest_radius(length: int) -> int:
+    """The radius past which the automaton, with its many states, is slower than a scan."""
+    return min(4 + length // 6, MAX_RADIUS)

@@ -14,7 +14,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.filtered import Search, Wanted
 from stringsom.search.found import GAVE_UP, Found, most_candidates
-from stringsom.search.planes import spelling_order
+from stringsom.search.planes import spelling_keys
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
 
@@ -22,8 +22,8 @@ from stringsom.symbols.packed import Packed, offsets_of
 # a node's children end where those of the next begin. At an end, the symbol is -1 - the reference.
 _CONTEXT, _SYMBOL, _FIRST_CHILD = 0, 1, 2
 
-_FIRST_DISTANCE = 8.0
-_GROWTH = 1.35
+# The work about doubles with each step from one distance to the next.
+_FIRST_DISTANCE, _LEAST_STEP, _RELATIVE_STEP = 4.0, 1.5, 0.12
 _FURTHEST = 600.0  # Its probability still fits in a float64.
 _ROUNDING = 1e-3  # In distance; more than the scan's float32 results are off by.
 _MOST_CELLS = 10_000_000
@@ -49,10 +49,10 @@ class LearnedCostSearch(Search[EditModel]):
         if saved is None:
             symbols = np.insert(references.codes, references.offsets[1:], -1)
             contexts = metric.contexts.of(metric.events.classes(references.alphabet)[symbols])
+            ranks = np.arange(len(references.alphabet), dtype=np.int32)
+            order = spelling_keys(references, ranks, 0, 63).argsort()
             starts = offsets_of(references.lengths + 1)
-            self.nodes = _build(
-                contexts, symbols, starts, spelling_order(references), references.longest
-            )
+            self.nodes = _build(contexts, symbols, starts, order, references.longest)
         else:
             self.nodes = nodes = checked_array(saved["nodes"], np.int32, [None, 3])
             checked_array(nodes[:, _CONTEXT], np.int32, [None], 0, len(metric.contexts) - 1)
@@ -134,7 +134,7 @@ def _search(
             if best[-1] > least or distance == furthest:
                 counts[row], total = count, total + count
                 break
-            distance = min(distance * _GROWTH, furthest)
+            distance = min(distance + max(_LEAST_STEP, distance * _RELATIVE_STEP), furthest)
     return counts, candidates[:total]
 
 

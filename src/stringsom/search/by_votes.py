@@ -1,26 +1,66 @@
 """Exact search under the feature distance, by redundant hash addressing.
 
-The references are in the order of their lengths, so each list of holders is too. The query's
-n-grams vote among the references of one length at a time, its own first. Lengths that differ from
-it by more than the k-th distance so far are never visited. Within a length every reference is
-judged, as one without a vote can still be the nearest.
+Each n-gram is hashed to an address, the plane that marks the references which hold it, and the
+query's n-grams vote. Within a radius, a reference of a given length can do without only so many
+votes. That may be all of them, as an entry without a vote can still be the nearest.
+
+An n-gram whose address its string has taken already goes to the next free one. Which addresses a
+string takes does not depend on the order of its n-grams, and more n-grams only add to them. So
+repeats are counted, and a clash can add a vote but never lose one.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from stringsom.metrics.feature import FeatureDistance
-from stringsom.metrics.votes import GramTable, Postings, _slot_of, build_postings
+from stringsom.metrics.lanes import bits, load_n, splat, store
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.search.filtered import Search, Wanted
-from stringsom.search.found import GAVE_UP, Found, keep_least, key_of, most_candidates, split_keys
-from stringsom.storage.model_file import State, checked_array, checked_offsets
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.search.found import GAVE_UP, Found
+from stringsom.search.planes import (
+    BLOCK,
+    WORDS,
+    Planes,
+    Shape,
+    blank_planes,
+    mark,
+    planes_from_state,
+    planes_state,
+    summarize,
+)
+from stringsom.search.sieve import Sieve, descend, first_word, new_sieve, search_all, widen
+from stringsom.storage.model_file import State
+from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import MAX_STRING_LENGTH
 
-_REFERENCES_A_VOTE = 8192  # Their distances stay in the first-level cache.
-_STRIDE = 64
-ABSENT = -1
+# Saved indexes depend on these, and on the hash.
+_ADDRESS_BITS = 9
+_ADDRESSES = 2**_ADDRESS_BITS
+_MOST_GRAMS = 128  # More would crowd the addresses. A scan finds such strings.
+
+_WIDEST_RADIUS = 16
+
+
+class _Ballot(NamedTuple):
+    """The references, and the memory that a search among them writes to."""
+
+    references: tuple[Array, Array]
+    sieve: Sieve
+    n: int
+    addresses: Array  # Of the query's n-grams.
+    is_taken: Array  # (_ADDRESSES,), all False between uses
+    lacking: Array  # (radius + 1, WORDS): the strings that lack at most 0, 1, ... votes
+
+
+class _Round(NamedTuple):
+    """The vote among the references of one length."""
+
+    side: int
+    length: int
+    votes: int
+    spare_votes: int
 
 
 class FeatureSearch(Search[FeatureDistance]):
@@ -32,158 +72,127 @@ class FeatureSearch(Search[FeatureDistance]):
         self, references: Packed, metric: FeatureDistance, saved: State | None = None
     ) -> None:
         super().__init__(references, metric)
-        n = min(int(metric.n), MAX_STRING_LENGTH + 1)
+        self.n, shape = min(int(metric.n), MAX_STRING_LENGTH + 1), Shape(1, 1, _ADDRESSES)
         if saved is None:
-            self.order = references.lengths.argsort(kind="stable")
-            ordered = references[self.order]
-            self.postings = build_postings(ordered.codes, ordered.offsets, n, len(ordered.alphabet))
+            ranks = np.arange(len(references.alphabet), dtype=np.int32)
+            self.planes = blank_planes(references, shape, ranks)
+            _mark_grams(references.codes, references.offsets, self.n, self.planes)
+            summarize(self.planes)
         else:
-            count = len(references)
-            self.order = checked_array(saved["order"], np.int64, [count], 0, count - 1)
-            self.postings = _checked_postings(saved, n, references)
-        self.first_place = offsets_of(np.bincount(np.maximum(references.lengths - n + 1, 0)))
+            self.planes = planes_from_state(saved, references, shape)
+        self._arrays = (*self.planes, references.codes, references.offsets)
 
     def state(self) -> State:
-        lists = self.postings._asdict()
-        grams = lists.pop("grams")
-        return {"order": self.order, "grams": [grams.codes, grams.slots, grams.places], **lists}
+        return planes_state(self.planes)
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        radius = int(min(wanted.max_distance, MAX_STRING_LENGTH))
-        index = self.postings, self.order, self.first_place
-        return Found(*_search(*index, queries.codes, queries.offsets, wanted.k, radius))
+        radii = wanted.radii(len(queries))
+        return Found(
+            *_search(self._arrays, self.n, queries.codes, queries.offsets, radii, wanted.k)
+        )
 
 
-def _checked_postings(saved: State, n: int, references: Packed) -> Postings:
-    codes, slots, places = saved["grams"]
-    count, gram_total = len(references), len(places)
-    grams = GramTable(
-        n,
-        checked_array(codes, np.int32, [len(references.codes)]),
-        checked_array(slots, np.int32, [None], ABSENT, gram_total - 1),
-        checked_array(places, np.int64, [None], 0, len(codes) - n),
-    )
-    if len(slots).bit_count() != 1 or ABSENT not in slots:
-        raise ValueError("the table of n-grams has no room or an impossible size")
-    holders = checked_array(saved["holders"], np.int32, [None], 0, count - 1)
-    common = checked_array(saved["common"], np.int32, [None, count])
-    return Postings(
-        grams,
-        checked_array(saved["gram_counts"], np.int32, [count]),
-        checked_offsets(saved["starts"], len(holders), gram_total),
-        holders,
-        checked_array(saved["repeats"], np.int32, [len(holders)]),
-        checked_array(saved["common_rows"], np.int32, [gram_total], ABSENT, len(common) - 1),
-        common,
-    )
+@leaf
+def _gram_count(length: int, n: int) -> int:
+    return max(length - n + 1, 0)
+
+
+@leaf
+def _address(string: Array, n: int, addresses: Array, is_taken: Array) -> None:
+    """Write a different address for each n-gram of `string`."""
+    count = _gram_count(len(string), n)
+    for place in range(count):
+        state = np.uint64(0)
+        for symbol in string[place : place + n]:
+            state = (state ^ state >> np.uint64(29)) + np.uint64(symbol + 1)
+            state *= np.uint64(0x9E3779B97F4A7C15)
+        address = np.int64(state >> np.uint64(64 - _ADDRESS_BITS))
+        while is_taken[address]:
+            address = (address + 1) % _ADDRESSES
+        addresses[place], is_taken[address] = address, True
+    for address in addresses[:count]:
+        is_taken[address] = False
+
+
+@kernel
+def _mark_grams(codes: Array, offsets: Array, n: int, planes: Planes) -> None:
+    addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
+    words = planes.words[0]
+    for place, index in enumerate(planes.order[0]):
+        count = _gram_count(offsets[index + 1] - offsets[index], n)
+        if count <= _MOST_GRAMS:
+            _address(codes[offsets[index] : offsets[index + 1]], n, addresses, is_taken)
+            for gram in range(count):
+                mark(words, place // BLOCK, addresses[gram], place % BLOCK)
 
 
 @kernel
 def _search(
-    postings: Postings,
-    order: Array,
-    first_place: Array,
-    queries: Array,
-    bounds: Array,
-    k: int,
-    radius: int,
+    arrays: tuple[Array, ...], n: int, codes: Array, bounds: Array, radii: Array, k: int
 ) -> tuple[Array, Array, Array]:
-    keys = np.empty(most_candidates(len(order)), np.int64)
-    counts, total = np.empty(len(bounds) - 1, np.int64), 0
-    found = np.empty(len(counts) * min(k, len(keys)), np.int64)
-    tally = np.zeros(len(postings.grams.places), np.int32)
-    grams = np.empty((len(queries), 2), np.int32)
-    distances = np.empty(_REFERENCES_A_VOTE, np.int32)
-    for row in range(len(counts)):
-        query = queries[bounds[row] : bounds[row + 1]]
-        own, kinds = tally_grams(postings.grams, query, tally, grams)
-        count, bound, turn = 0, key_of(radius + 1, 0), 0
-        while count != GAVE_UP and (turn + 1) // 2 <= min(bound >> 32, own + len(first_place)):
-            size = own + (turn + 1) // 2 * (1 - turn % 2 * 2)  # own, own - 1, own + 1, ...
-            turn += 1
-            if 0 <= size < len(first_place) - 1:
-                for first in range(first_place[size], first_place[size + 1], len(distances)):
-                    some = distances[: first_place[size + 1] - first]
-                    vote_among(postings, own, grams[:kinds], first, some)
-                    count, bound = _gather(some, order[first:], keys, count, bound, k)
-                    if count == GAVE_UP:
-                        break
-        counts[row] = count if count == GAVE_UP else keep_least(keys[:count], k)
-        for place in range(counts[row]):
-            found[total] = keys[place]
-            total += 1
-    indices, found_distances = split_keys(found[:total])
-    return counts, indices, found_distances
+    addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
+    lacking = np.empty((_WIDEST_RADIUS + 1, WORDS), np.uint64)
+    ballot = _Ballot((arrays[5], arrays[6]), new_sieve(arrays), n, addresses, is_taken, lacking)
+    return search_all(_nearest, ballot, len(arrays[6]), (codes, bounds), radii, k)
 
 
 @leaf
-def _gather(
-    distances: Array, indices: Array, keys: Array, count: int, bound: int, k: int
-) -> tuple[int, int]:
-    """Add the keys below `bound` to the `count` there are. Return the new count and bound."""
-    for start in range(0, len(distances), _STRIDE):
-        some = distances[start : start + _STRIDE]
-        if _least(some) > bound >> 32:
-            continue
-        for place, distance in enumerate(some):
-            key = key_of(distance, indices[start + place])
-            if key < bound:
-                if count == len(keys):
-                    return GAVE_UP, bound
-                keys[count] = key
-                count += 1
-                if count >= 2 * k:
-                    count = keep_least(keys[:count], k)
-                    bound = keys[count - 1]
-    return count, bound
+def _nearest(ballot: _Ballot, query: Array, k: int, radius: int, keys: Array) -> int:
+    widest = min(_WIDEST_RADIUS, _MOST_GRAMS - _gram_count(len(query), ballot.n))
+    if widest >= 0:
+        _address(query, ballot.n, ballot.addresses, ballot.is_taken)
+    return widen(_collect, _measure, ballot, query, (k, radius, widest), keys)
 
 
 @leaf
-def _least(values: Array) -> int:
-    least = values[0]
-    for place in range(len(values)):
-        least = min(least, values[place])
-    return least  # type: ignore[no-any-return]
+def _collect(ballot: _Ballot, query: Array, radius: int, candidates: Array) -> int:
+    votes, count = _gram_count(len(query), ballot.n), 0
+    longest = min(votes + radius + ballot.n - 1, len(ballot.sieve.planes.first_place) - 2)
+    for length in range(len(query) - radius if votes > radius else 0, longest + 1):
+        surplus = max(_gram_count(length, ballot.n) - votes, 0)
+        found = descend(
+            _vote, ballot, _Round(0, length, votes, radius - surplus), candidates[count:]
+        )
+        if found == GAVE_UP:
+            return GAVE_UP
+        count += found
+    return count
 
 
 @leaf
-def tally_grams(table: GramTable, query: Array, tally: Array, grams: Array) -> tuple[int, int]:
-    """Write a row (number, repeats) into `grams` for each n-gram of `query` that `table` has.
-
-    Returns how many n-grams the query has, and how many rows. `tally` is zero before and after.
-    """
-    own_count, kinds = max(0, len(query) - table.n + 1), 0
-    for place in range(own_count):
-        gram = table.slots[_slot_of(table, query[place : place + table.n])]
-        if gram != ABSENT:
-            if not tally[gram]:
-                grams[kinds, 0] = gram
-                kinds += 1
-            tally[gram] += 1
-    for row in range(kinds):
-        grams[row, 1], tally[grams[row, 0]] = tally[grams[row, 0]], 0
-    return own_count, kinds
+def _vote(ballot: _Ballot, plan: _Round, level: int, blocks: Array) -> int:
+    (planes, _, survivors, accepted), lacking, kept = ballot.sieve, ballot.lacking, 0
+    nothing = splat(0, load_n(lacking, 0, WORDS))
+    for member, block in enumerate(blocks):
+        row = first_word(planes, plan.side, level, block)
+        for missed in range(plan.spare_votes + 1):
+            store(lacking, missed * WORDS, ~nothing)
+        for gram in range(plan.votes):
+            holders = load_n(planes.words, row + ballot.addresses[gram] * WORDS, WORDS)
+            one_fewer = nothing
+            for missed in range(plan.spare_votes + 1):
+                before = load_n(lacking, missed * WORDS, WORDS)
+                store(lacking, missed * WORDS, before & holders | one_fewer)
+                one_fewer = before
+        elected = load_n(lacking, plan.spare_votes * WORDS, WORDS)
+        store(accepted, member * WORDS, elected)
+        survivors[kept] = member
+        kept += bits(elected != 0) != 0
+    return kept
 
 
 @leaf
-def vote_among(postings: Postings, own_count: int, grams: Array, first: int, out: Array) -> None:
-    """Write one tallied query's distances to the ``len(out)`` references from `first` on."""
-    _, gram_counts, starts, holders, repeats, common_rows, common = postings
-    sizes = gram_counts[first:]
-    for reference in range(len(out)):
-        out[reference] = max(np.int32(own_count), sizes[reference])
-    for row in range(len(grams)):
-        gram, own_repeats = grams[row, 0], grams[row, 1]
-        if common_rows[gram] != ABSENT:
-            counts = common[common_rows[gram], first:]
-            for reference in range(len(out)):
-                out[reference] -= min(own_repeats, counts[reference])
-        start, stop = starts[gram], starts[gram + 1]
-        while first and start < stop:
-            middle = (start + stop) // 2
-            start, stop = (middle + 1, stop) if holders[middle] < first else (start, middle)
-        for entry in range(np.uint64(start), np.uint64(starts[gram + 1])):
-            place = np.uint64(holders[entry] - first)
-            if place >= np.uint64(len(out)):
+def _measure(ballot: _Ballot, query: Array, reference: Array, _: int) -> int:
+    """Pair each n-gram of the query with an equal one of the reference that is still free."""
+    n, is_taken, shared = ballot.n, ballot.is_taken, 0
+    own, others = _gram_count(len(query), n), min(_gram_count(len(reference), n), _MOST_GRAMS)
+    for first in range(own):
+        for second in range(others):
+            matched = 0
+            while matched < n and query[first + matched] == reference[second + matched]:
+                matched += 1
+            if matched == n and not is_taken[second]:
+                is_taken[second], shared = True, shared + 1
                 break
-            out[place] -= min(own_repeats, repeats[entry])
+    is_taken[:others] = False
+    return max(own, others) - shared

@@ -19,6 +19,7 @@ from stringsom.symbols.packed import Packed, offsets_of
 M = TypeVar("M", bound=Metric)
 
 MAX_MATCHES = 200_000_000
+ANY_RADIUS = 2**20
 
 _SYMBOLS_A_CHUNK = 3000
 _LONGEST_SORTED_LIST = 256  # A scan keeps its k nearest by insertion, which is slow for a large k.
@@ -30,6 +31,10 @@ class Wanted(NamedTuple):
 
     k: int
     max_distance: float
+
+    def radii(self, queries: int) -> Array:
+        """`max_distance` as a whole number, for each of so many queries."""
+        return np.array([int(min(self.max_distance, ANY_RADIUS))] * queries)
 
 
 class Search(Generic[M]):
@@ -56,10 +61,13 @@ class Search(Generic[M]):
 
     def find(self, wanted: Wanted, queries: Packed, n_jobs: int | None) -> Found:
         """The results of all `queries`, whose alphabet must extend the references'."""
-        if not self.has_filter or not queries:
-            found = self.nothing(len(queries))
-        elif len(queries) == 1:
+        count = len(queries)
+        if not self.has_filter or not count:
+            found = self.nothing(count)
+        elif count == 1:
             found = self.filter(wanted, queries)
+            if found.counts[0] != GAVE_UP:
+                return found
         else:
             runs = slices_by_cost(queries.lengths + 4, _SYMBOLS_A_CHUNK)
             found = _in_chunks(self.filter, wanted, [queries[run] for run in runs], n_jobs)

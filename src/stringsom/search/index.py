@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple, Self
+from unicodedata import normalize
 
 import numpy as np
 
@@ -36,6 +37,7 @@ _SEARCHES: dict[type[Metric], type[Search[Any]]] = {
     FeatureDistance: FeatureSearch,
     EditModel: LearnedCostSearch,
 }
+_LONGEST_WORD = 100
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
@@ -179,9 +181,9 @@ class Index(Saveable, saved_as="search.Index"):
     ) -> Found:
         if k is None and max_distance is None:
             raise InputError("give k, max_distance or both; for all distances there is cdist")
-        queries = pack(queries, self.alphabet)
-        k = len(self) if k is None else min(check_count(k, "k"), len(self))
-        if max_distance is None:
+        queries, size = _pack_queries(queries, self._references.alphabet), len(self._references)
+        k = size if k is None else min(check_count(k, "k"), size)
+        if max_distance is None and k > 1:
             check_matches(len(queries) * k)
         wanted = Wanted(k, _checked_distance(max_distance))
         found = self._search.find(wanted, queries, thread_count(n_jobs))
@@ -218,10 +220,21 @@ class Index(Saveable, saved_as="search.Index"):
         return index
 
 
+def _pack_queries(queries: Strings, alphabet: Alphabet) -> Packed:
+    """For a lone word of known letters, `pack` would take longer than the search."""
+    if type(queries) is list and len(queries) == 1 and alphabet.form == "str":
+        word = queries[0]
+        if type(word) is str and len(word) <= _LONGEST_WORD:
+            codes = list(map(alphabet.codes.get, normalize("NFC", word)))
+            if None not in codes:
+                return Packed(np.array(codes, np.int32), np.array((0, len(codes))), alphabet)
+    return pack(queries, alphabet)
+
+
 def _checked_distance(max_distance: object) -> float:
     if max_distance is None:
         return np.inf
-    if not isinstance(max_distance, int | float | Real) or isinstance(max_distance, bool):
+    if not isinstance(max_distance, (int, float, Real)) or isinstance(max_distance, bool):
         raise InputTypeError(f"max_distance must be a number, not {max_distance!r}")
     if max_distance > _LARGEST_FLOAT32:  # type: ignore[operator]
         return np.inf

@@ -1,0 +1,200 @@
+"""The search over bit planes, whatever they hold: down the levels, and in ever wider radii."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, leaf
+from stringsom.search.found import GAVE_UP, most_candidates
+from stringsom.search.planes import BLOCK, LEVEL_BITS, LEVELS, WORDS, Planes
+
+# Blocks that are tested together, so that their cache misses overlap.
+BATCH = 16
+
+_MOST_TOP_BLOCKS = 4
+_INDEX_BITS = 32
+
+
+class Sieve(NamedTuple):
+    """Planes, with room for a search through them."""
+
+    planes: Planes
+    blocks: Array  # (2, blocks): those to visit on this level and on the next
+    survivors: Array  # (BATCH,): the members of a batch that may hold a candidate
+    accepted: Array  # (BATCH, WORDS): by member, the bits of those candidates
+
+
+@inline
+def new_sieve(arrays: tuple[Array, ...]) -> Sieve:
+    """`arrays` are the `Planes` as a plain tuple, whose type Numba finds many times faster."""
+    planes = Planes(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4])
+    blocks = np.empty((2, planes.first_block[1] + 1), np.int64)
+    return Sieve(planes, blocks, np.empty(BATCH, np.int64), np.empty((BATCH, WORDS), np.uint64))
+
+
+@inline
+def search_all(
+    nearest: Callable[..., int],
+    problem: Any,
+    references: int,
+    queries: tuple[Array, Array],
+    radii: Array,
+    k: int,
+) -> tuple[Array, Array, Array]:
+    """The parts of a `Found`, from ``nearest(problem, query, k, radius, keys)`` for each query."""
+    (codes, bounds), capacity = queries, most_candidates(references)
+    counts, total = np.empty(len(radii), np.int64), 0
+    keys = np.empty(len(radii) * min(k, capacity) + capacity, np.int64)
+    for row in range(len(radii)):
+        query = codes[bounds[row] : bounds[row + 1]]
+        counts[row] = nearest(problem, query, k, radii[row], keys[total : total + capacity])
+        total += max(counts[row], 0)
+    indices, distances = np.empty(total, np.int64), np.empty(total, np.int32)
+    for place in range(total):
+        distances[place], indices[place] = divmod(keys[place], 1 << _INDEX_BITS)
+    return counts, indices, distances
+
+
+@inline
+def widen(
+    collect: Callable[..., int],
+    measure: Callable[..., int],
+    problem: Any,
+    query: Array,
+    wanted: tuple[int, int, int],
+    keys: Array,
+) -> int:
+    """Write sortable keys for the nearest references, and count them or say GAVE_UP.
+
+    `wanted` is how many, within which radius, and the widest radius that is worth a try.
+    ``collect(problem, query, radius, out)`` writes and counts the candidates, some perhaps twice.
+    ``measure(problem, query, reference, radius)`` is their distance, if it is within the radius.
+    """
+    (codes, offsets), (k, last_radius, widest) = problem.references, wanted
+    radius, widest = 0 if k < len(offsets) - 1 else max(last_radius, 0), min(widest, last_radius)
+    while radius <= widest:
+        candidates, count = collect(problem, query, radius, keys), 0
+        if candidates == GAVE_UP:
+            break
+        for place in range(candidates):
+            index = keys[place]
+            distance = measure(problem, query, codes[offsets[index] : offsets[index + 1]], radius)
+            keys[count] = distance << _INDEX_BITS | index
+            count += distance <= radius
+        count = _keep_least(keys[:count], k)
+        if count == k or radius == last_radius:
+            return count
+        radius = max(radius + 1, min(radius + radius // 3, widest))
+    return GAVE_UP
+
+
+@inline
+def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array) -> int:
+    """Write the references of ``plan.length`` that pass `test`, and count them or say GAVE_UP.
+
+    ``test(problem, plan, level, blocks)`` takes a batch of blocks on ``plan.side``, fills in the
+    `survivors` and `accepted` of ``problem.sieve``, and counts the survivors.
+    """
+    planes, pending, survivors, accepted = problem.sieve
+    first, last = planes.first_place[plan.length], planes.first_place[plan.length + 1] - 1
+    top = 0
+    while top < LEVELS - 1 and _block(last - first, top) >= _MOST_TOP_BLOCKS:
+        top += 1
+    count = _block(last, top) + 1 - _block(first, top) if first <= last else 0
+    for place in range(count):
+        pending[top % 2, place] = _block(first, top) + place
+    for level in range(top, -1, -1):
+        blocks, below, count = pending[level % 2, :count], pending[1 - level % 2], 0
+        for start in range(0, len(blocks), BATCH):
+            for member in survivors[: test(problem, plan, level, blocks[start : start + BATCH])]:
+                block = blocks[start + member]
+                if level:
+                    wanted = _block(first, level - 1), _block(last, level - 1)
+                    count += _children(block, accepted[member], wanted, below[count:])
+                elif count + BLOCK > len(candidates):
+                    return GAVE_UP
+                else:
+                    count += _places(block, accepted[member], (first, last), candidates[count:])
+    for found in range(count):
+        candidates[found] = planes.order[plan.side, candidates[found]]
+    return count
+
+
+@leaf
+def first_word(planes: Planes, side: int, level: int, block: int) -> int:
+    """Where a block begins among all the words."""
+    row = side * planes.words.shape[1] + planes.first_row[planes.first_block[level] + block]
+    return int(row * planes.words.shape[2] * WORDS)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """``prefetch(array, start)``: ask for a cache line. A `start` past the end does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        read_keep_data = [cgutils.int32_t(option) for option in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *read_keep_data])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), emit
+
+
+@leaf
+def _block(place: int, level: int) -> int:
+    """The block of a level that covers this place of the sorted order."""
+    return (place >> LEVEL_BITS * level) // BLOCK
+
+
+@leaf
+def _children(block: int, accepted: Array, wanted: tuple[int, int], children: Array) -> int:
+    """Write the blocks of the level below that have an accepted bit and are in a closed range."""
+    count = 0
+    for half in range(2 * WORDS):
+        child = children[count] = (block << LEVEL_BITS) + half
+        is_accepted = np.uint32(accepted[half // 2] >> np.uint64(half % 2 * 32)) != 0
+        count += is_accepted & (child >= wanted[0]) & (child <= wanted[1])
+    return count
+
+
+@leaf
+def _places(block: int, accepted: Array, wanted: tuple[int, int], places: Array) -> int:
+    """Write the places of the accepted strings that are in a closed range, and count them."""
+    count = 0
+    for number, word in enumerate(accepted):
+        while word:
+            place = places[count] = block * BLOCK + 64 * number + np.int64(trailing_zeros(word))
+            count += bool((place >= wanted[0]) & (place <= wanted[1]))
+            word &= word - np.uint64(1)
+    return count
+
+
+@leaf
+def _keep_least(keys: Array, k: int) -> int:
+    """Move the `k` least distinct keys to the front, in order, and return their number."""
+    # Shell's sort: most lists are a few keys long, and Numba's own sort takes seconds to compile.
+    gap = len(keys)
+    while gap > 1:
+        gap = gap // 3 + 1
+        for end in range(gap, len(keys)):
+            key, place = keys[end], end
+            while place >= gap and keys[place - gap] > key:
+                keys[place] = keys[place - gap]
+                place -= gap
+            keys[place] = key
+    count = 0
+    for key in keys:
+        if count < k and (not count or key != keys[count - 1]):
+            keys[count] = key
+            count += 1
+    return count
