@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from stringsom.cli.cluster import cluster
-from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler, Seed
+from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler, Seed, parse_shape
 from stringsom.cli.terminal import print_table, printable, say
 from stringsom.errors import InputError
 from stringsom.formats.read_options import ReadOptions
@@ -136,8 +136,9 @@ def tune(
     after = loaded.tune(utterances).evaluate(utterances)
     loaded.save(output)
     say(
-        f"Saved {output}. Word errors on these {after.utterances:,} utterances: {after.first_wer:.2%} "
-        f"from the recognizer, {before.wer:.2%} before tuning, {after.wer:.2%} after."
+        f"Saved {output}. Word errors on these {after.utterances:,} utterances: "
+        f"{after.first_wer:.2%} from the recognizer, {before.wer:.2%} before tuning, "
+        f"{after.wer:.2%} after."
     )
 
 
@@ -321,18 +322,15 @@ def export_arpa(model: Model, /, *, output: Output) -> None:
 
 
 def _load(path: Path, jobs: int = -1) -> "LanguageModel":
+    from stringsom.cli.inputs import kind_of
     from stringsom.lm.model import LanguageModel
     from stringsom.storage.model_file import load
 
     model = load(path)
     if not isinstance(model, LanguageModel):
-        raise InputError(f"{path} holds a {type(model).__name__}, not a language model")
+        raise InputError(f"{path} is {kind_of(model)}, not a language model")
     model.n_jobs = jobs
     return model
-
-
-def parse_shape(text: str) -> tuple[int, ...]:
-    return tuple(map(int, text.split("x")))
 
 
 def _given(files: tuple[str, ...]) -> tuple[str, ...]:

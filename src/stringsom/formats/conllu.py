@@ -115,7 +115,7 @@ def _joins(token: _Token, form: str) -> bool:
 def _written_words(words: list[Word], tokens: list[_Token]) -> Sentence:
     tokens = [token for token in tokens if token.pieces and _is_word(token.form)]
     owners = {piece: place for place, token in enumerate(tokens) for piece in token.pieces}
-    sentence = []
+    sentence: list[Word] = []
     for form, pieces in tokens:
         word = words[pieces[0]] if len(pieces) == 1 else _merged(words, pieces)
         head = None if word.head is None else owners.get(word.head, ROOT)

@@ -9,7 +9,7 @@ from pathlib import Path
 import webencodings
 
 from stringsom.errors import FormatError
-from stringsom.formats.kaldi_lattice import kaldi_lattices
+from stringsom.formats.kaldi_lattice import KALDI_SCALES, kaldi_lattices
 from stringsom.formats.kinds import KALDI_LATTICE, text_kind, wrong_kind
 from stringsom.formats.lattice_draft import Scales
 from stringsom.formats.nbest import json_lists, kaldi_lists, read_references, read_symbols
@@ -78,13 +78,13 @@ def _utterances(
         if _KALDI_LATTICE.match(start):
             return kaldi_lattices(file, symbols(), scales)
         if _KALDI_LIST.match(start):
-            return kaldi_lists(file, _costs(file, options), symbols(), options.encoding)
+            return kaldi_lists(file, _costs(file, options, scales), symbols(), options.encoding)
     raise wrong_kind(file, "n-best lists (JSON Lines, Kaldi) or lattices (SLF, Kaldi text)")
 
 
-def _costs(file: InputFile, options: ReadOptions) -> list[tuple[Source, float]]:
-    given = (options.lm_costs, options.lm_scale), (options.acoustic_costs, options.acoustic_scale)
+def _costs(file: InputFile, options: ReadOptions, scales: Scales) -> list[tuple[Source, float]]:
     if not options.lm_costs and not options.acoustic_costs:
         message = "Kaldi's n-best lists need their costs: give --lm-costs and --acoustic-costs"
         raise FormatError(message, file.name)
-    return [(path, 1 if scale is None else scale) for path, scale in given if path]
+    paths = options.acoustic_costs, options.lm_costs
+    return [(p, scale) for p, scale in zip(paths, scales.or_else(*KALDI_SCALES), strict=True) if p]

@@ -11,6 +11,8 @@ from stringsom.formats.nbest import parse_number, spelled
 from stringsom.formats.text import InputFile
 from stringsom.lm.lattice import Lattice
 
+KALDI_SCALES = 0.1, 1.0  # The usual factors on acoustic and graph costs in Kaldi's recipes.
+
 _END = "end"
 
 
@@ -53,7 +55,7 @@ def _finish(key: str, draft: LatticeDraft, symbols: Mapping[str, str], scales: S
             "and is not final; is the file cut short?",
             draft.path,
         )
-    acoustic, language = (1 if scale is None else scale for scale in scales)
+    acoustic, language = scales.or_else(*KALDI_SCALES)
     links = links._replace(
         acoustic=scaled(links.acoustic, acoustic), language=scaled(links.language, language)
     )

@@ -21,6 +21,13 @@ class Scales(NamedTuple):
     acoustic: float | None = None
     language: float | None = None
 
+    def or_else(self, acoustic: float, language: float) -> tuple[float, float]:
+        """The factors, with these for any that are None."""
+        return (
+            acoustic if self.acoustic is None else self.acoustic,
+            language if self.language is None else self.language,
+        )
+
 
 class Numbering(dict[str, int]):
     """Numbers names as they are first looked up."""
@@ -57,16 +64,14 @@ class LatticeDraft:
     def finish(
         self, id: str, links: Links, labels: Sequence[str], times: Array, ends: tuple[int, int]
     ) -> Lattice:
-        """Make the lattice, without non-words or impossible links. `labels` spells those of `links`."""
+        """Make the lattice, without non-words or impossible links."""
         words = Numbering()
         spellings = (_PRONUNCIATION.sub("", label) for label in labels)
         numbers = [words[word] if word and not is_non_word(word) else NO_WORD for word in spellings]
         links = links._replace(labels=np.array(numbers, np.int32)[links.labels])
         is_possible = (links.acoustic != -np.inf) & (links.language != -np.inf)
         try:
-            return Lattice.connect(
-                id, list(words), Links(*(c[is_possible] for c in links)), times, ends
-            )
+            return Lattice.connect(id, list(words), links.take(is_possible), times, ends)
         except LimitError:
             raise
         except InputError as error:

@@ -21,7 +21,7 @@ class ReadOptions:
     acoustic_costs
         The file of their acoustic costs.
     acoustic_scale
-        The factor on acoustic scores; by default 1, or acscale / lmscale in SLF.
+        The factor on acoustic scores; by default 0.1 for Kaldi and acscale / lmscale for SLF.
     lm_scale
         The factor on the recognizer's own language model scores; 0 drops them.
     encoding

@@ -9,7 +9,7 @@ from stringsom.lm.nbest import Rescored
 
 
 def format_results(results: Iterable[Rescored], form: str = "text") -> Iterator[str]:
-    """Lines of ``id text`` for the best "text" or the "median"; "nbest"; or a "confidence" table."""
+    """Lines of ``id text`` for "text" or "median"; "nbest" lists; or a "confidence" table."""
     if form == "confidence":
         yield "id\ttext\tconfidence\tword_confidences\n"
     for result in results:

@@ -1,7 +1,7 @@
 """Which scorers each architecture has, and their weights before any tuning."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from stringsom.lm.cky import ChartScorer
@@ -11,7 +11,6 @@ from stringsom.lm.corpus import ClassCorpus
 from stringsom.lm.scorer import Scorer
 from stringsom.lm.sentences import Sentence
 from stringsom.lm.word_scorers import FamiliarityScorer, PieceScorer
-from stringsom.maps.grid import Grid
 from stringsom.symbols.packed import Packed
 
 WORD_WEIGHTS = {"words": 0.28, "length": 1.5, "unknown": -0.4, "one-letter": 0.0}
@@ -71,8 +70,7 @@ def _default(material: Material) -> Iterator[Scorer]:
     corpus, settings = material.corpus, material.settings
     yield from _triples(material)
     if len(corpus.classes.features) > len(_CASE_AND_NUMBER):
-        grid = Grid(*(min(side, _LONGEST_SIDE_FOR_FEW_CLASSES) for side in settings.grid.shape))
-        smaller = replace(settings, grid=grid)
+        smaller = settings.capped(_LONGEST_SIDE_FOR_FEW_CLASSES)
         yield TrigramScorer.train("coarse-triples", corpus, smaller, _CASE_AND_NUMBER)
     yield PairScorer.train(corpus, settings, gap=3)
     yield from _cky(material)
@@ -88,7 +86,7 @@ ARCHITECTURES = {
         {
             "words": 0.15,
             "length": 0.2,
-            "unknown": -0.2,
+            "unknown": -0.5,
             "triples": 0.08,
             "coarse-triples": 0.08,
             "pairs-3-apart": 0.1,

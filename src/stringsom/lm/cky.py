@@ -17,7 +17,6 @@ from stringsom.lm.pair_tables import MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.scorer import Scorer
 from stringsom.lm.sentences import ROOT, Sentence
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, slices
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
@@ -28,7 +27,6 @@ _SIDES = {
 # Universal Dependencies hangs these below the words that they govern; the chart needs them above.
 _GOVERNORS = frozenset({"case", "mark"})
 _ROUNDS_WITHOUT_TREES = 4
-_SENTENCES_A_CHUNK = 4096
 _SIGHTINGS_OF_THE_PART, _ROOTS_FROM_THE_PRIOR = 8, 30
 
 
@@ -49,7 +47,7 @@ class Tree(NamedTuple):
         return "\n".join(lines)
 
     def _dependents(self, head: int) -> list[int]:
-        return np.flatnonzero(np.equal(self.heads, head))[::-1].tolist()
+        return list(np.flatnonzero(np.equal(self.heads, head))[::-1].tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +59,7 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
 
     @classmethod
     def train(cls, corpus: ClassCorpus, settings: MapSettings, trees: Sequence[Sentence]) -> Self:
-        """Learn from the arcs of `trees`, the corpus's sentences, or by itself if they have none."""
+        """Learn from the arcs of `trees`, the corpus's sentences, or by itself without any."""
         starts = np.repeat(corpus.offsets[:-1], np.diff(corpus.offsets))
         heads = np.array([head for sentence in trees for head in _governed_heads(sentence)])
         if (heads > ROOT).any():
@@ -71,42 +69,35 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
         heads = words + settings.random.choice([-2, -1, -1, 1, 1, 2], len(words))
         is_inside = starts[heads.clip(0, len(words) - 1)] == starts
         heads = np.where(is_inside & (heads >= 0) & (heads < len(words)), heads, ROOT)
+        analysis = Analysis.of_classes(len(corpus.classes))
         for _ in range(_ROUNDS_WITHOUT_TREES - 1):
-            heads = cls._from_arcs(corpus, settings, heads)._draw_heads(corpus, settings)
-            heads = np.where(heads > ROOT, heads + starts, heads)
+            grammar = cls._from_arcs(corpus, settings, heads).grammar
+            heads, _ = find_trees(grammar, analysis, corpus.codes, corpus.offsets, settings.random)
         return cls._from_arcs(corpus, settings, heads)
 
     @classmethod
     def _from_arcs(cls, corpus: ClassCorpus, settings: MapSettings, heads: Array) -> Self:
         """`heads` has each word's head by its place in the corpus; ROOT; or less for unknown."""
         size, codes, words = len(corpus.classes), corpus.codes, np.arange(len(heads))
-        arcs, stops, maps = [], [], {}
+        arcs, stops, maps = [], [], dict[str, GrammarMap]()
         for side, (name, link) in _SIDES.items():
             dependents = words[(heads > ROOT) & (np.sign(words - heads) == 2 * side - 1)]
             counts = count_pairs(codes[heads[dependents]], codes[dependents], size)
             table, trained = learn_pairs(counts, corpus.classes, settings, link)
             maps |= {name: trained} if trained else {}
-            arcs.append(as_ratios(table, corpus.prior).T)
+            arcs.append(as_ratios(table, corpus.prior))
             taken = np.bincount(heads[dependents], minlength=len(heads))
             stops.append(_stopping(corpus, taken, heads >= ROOT))
         roots = (
             np.bincount(codes[heads == ROOT], minlength=size) + _ROOTS_FROM_THE_PRIOR * corpus.prior
         )
         roots = as_ratios(roots / roots.sum(), corpus.prior)
-        return cls(Grammar(np.ascontiguousarray(arcs), roots, np.array(stops, np.float32)), maps)
-
-    def _draw_heads(self, corpus: ClassCorpus, settings: MapSettings) -> Array:
-        analysis = Analysis.of_classes(len(corpus.classes))
-        chances = settings.random.random(2 * len(corpus.codes))
-
-        def draw(chunk: slice) -> Array:
-            offsets = corpus.offsets[chunk.start : chunk.stop + 1]
-            words = slice(offsets[0], offsets[-1])
-            codes, own_chances = corpus.codes[words], chances[2 * words.start : 2 * words.stop]
-            return find_trees(self.grammar, analysis, codes, offsets - offsets[0], own_chances)[0]
-
-        chunks = slices(len(corpus.offsets) - 1, _SENTENCES_A_CHUNK)
-        return np.concatenate(map_chunks(draw, chunks, n_jobs=settings.n_jobs))
+        return cls(
+            Grammar(
+                np.dstack([arcs[LEFT].T, arcs[RIGHT]]).copy(), roots, np.array(stops, np.float32)
+            ),
+            maps,
+        )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -126,7 +117,7 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
 
     def parse(self, sentence: Packed, analysis: Analysis) -> tuple[Array, Array]:
         """The head and the class of each word in the best tree."""
-        return find_trees(self.grammar, analysis, sentence.codes, sentence.offsets, np.empty(0))
+        return find_trees(self.grammar, analysis, sentence.codes, sentence.offsets)
 
     def _state(self) -> State:
         return {**self.grammar._asdict(), "trained": self.trained}
@@ -134,7 +125,7 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         size = len(checked_array(state["roots"], np.float32, [None], 0, MOST_RATIO))
-        checked_array(state["arcs"], np.float32, [2, size, size], 0, MOST_RATIO)
+        checked_array(state["arcs"], np.float32, [size, size, 2], 0, MOST_RATIO)
         checked_array(state["stops"], np.float32, [2, 2, size], 0, 1)
         checked_maps(trained := state.pop("trained"))
         return cls(Grammar(**state), trained)
@@ -151,7 +142,7 @@ def _stopping(corpus: ClassCorpus, taken: Array, is_known: Array) -> Array:
         rows.append(
             (stopped + _SIGHTINGS_OF_THE_PART * of_part[parts]) / (asked + _SIGHTINGS_OF_THE_PART)
         )
-    return np.clip(rows, 1e-4, 1 - 1e-4)
+    return np.asarray(np.clip(rows, 1e-4, 1 - 1e-4))
 
 
 def _governed_heads(sentence: Sentence) -> list[int]:

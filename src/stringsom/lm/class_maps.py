@@ -1,7 +1,7 @@
-"""Train maps on windows of word classes, coded one-hot by attribute, and put their units in words."""
+"""Train maps on windows of word classes, coded one-hot, and put their units into words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,6 +49,10 @@ class MapSettings:
     reading: str
     random: np.random.Generator
     n_jobs: int | None
+
+    def capped(self, side: int) -> "MapSettings":
+        """These settings, for a map of at most `side` units each way."""
+        return replace(self, grid=Grid(min(self.grid.columns, side), min(self.grid.rows, side)))
 
 
 @dataclass(frozen=True, eq=False)

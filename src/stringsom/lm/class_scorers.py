@@ -1,12 +1,12 @@
 """One-level models of word classes: pairs, a wider window, and the class 3-gram.
 
-Each scores log P(class | context) / P(class), averaged over all the classes that the words may have.
+Each scores log P(class | context) / P(class), averaged over the classes that the words may have.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from stringsom.lm.classes import BOUNDARY
 from stringsom.lm.corpus import ClassCorpus
 from stringsom.lm.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.hashing import EMPTY, build_table, extend, look_up
-from stringsom.lm.lexicon import CLASSES_A_WORD, Analysis
+from stringsom.lm.lexicon import Analysis
 from stringsom.lm.ngram import MAX_ORDER
 from stringsom.lm.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.scorer import LocalScorer, ScoreWindows, Vocabulary
@@ -23,12 +23,12 @@ from stringsom.lm.windows import number_rows
 from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
 from stringsom.metrics.lanes import load, multiply_add, splat, total
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.storage.model_file import State, checked_array, checked_type
 
 _ORDER_FREE_GAPS = (1, 2, 3)
 _TRIGRAM_DISCOUNT = 0.85
-_NEGLIGIBLE_CONTEXT = 0.002
+_NEGLIGIBLE_CONTEXT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +79,10 @@ class PairScorer(LocalScorer, saved_as="lm.PairScorer"):
 
     def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
         analysis = vocabulary.analysis
+        tables = [(self.ratios, gap) for gap in self.gaps]
         return lambda windows: [
-            np.mean([_score_pairs(self.ratios, analysis, windows, gap) for gap in self.gaps], 0)
+            np.add.reduce([_scored(_score_pairs, t, analysis, windows) for t in tables])
+            / len(tables)
         ]
 
     @classmethod
@@ -138,7 +140,7 @@ class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
 
     def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
         analysis = vocabulary.analysis
-        return lambda windows: [_score_windows(self.ratios, analysis, windows)]
+        return lambda windows: [_scored(_score_windows, self.ratios, analysis, windows)]
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -202,7 +204,7 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
     def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
         analysis = vocabulary.analysis.coarsened(self.coarse)
         tables = self.pairs.ratios, self.spared, self._table, self.kept
-        return lambda windows: [_score_triples(tables, analysis, windows)]
+        return lambda windows: [_scored(_score_triples, tables, analysis, windows)]
 
     @cached_property
     def _table(self) -> Array:
@@ -224,32 +226,38 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
         return cls(**state)
 
 
+def _scored(
+    score: Callable[..., None], tables: object, analysis: Analysis, windows: Array
+) -> Array:
+    """The logarithms of the ratios that a kernel gives."""
+    ratios = np.empty(len(windows), np.float32)
+    score(tables, analysis, windows, ratios)
+    return np.asarray(np.log(ratios.clip(LEAST_RATIO, MOST_RATIO)))
+
+
 @inline
-def _ratio_after(ratios: Array, first: int, analysis: Analysis, word: int) -> float:
+def _ratio_after(ratios: Array, first: Any, analysis: Analysis, word: int) -> Any:
     ratio = np.float32(0)
     for rank in range(analysis.sizes[word]):
-        ratio += (
-            analysis.shares[word, rank] * ratios[first, np.uint32(analysis.classes[word, rank])]
-        )
-    return ratio  # type: ignore[return-value]
+        index = np.uint32(analysis.classes[np.uint32(word), rank])
+        ratio += analysis.shares[np.uint32(word), rank] * ratios[np.uint32(first), index]
+    return ratio
 
 
-@kernel
-def _score_pairs(ratios: Array, analysis: Analysis, windows: Array, gap: int) -> Array:
-    scores = np.empty(len(windows), np.float32)
+@leaf
+def _score_pairs(tables: tuple[Array, int], analysis: Analysis, windows: Array, out: Array) -> None:
+    ratios, gap = tables
     for row in range(len(windows)):
         first, word = windows[row, -1 - gap], windows[row, -1]
-        ratio = 0.0
+        ratio = np.float32(0)
         for rank in range(analysis.sizes[first]):
             after = _ratio_after(ratios, analysis.classes[first, rank], analysis, word)
             ratio += analysis.shares[first, rank] * after
-        scores[row] = np.log(np.float32(max(ratio, LEAST_RATIO)))
-    return scores
+        out[row] = ratio
 
 
-@kernel
-def _score_windows(ratios: Array, analysis: Analysis, windows: Array) -> Array:
-    scores = np.empty(len(windows), np.float32)
+@leaf
+def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array) -> None:
     class_count = ratios.shape[1] // 3
     for row in range(len(windows)):
         with_word = without_word = splat(0, ratios)
@@ -269,8 +277,7 @@ def _score_windows(ratios: Array, analysis: Analysis, windows: Array) -> Array:
                     without_word += product
                 product *= mixed
             with_word += product
-        scores[row] = np.log(total(with_word) / (total(without_word) + 1e-37) + LEAST_RATIO)
-    return scores
+        out[row] = total(with_word) / (total(without_word) + 1e-37)
 
 
 @kernel
@@ -283,36 +290,28 @@ def _hash_triples(triples: Array) -> Array:
     return hashes
 
 
-@kernel
+@leaf
 def _score_triples(
-    tables: tuple[Array, Array, Array, Array], analysis: Analysis, windows: Array
-) -> Array:
+    tables: tuple[Array, Array, Array, Array], analysis: Analysis, windows: Array, out: Array
+) -> None:
     ratios, spared, table, kept = tables
     classes, shares, sizes = analysis.classes, analysis.shares, analysis.sizes
-    scores = np.empty(len(windows), np.float32)
-    weights = np.empty((CLASSES_A_WORD, CLASSES_A_WORD), np.float32)
     for row in range(len(windows)):
         first, second, word = windows[row, -3], windows[row, -2], windows[row, -1]
-        # The two words before narrow down each other's classes.
-        whole = 1e-30
+        ratio, whole = 0.0, 1e-30
         for j in range(sizes[second]):
+            middle, backing_off = np.uint32(classes[second, j]), 0.0
             for i in range(sizes[first]):
-                pair = ratios[classes[first, i], classes[second, j]]
-                weights[j, i] = shares[first, i] * shares[second, j] * pair
-                whole += weights[j, i]
-        ratio = 0.0
-        for j in range(sizes[second]):
-            backing_off = 0.0
-            for i in range(sizes[first]):
-                share = spared[classes[first, i], classes[second, j]]
-                if share == 1 or weights[j, i] < _NEGLIGIBLE_CONTEXT * whole:
-                    backing_off += weights[j, i]
-                    continue
-                backing_off += weights[j, i] * share
-                context = extend(extend(EMPTY, classes[first, i]), classes[second, j])
-                for k in range(sizes[word]):
-                    found = look_up(table, extend(context, classes[word, k]))
-                    ratio += weights[j, i] * shares[word, k] * kept[found] if found >= 0 else 0
-            ratio += backing_off * _ratio_after(ratios, classes[second, j], analysis, word)
-        scores[row] = np.log(max(ratio / whole, LEAST_RATIO))
-    return scores
+                # The two words before narrow down each other's classes.
+                earlier = np.uint32(classes[first, i])
+                weight = shares[first, i] * shares[second, j] * ratios[earlier, middle]
+                share = spared[earlier, middle] if weight > _NEGLIGIBLE_CONTEXT * whole else 1
+                whole += weight
+                backing_off += weight * share
+                if share < 1:
+                    context = extend(extend(EMPTY, earlier), middle)
+                    for k in range(sizes[word]):
+                        found = look_up(table, extend(context, classes[word, k]))
+                        ratio += weight * shares[word, k] * kept[found] if found >= 0 else 0
+            ratio += backing_off * _ratio_after(ratios, middle, analysis, word)
+        out[row] = ratio / whole

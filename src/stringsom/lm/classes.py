@@ -159,7 +159,7 @@ def _splitter(tags: Counter[str]) -> Callable[[str], list[str]]:
 
 
 def _alternatives(tags: list[tuple[list[str], int]], uses: Counter[str]) -> list[set[str]]:
-    """Group the values that fill the same place in some tags and, slips apart, never share a tag."""
+    """Group the values that fill the same place in some tags and hardly ever share a tag."""
     together = Counter[tuple[str, str]]()
     for (_, *values), count in tags:
         together.update(dict.fromkeys(permutations(values[:_MOST_FEATURES], 2), count))

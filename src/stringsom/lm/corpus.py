@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
 
@@ -36,9 +36,10 @@ class ClassCorpus:
         forms = [normalised(word.form) for word in words]
         classes, codes = classify(words, forms, tagset)
         lemmas = (normalised(word.lemma) for word in words)
-        lexicon = Lexicon.train(classes, Counter(zip(forms, lemmas, codes.tolist(), strict=True)))
-        if morfeusz:
-            lexicon = replace(lexicon, morfeusz=Morfeusz.train(words, codes.tolist()))
+        uses = Counter(zip(forms, lemmas, codes.tolist(), strict=True))
+        lexicon = Lexicon.train(
+            classes, uses, Morfeusz.train(words, codes.tolist()) if morfeusz else None
+        )
         return cls(lexicon, classes, codes, offsets_of(np.array(list(map(len, sentences)))))
 
     @cached_property

@@ -110,5 +110,5 @@ def _distances(codes: Array, offsets: Array, owners: Array, limit: int) -> Array
         own = len(offsets) - 1 - len(owners) + index
         hypothesis = codes[offsets[own] : offsets[own + 1]]
         reference = codes[offsets[owners[index]] : offsets[owners[index] + 1]]
-        distances[index] = bounded_distance(hypothesis, reference, limit, np.bool_(False), triangle)
+        distances[index] = bounded_distance(hypothesis, reference, limit, False, triangle)
     return distances

@@ -24,18 +24,18 @@ def code_units(texts: Sequence[str]) -> Array:
 
 
 @inline
-def extend(state: np.uint64, value: int) -> np.uint64:
+def extend(state: np.uint64, value: Any) -> np.uint64:
     """The hash of a sequence with one more value. Its high bits are the well-mixed ones."""
     state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
     return state ^ (state >> np.uint64(32))
 
 
 @inline
-def hash_span(units: Array, start: int, stop: int, seed: int) -> np.uint64:
-    """The hash of ``units[start:stop]``; each `seed` gives another function."""
-    state = extend(EMPTY, seed)
+def hash_span(units: Array, start: int, stop: int) -> np.uint64:
+    """The hash of ``units[start:stop]``."""
+    state = EMPTY
     for position in range(start, stop):
-        state = extend(state, units[position])
+        state = extend(state, units[np.uint64(position)])
     return state
 
 
@@ -46,13 +46,13 @@ def slot_of(state: np.uint64, slots: int) -> Any:
 
 
 @kernel
-def hash_texts(units: Array, seeds: Array) -> Array:
-    """The `hash_span` of each text in the result of `code_units`, under its own seed."""
-    hashes = np.empty(len(seeds), np.uint64)
+def hash_texts(units: Array, roles: Array) -> Array:
+    """The `hash_span` of each text in the result of `code_units`, extended by its role."""
+    hashes = np.empty(len(roles), np.uint64)
     start = 0
-    for index in range(len(seeds)):
+    for index in range(len(roles)):
         stop = end_of_text(units, start)
-        hashes[index] = hash_span(units, start, stop, seeds[index])
+        hashes[index] = extend(hash_span(units, start, stop), roles[index])
         start = stop + 1
     return hashes
 
@@ -71,7 +71,7 @@ def build_table(hashes: Array) -> Array:
     """A table in which `look_up` finds the position of each of `hashes`."""
     table = np.zeros((2 * len(hashes) + 1, 2), np.uint64)
     for position in range(len(hashes)):
-        slot = _probe(table, hashes[position])
+        slot = probe(table, hashes[position])
         table[slot, 0], table[slot, 1] = hashes[position], position + 1
     return table
 
@@ -79,12 +79,13 @@ def build_table(hashes: Array) -> Array:
 @inline
 def look_up(table: Array, state: np.uint64) -> Any:
     """The position of a hash among those that the table was built from, or -1."""
-    return np.int64(table[_probe(table, state), 1]) - 1
+    return np.int64(table[probe(table, state), 1]) - 1
 
 
 @inline
-def _probe(table: Array, state: np.uint64) -> Any:
-    slot = slot_of(state, len(table))
+def probe(table: Array, state: np.uint64) -> Any:
+    """The slot of a table that holds (hash, a number from 1), or else the empty one that would."""
+    slot = np.uint64(slot_of(state, len(table)))
     while table[slot, 0] != state and table[slot, 1]:
-        slot = slot + 1 if slot + 1 < len(table) else 0
+        slot = slot + np.uint64(1) if slot < np.uint64(len(table) - 1) else np.uint64(0)
     return slot

@@ -40,6 +40,15 @@ class Links(NamedTuple):
         """The whole score of each link."""
         return np.asarray(self.acoustic + self.language + self.rescoring)
 
+    def take(self, which: Array) -> "Links":
+        """Some of the links, by their positions or by a mask."""
+        return Links(*(column[which] for column in self))
+
+    def with_link(self, source: int, target: int, label: int) -> "Links":
+        """These links and one more, which has no score."""
+        pairs = zip(self, (source, target, label, 0, 0, 0), strict=True)
+        return Links(*(np.append(column, column.dtype.type(value)) for column, value in pairs))
+
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
@@ -82,7 +91,7 @@ class Lattice:
         sources, targets = numbers[links.sources], numbers[links.targets]
         order = np.flatnonzero((sources >= 0) & (targets >= 0))
         order = order[np.argsort(targets[order], kind="stable")]
-        ordered = Links(*(column[order] for column in (sources, targets, *links[2:])))
+        ordered = links._replace(sources=sources, targets=targets).take(order)
         return cls(id, words, ordered, depths[kept], times[kept])
 
     def __len__(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from stringsom.lm.lattice import Lattice
 from stringsom.lm.nbest import NBest, Rescored
 from stringsom.lm.ngram import NGram
 from stringsom.lm.rescorer import Rescorer
-from stringsom.lm.scorer import LocalScorer
+from stringsom.lm.scorer import LocalScorer, Scorer
 from stringsom.lm.sentences import Sentence, Word, text_of
 from stringsom.lm.text import tokenize
 from stringsom.lm.word_map import induce_classes
@@ -36,7 +36,8 @@ from stringsom.symbols.packed import Packed, offsets_of
 MAX_MAP_UNITS = 10_000
 SENTENCES_FROM_A_LATTICE = 50
 
-_HYPOTHESES_A_CHUNK = 1 << 14
+_HYPOTHESES_A_CHUNK = 1 << 16
+_COST_OF_A_LIST, _COST_OF_A_LATTICE, _COST_OF_A_LINK = 5, 4000, 4  # In hypotheses.
 _USUAL_SHARPNESS = 1.0
 
 
@@ -89,9 +90,9 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         settings = self._settings()
         architecture = ARCHITECTURES[self.architecture]
         text, tagged = self._read(sentences)
-        scorers: list[Any] = [
-            WordScorer(checked_type(ngram or NGram.train(text, self.order), NGram))
-        ]
+        if not isinstance(ngram, NGram | None):
+            raise InputTypeError(f"ngram must be an NGram, as read_arpa gives, not {ngram!r}")
+        scorers: list[Scorer] = [WordScorer(ngram or NGram.train(text, self.order))]
         lexicon, self._word_maps = None, {}
         if architecture.train:
             if tagged and self.architecture != "word-map":
@@ -175,7 +176,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         return np.asarray(sum(weight * parts[name] for name, weight in self.weights_.items()))
 
     def measure(self, texts: Iterable[str]) -> dict[str, Array]:
-        """Each scorer's results before weighting. "words" is the n-gram's natural-log probability."""
+        """The scores before weighting. "words" is the n-gram's natural-log probability."""
         texts = as_list(texts, "texts")
         chunks = [texts[part] for part in slices(len(texts), _HYPOTHESES_A_CHUNK)] or [[]]
         parts = map_chunks(
@@ -306,13 +307,16 @@ def _chunks(utterances: Iterable[NBest | Lattice]) -> Iterator[list[NBest | Latt
         raise InputTypeError("give a collection of NBest lists or lattices: put one in a list")
     chunk, size = [], 0
     for utterance in utterances:
-        if not isinstance(utterance, NBest | Lattice):
+        if isinstance(utterance, NBest):
+            size += len(utterance.texts) + _COST_OF_A_LIST
+        elif isinstance(utterance, Lattice):
+            size += _COST_OF_A_LINK * len(utterance) + _COST_OF_A_LATTICE
+        else:
             found = type(utterance).__name__
             raise InputTypeError(
-                f"expected an NBest or a Lattice, as read_hypotheses gives, not {found}"
+                f"expected an NBest or a Lattice, as from read_hypotheses: {found}"
             )
         chunk.append(utterance)
-        size += len(utterance) + 1 if isinstance(utterance, NBest) else 4 * len(utterance) + 500
         if size >= _HYPOTHESES_A_CHUNK:
             yield chunk
             chunk, size = [], 0

@@ -17,8 +17,9 @@ from stringsom.storage.model_file import Saveable, State, checked_type
 from stringsom.symbols.packed import offsets_of
 
 # Releases of the tagset differ in the other fields, and in how finely they divide the genders.
-_FIELDS = {field: field for field in ["sg", "pl", "nom", "gen", "dat", "acc", "inst", "loc", "voc", "pri", "sec", "f", "n"]}
-_FIELDS |= {"m1": "m", "m2": "m", "m3": "m", "n1": "n", "n2": "n"}
+_CASES = ("nom", "gen", "dat", "acc", "inst", "loc", "voc")
+_FIELDS = {field: field for field in ("sg", "pl", *_CASES, "pri", "sec", "f", "n")}
+_FIELDS |= {"m": "m", "m1": "m", "m2": "m", "m3": "m", "n1": "n", "n2": "n"}
 _PARTS = {"cond": "praet", "qub": "part"}
 _PERSONS = {"Person=1": ":pri", "Person=2": ":sec"}
 

@@ -104,7 +104,7 @@ class Rescored:
     def median(self) -> str:
         """The text with the fewest expected word errors: the minimum-Bayes-risk choice.
 
-        It is the median of the hypotheses, weighted by their posteriors, and need not be one of them.
+        It is the median of the hypotheses, weighted by their posteriors, and may be a new text.
         """
         from stringsom.averages.generalized import median
 
@@ -121,7 +121,7 @@ class Rescored:
     @cached_property
     def ranking(self) -> list[int]:
         """The positions of the hypotheses, best first."""
-        return np.argsort(-self.scores, kind="stable").tolist()
+        return list(np.argsort(-self.scores, kind="stable").tolist())
 
     @cached_property
     def _likely(self) -> tuple[list[list[str]], Array]:

@@ -13,7 +13,7 @@ from stringsom.lm.hashing import EMPTY, build_table, extend, look_up
 from stringsom.lm.text import BOUNDARIES, START, normalise
 from stringsom.lm.windows import count_windows, number_rows
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import kernel, leaf
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.packed import Packed
 
@@ -64,9 +64,11 @@ class NGram(Saveable, saved_as="lm.NGram"):
         """The int32 number of each normalised word, or UNKNOWN."""
         return np.fromiter(map(self._numbers.get, words, repeat(UNKNOWN)), np.int32, len(words))
 
-    def log_probabilities(self, numbers: Array, windows: Array, order: int = MAX_ORDER) -> Array:
+    def log_probabilities(self, numbers: Array, windows: Array) -> Array:
         """Log P(last word | those before) for int32 windows of indices into `numbers`."""
-        return _score(self._table, self.values, numbers, windows, min(order, self.order))
+        scores = np.empty(len(windows), np.float32)
+        _score(self._tables, numbers, windows, min(self.order, windows.shape[1]), scores)
+        return scores
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -76,8 +78,11 @@ class NGram(Saveable, saved_as="lm.NGram"):
         return numbers | {word: number for number, word in enumerate(BOUNDARIES)}
 
     @cached_property
-    def _table(self) -> Array:
-        return build_table(_hash_backwards(self.grams))
+    def _tables(self) -> tuple[Array, Array, Array]:
+        """The hash table, the values, and whether each word is in any longer n-gram."""
+        is_in_longer = np.zeros(len(self.words) + 1, np.bool_)
+        is_in_longer[self.grams[len(self.words) :]] = True
+        return build_table(_hash_backwards(self.grams)), self.values, is_in_longer
 
     def _state(self) -> State:
         return {"words": list(self.words), "grams": self.grams, "values": self.values}
@@ -157,27 +162,26 @@ def _hash_backwards(grams: Array) -> Array:
     return hashes
 
 
-@kernel
-def _score(table: Array, values: Array, numbers: Array, windows: Array, order: int) -> Array:
-    scores = np.empty(len(windows), np.float32)
+@leaf
+def _score(
+    model: tuple[Array, Array, Array], numbers: Array, windows: Array, order: int, scores: Array
+) -> None:
+    table, values, is_in_longer = model
     last = windows.shape[1] - 1
     for row in range(len(windows)):
         word = numbers[windows[row, last]]
         score = values[word, 0]
         context, gram = EMPTY, extend(EMPTY, word)
-        # Each longer context either has the word, or charges its back-off weight.
-        for column in range(last - 1, max(last - order, -1), -1):
+        # Each longer context that the model has either has the word, or charges its back-off.
+        for column in range(last - 1, last - order, -1):
             earlier = numbers[windows[row, column]]
             context, gram = extend(context, earlier), extend(gram, earlier)
-            found = look_up(table, gram)
-            if found >= 0:
-                score = values[found, 0]
-            elif column == last - 1:
-                score += values[earlier, 1]
-            else:
-                found = look_up(table, context)
-                score += values[found, 1] if found >= 0 else 0
-            if earlier == START:
+            known = earlier if column == last - 1 else -1
+            if known < 0 and is_in_longer[earlier]:
+                known = look_up(table, context)
+            if known >= 0:
+                found = look_up(table, gram) if is_in_longer[word] & is_in_longer[earlier] else -1
+                score = values[found, 0] if found >= 0 else score + values[known, 1]
+            if earlier == START or not is_in_longer[earlier]:
                 break
         scores[row] = score
-    return scores

@@ -20,13 +20,14 @@ from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.packed import Packed, offsets_of
 
-# The chart is costly. It skips a hypothesis whose log odds against the best one are past this.
-_HOPELESS = 6.0
+# The chart is costly, and seldom sets two hypotheses further apart than this. It skips one that
+# would need more to catch up with the best.
+_LARGEST_USUAL_LEAD = 9.0
 
 
 @dataclass(frozen=True, eq=False)
 class Rescorer(Saveable, saved_as="lm.Rescorer"):
-    """Scorers with a weight for each of their `names`, the recognizer's score having the weight 1."""
+    """Scorers with a weight for each of their `names`, beside 1 for the recognizer's score."""
 
     lexicon: Lexicon | None
     local: Sequence[LocalScorer]
@@ -116,7 +117,7 @@ class Rescorer(Saveable, saved_as="lm.Rescorer"):
         """The weighted chart scores. A hopeless hypothesis gets the lowest of those in its list."""
         starts, lengths = offsets[:-1], np.diff(offsets)
         behind = np.maximum.reduceat(scores, starts).repeat(lengths) - scores
-        hopeful = np.flatnonzero(behind * self.sharpness <= _HOPELESS)
+        hopeful = np.flatnonzero(behind <= _LARGEST_USUAL_LEAD * abs(self.weights[-1]))
         parsed = np.full(len(scores), np.inf)
         parsed[hopeful] = self.weights[-1] * chart.score(sentences[hopeful], vocabulary.analysis)
         return np.where(

@@ -5,16 +5,17 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import compress
 from operator import not_
+from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from xxhash import xxh3_64_intdigest
 
 from stringsom.errors import InputTypeError, check_limit
-from stringsom.lm.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, slot_of
+from stringsom.lm.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, probe
 from stringsom.metrics.lanes import bits, convert, load_n, total
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.jit import inline, leaf
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed
 
@@ -28,6 +29,7 @@ _NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#\d+|SENT-(S
 # Control characters and the space part words; so do these, and line feeds inside a text.
 _OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
 _SPACE = ord(" ")
+_SLOTS_THAT_FIT_THE_CACHE = 1 << 16
 _UNITS_A_LOAD = 16
 _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) for lane in range(16)], np.uint64)
 # Row n keeps the first n units of a load.
@@ -64,7 +66,7 @@ def tokenize(texts: Sequence[str]) -> Packed:
         units = code_units(texts)
     except TypeError as error:
         raise InputTypeError(f"sentences must be text: {error}") from None
-    codes, offsets, spellings = _split(units, _MASKED_MULTIPLIERS, len(texts))
+    codes, offsets, spellings = _split(units, len(texts))
     tokens = spellings.tobytes().decode("utf-16-le", "surrogatepass")
     if len(offsets) != len(texts) + 1 or _OTHER_BREAKS.search(tokens):
         return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
@@ -91,47 +93,67 @@ def _merge_spellings(
     return list(numbers)[1:], np.delete(codes, dropped), offsets - dropped.searchsorted(offsets)
 
 
-@kernel
-def _split(units: Array, multipliers: Array, count: int) -> tuple[Array, Array, Array]:
-    """Number the tokens as they come, and spell each distinct one once.
+def _split(units: Array, count: int) -> tuple[Array, Array, Array]:
+    """The numbers of the tokens, their offsets by text, and the spelling of each distinct one.
+
+    There are no offsets if the texts turn out to be more than `count`.
+    """
+    codes, spellings = np.empty(len(units) // 2, np.int32), np.empty(len(units), np.uint16)
+    offsets, slots = np.zeros(count + 1, np.int64), min(len(units), _SLOTS_THAT_FIT_THE_CACHE)
+    while True:
+        table, results = np.zeros((slots, 2), np.uint64), (codes, offsets, spellings)
+        texts, spelled = _number_tokens(units, _MASKED_MULTIPLIERS, table, results)
+        if texts >= 0:
+            return (
+                codes[: offsets[-1]],
+                offsets[: (count + 1) * (texts == count)],
+                spellings[:spelled],
+            )
+        slots *= 8
+
+
+@leaf
+def _number_tokens(
+    units: Array, multipliers: Array, table: Array, results: tuple[Array, Array, Array]
+) -> tuple[int, int]:
+    """Return the numbers of texts and of units spelled, or -1 if the table of hashes fills up.
 
     A loop over the letters would mispredict the end of every word, so vectors find the ends and
-    hash the words. There are no offsets if the texts turn out to be more than `count`.
+    hash the words.
     """
-    codes, offsets = np.empty(len(units) // 2, np.int32), np.zeros(count + 1, np.int64)
-    spellings = np.empty(len(units), np.uint16)
-    hashes, slots = np.empty(len(codes) + 2, np.uint64), np.zeros(len(codes), np.int32)
+    codes, offsets, spellings = results
     tokens = texts = spelled = start = 0
     distinct = len(BOUNDARIES)
     for block in range(0, len(units) - SPARE_UNITS, SPARE_UNITS):
         breaks = bits(load_n(units, block, SPARE_UNITS) <= _SPACE)
         while breaks:
-            stop = block + np.int64(trailing_zeros(breaks))
+            stop: Any = block + np.int64(trailing_zeros(breaks))
             breaks &= breaks - np.uint64(1)
             if stop > start:
                 state = _hash_word(units, start, stop, multipliers)
-                slot = slot_of(state, len(slots))
-                while slots[slot] and hashes[slots[slot]] != state:
-                    slot = slot + 1 if slot + 1 < len(slots) else 0
-                codes[tokens] = slots[slot] or distinct
-                tokens += 1
-                if not slots[slot]:
-                    slots[slot], hashes[distinct] = distinct, state
+                slot = probe(table, state)
+                if not table[slot, 1]:
+                    table[slot, 0], table[slot, 1] = state, distinct
                     distinct += 1
+                    if 2 * distinct > len(table):
+                        return -1, -1
                     for position in range(start, stop + 1):
                         spellings[spelled] = units[position] if position < stop else SEPARATOR
                         spelled += 1
-            offsets[min(texts + 1, count)] = tokens
-            texts += units[stop] == SEPARATOR
+                codes[np.uint64(tokens)] = table[slot, 1]
+                tokens += 1
+            offsets[np.uint64(min(texts + 1, len(offsets) - 1))] = tokens
+            texts += units[np.uint64(stop)] == SEPARATOR
             start = stop + 1
-    return codes[:tokens], offsets[: (count + 1) * (texts == count)], spellings[:spelled]
+    return texts, spelled
 
 
 @inline
 def _hash_word(units: Array, start: int, stop: int, multipliers: Array) -> np.uint64:
-    state = np.uint64(0)
-    for position in range(start, stop, _UNITS_A_LOAD):
+    state, position = np.uint64(0), start
+    while position < stop:
         row = min(stop - position, _UNITS_A_LOAD) * _UNITS_A_LOAD
         letters = convert(load_n(units, position, _UNITS_A_LOAD), np.uint64)
         state = extend(state, total(letters * load_n(multipliers, row, _UNITS_A_LOAD)))
+        position += _UNITS_A_LOAD
     return state

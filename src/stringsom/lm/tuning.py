@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from stringsom.runtime.arrays import Array
 
 # Penalties on moving a weight, in units of its score's spread within a list.
-_STAY_NEAR_THE_START, _STAY_NEAR_THE_LIKELIEST = 1.0, 1.0
+_STAY_NEAR_THE_START, _STAY_NEAR_THE_LIKELIEST = 1.0, 20.0
 _RISK_SHARPNESS = 2.0
 _LEAST_TRUST, _MOST_TRUST = 1e-4, 1e4  # Bounds on the weight of the recognizer, in the same units.
 
@@ -50,7 +50,9 @@ class _Lists:
         """The expected number of errors, and its gradient."""
         posteriors, _ = self.posteriors(_RISK_SHARPNESS * (self.scores @ weights))
         excess = self.errors - self.each(np.add, posteriors * self.errors)
-        return posteriors @ self.errors, _RISK_SHARPNESS * (posteriors * excess) @ self.scores
+        return float(posteriors @ self.errors), _RISK_SHARPNESS * (
+            posteriors * excess
+        ) @ self.scores
 
 
 def fit_weights(scores: Array, errors: Array, offsets: Array, start: Array) -> Array:
@@ -59,11 +61,8 @@ def fit_weights(scores: Array, errors: Array, offsets: Array, start: Array) -> A
     The likelihood of the best hypotheses finds the region, and the expected errors the place in it.
     Both stay near `start` where the lists say little. The likelihood then sets the overall scale.
     """
-    centred = scores - scores[np.repeat(offsets[:-1], np.diff(offsets))]
-    centred -= (
-        _Lists(scores, errors, offsets).each(np.add, centred)
-        / np.diff(offsets).repeat(np.diff(offsets))[:, None]
-    )
+    lengths = np.diff(offsets)
+    centred = scores - (np.add.reduceat(scores, offsets[:-1]) / lengths[:, None]).repeat(lengths, 0)
     spreads = np.where(centred.std(0) > 1e-9, centred.std(0), 1)
     lists = _Lists(centred / spreads, errors, offsets)
     likeliest = _minimise(lists.surprise, start * spreads, _STAY_NEAR_THE_START)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.lm.hashing import EMPTY, extend, slot_of
+from stringsom.lm.hashing import EMPTY, extend, probe, slot_of
 from stringsom.lm.text import END, START
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
@@ -79,21 +79,19 @@ def _cut(codes: Array, offsets: Array, width: int) -> tuple[Array, Array]:
 
 @kernel
 def _number_rows(rows: Array) -> tuple[Array, Array]:
-    slots = np.full(2 * len(rows) + 1, -1, np.int32)
-    hashes, firsts = np.empty(len(rows), np.uint64), np.empty(len(rows), np.int32)
-    places = np.empty(len(rows), np.int32)
+    table = np.zeros((2 * len(rows) + 1, 2), np.uint64)
+    firsts, places = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
     count = 0
     for row in range(len(rows)):
         state = EMPTY
         for column in range(rows.shape[1]):
             state = extend(state, rows[row, column])
-        slot = slot_of(state, len(slots))
-        while slots[slot] >= 0 and hashes[slots[slot]] != state:
-            slot = slot + 1 if slot + 1 < len(slots) else 0
-        if slots[slot] < 0:
-            slots[slot], hashes[count], firsts[count] = count, state, row
+        slot = probe(table, state)
+        if not table[slot, 1]:
+            firsts[count] = row
             count += 1
-        places[row] = slots[slot]
+            table[slot, 0], table[slot, 1] = state, count
+        places[row] = np.int64(table[slot, 1]) - 1
     return firsts[:count], places
 
 

@@ -12,7 +12,6 @@ from stringsom.lm.grammar_map import Description, GrammarMap
 from stringsom.lm.lexicon import Lexicon
 from stringsom.lm.text import BOUNDARIES, END
 from stringsom.lm.windows import count_windows
-from stringsom.maps.grid import Grid
 from stringsom.maps.vectors import VectorMap
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -26,11 +25,11 @@ _EXAMPLES = 6
 
 
 def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpus, GrammarMap]:
-    """Find word classes in the result of `tokenize`, and give the map that they are the units of."""
+    """Find word classes in the result of `tokenize`, with the map whose units they are."""
     words = sentences.alphabet.symbols[len(BOUNDARIES) :]
     codes = sentences.codes - len(BOUNDARIES)
     counts = np.bincount(codes, minlength=len(words))
-    grid = Grid(*(min(side, _LONGEST_SIDE) for side in settings.grid.shape))
+    grid = settings.capped(_LONGEST_SIDE).grid
     vectors = _vectors(sentences, counts)
     trained = VectorMap.train(vectors, grid, np.sqrt(counts), settings.random, settings.n_jobs)
     units = trained.match(vectors, settings.n_jobs)[0].tolist()

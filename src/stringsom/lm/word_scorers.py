@@ -121,7 +121,7 @@ class FamiliarityScorer(LocalScorer, saved_as="lm.FamiliarityScorer"):
         scores[0] = np.log1p(seen)
         scores[1] = np.log1p(derived / (seen + _UNHEARD_OF))
         scores[2, is_unseen] = self._spelling(
-            [vocabulary.words[i] for i in np.flatnonzero(is_unseen)]
+            [vocabulary.words[i] for i in np.flatnonzero(is_unseen).tolist()]
         )
         scores[:, : len(BOUNDARIES)] = 0
         return lambda windows: list(scores.take(windows[:, -1], axis=1))

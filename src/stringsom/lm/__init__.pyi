@@ -1,0 +1,15 @@
+from .cky import Tree as Tree
+from .evaluation import Evaluation as Evaluation
+from .evaluation import word_error_rate as word_error_rate
+from .grammar_map import GrammarMap as GrammarMap
+from .grammar_map import Rule as Rule
+from .lattice import Lattice as Lattice
+from .model import CKYSOM as CKYSOM
+from .model import LanguageModel as LanguageModel
+from .model import SimpleSOM as SimpleSOM
+from .nbest import NBest as NBest
+from .nbest import Rescored as Rescored
+from .ngram import NGram as NGram
+from .sentences import Sentence as Sentence
+from .sentences import Word as Word
+from .simulation import simulate as simulate

@@ -1,0 +1,113 @@
+import io
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+import stringsom as ss
+from stringsom.cli import main
+from stringsom.formats.nbest import format_list
+
+SLF = """N=4 L=4
+J=0 S=0 E=1 W=Stary a=-1
+J=1 S=0 E=1 W=Staroju a=-0.9
+J=2 S=1 E=2 W=kot
+J=3 S=2 E=3 W=stoi
+"""
+GOOD = "Stary kot stoi"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, treebank_file, model, lists):
+    monkeypatch.chdir(tmp_path)
+    model.save("m.som")
+    (tmp_path / "toy.conllu").write_bytes(treebank_file.read_bytes())
+    (tmp_path / "lists.jsonl").write_text("".join(map(format_list, lists)), encoding="utf-8")
+    (tmp_path / "text.txt").write_text("Stary kot śpi.\n\nStaroju kot śpi.\n", encoding="utf-8")
+    (tmp_path / "u1.slf").write_text(SLF)
+
+    def run(line, status=0):
+        assert main(["lm", *line.split()]) == status
+        out, err = capsys.readouterr()
+        return SimpleNamespace(out=out, err=err, rows=[row.split("\t") for row in out.splitlines()])
+
+    return run
+
+
+def test_train_tune_and_rescore_remove_the_errors(run, lists):
+    run("train toy.conllu --text text.txt -o new.som --shape 5x5")
+    assert "after" in run("tune new.som lists.jsonl -o new.som").err
+    assert run("rescore new.som lists.jsonl").rows == [[f"{i.id} {i.reference}"] for i in lists]
+    result = json.loads(run("evaluate new.som lists.jsonl --json").out)
+    assert result["wer"] == 0 < result["gain_interval"][0] < result["first_wer"]
+    assert "Best in the list" in run("evaluate new.som lists.jsonl --mbr").out
+
+
+def test_a_model_can_take_the_arpa_file_of_another(run):
+    run("arpa m.som -o lm.arpa")
+    run("train text.txt --arpa lm.arpa --architecture cky --no-trees --shape 2x2 -o new.som")
+    ours, theirs = (ss.load(name).measure(["stary kot"])["words"] for name in ("m.som", "new.som"))
+    assert theirs == pytest.approx(ours, abs=1e-4)
+
+
+def test_each_form_of_output(run, tmp_path):
+    assert run("rescore m.som u1.slf --beam inf").out == f"u1 {GOOD}\n"
+    assert run("rescore m.som u1.slf --mbr").out == f"u1 {GOOD}\n"
+    header, row = run("rescore m.som u1.slf --format confidence").rows
+    assert float(dict(zip(header, row, strict=True))["confidence"]) > 0.5
+    hypotheses = json.loads(run("rescore m.som u1.slf --format nbest").out)["hypotheses"]
+    assert [item["text"] for item in hypotheses] == [GOOD, "Staroju kot stoi"]
+    assert sum(item["posterior"] for item in hypotheses) == pytest.approx(1)
+    run("rescore m.som u1.slf --format slf -o out.slf")
+    assert next(ss.formats.read_hypotheses(tmp_path / "out.slf")).nbest(1).texts == [GOOD]
+
+
+def test_score_gives_a_row_for_each_line_of_standard_input(run, tmp_path, monkeypatch):
+    stream = io.BufferedReader(io.BytesIO((tmp_path / "text.txt").read_bytes()))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
+    header, good, empty, bad = run("score m.som -").rows
+    assert (header[:3], good[0], empty[0]) == (["text", "score", "words"], "Stary kot śpi.", "")
+    assert float(good[1]) > float(bad[1])
+
+
+def test_simulated_lists_can_be_tuned_on(run):
+    run("simulate toy.conllu --error-rate 0.1 -o simulated.jsonl")
+    run("tune m.som simulated.jsonl -o tuned.som")
+    assert json.loads(run("evaluate tuned.som simulated.jsonl --json").out)["gain"] > 0
+
+
+def test_rules_and_trees_are_listed(run):
+    assert "adjective and noun, same case, number and gender" in run("rules m.som --top 3").out
+    assert run("parse m.som text.txt").out.startswith("śpi  VERB")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train lists.jsonl -o new.som", "looks like JSON Lines"),
+        ("train toy.conllu -o toy.conllu", "one of the input files"),
+        ("train -o new.som", "at least one input"),
+        ("tune m.som lists.jsonl -o lists.jsonl", "one of the input files"),
+        ("tune m.som u1.slf -o new.som", "no reference"),
+        ("rescore m.som toy.conllu", "looks like a CoNLL-U treebank"),
+        ("rescore m.som missing.jsonl", "cannot read"),
+        ("rescore m.som lists.jsonl --format slf", "only a lattice"),
+        ("rescore m.som u1.slf --beam 0", "beam"),
+        ("rescore lists.jsonl m.som", "model"),
+        ("score m.som lists.jsonl", "looks like JSON Lines"),
+    ],
+)
+def test_a_mistake_gets_one_message(run, line, message):
+    result = run(line, status=2)
+    assert message in result.err
+    assert result.out == ""
+
+
+def test_a_scheduler_does_the_rescoring(run):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    line = "rescore m.som lists.jsonl u1.slf --format nbest"
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as local:
+        assert run(f"{line} --scheduler {local.scheduler_address}").out == run(line).out
+        assert local.workers[0].state.executed_count > 0

@@ -1,0 +1,119 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stringsom import InputError, LimitError
+from stringsom.formats.hypotheses import read_hypotheses
+from stringsom.formats.slf import format_slf
+from stringsom.lm import Lattice, expansion
+from stringsom.lm.lattice import NO_WORD, Links
+
+WORDS = ["Kot", "stoi", "za", "małą", "stary kot", ",", "rybą", "'em", "a\\b"]
+
+
+def connect(arcs, nodes):
+    sources, targets, labels, scores = map(np.array, zip(*arcs, strict=True))
+    zeros = np.zeros(len(arcs))
+    links = Links(sources, targets, labels, scores * 1.0, zeros, zeros)
+    return Lattice.connect("u 1", WORDS, links, np.full(nodes, np.nan), (0, nodes - 1))
+
+
+@st.composite
+def graphs(draw):
+    nodes = draw(st.integers(2, 6))
+    ends = st.lists(st.integers(0, nodes - 1), min_size=2, max_size=2, unique=True).map(sorted)
+    pairs = [(0, nodes - 1), *draw(st.lists(ends, max_size=12))]
+    labels, scores = st.integers(NO_WORD, len(WORDS) - 1), st.integers(-40, 0)
+    return [(*pair, draw(labels), draw(scores) / 8) for pair in pairs], nodes
+
+
+def enumerate_sentences(arcs, nodes):
+    """The best score of each sentence, from every path."""
+    best = {}
+
+    def walk(node, words, score):
+        if node == nodes - 1:
+            best[" ".join(words)] = max(score, best.get(" ".join(words), -math.inf))
+        for source, target, label, gain in arcs:
+            if source == node:
+                walk(target, words + [WORDS[label]] * (label != NO_WORD), score + gain)
+
+    walk(0, [], 0)
+    return best
+
+
+def sentences_of(lattice):
+    found = lattice.nbest(10_000)
+    return dict(zip(found.texts, found.scores.tolist(), strict=True))
+
+
+@pytest.mark.kernels
+@given(graphs(), st.integers(1, 5))
+def test_the_n_best_are_the_best_distinct_sentences(graph, count):
+    expected = enumerate_sentences(*graph)
+    assert sentences_of(connect(*graph)) == expected
+    assert connect(*graph).nbest(count).scores.tolist() == sorted(expected.values())[::-1][:count]
+
+
+@given(graphs())
+def test_without_a_beam_the_written_lattice_has_every_sentence_rescored(model, tmp_path, graph):
+    expected = enumerate_sentences(*graph)
+    parts = model.measure(list(expected))
+    local = model.combine(parts | {"chart": 0})
+    (rescored,) = model.rescore_lattices([connect(*graph)], beam=math.inf)
+    (tmp_path / "out.slf").write_text("".join(format_slf(rescored)), encoding="utf-8")
+    (reread,) = read_hypotheses(tmp_path / "out.slf")
+    totals = {
+        text: score + gain for (text, score), gain in zip(expected.items(), local, strict=True)
+    }
+    assert sentences_of(reread) == pytest.approx(totals, abs=1e-3)
+    assert reread.id == "u 1"
+
+
+@given(graphs())
+def test_the_whole_model_chooses_as_it_would_among_all_sentences(model, graph):
+    expected = enumerate_sentences(*graph)
+    totals = np.array(list(expected.values())) + model.score(list(expected))
+    (result,) = model.rescore([connect(*graph)], beam=math.inf, nbest=1000)
+    assert result.scores.max() == pytest.approx(totals.max(), abs=1e-3)
+
+
+def sausage(slots):
+    rng = np.random.default_rng(0)
+    return connect(
+        [(s, s + 1, w, -rng.random()) for s in range(slots) for w in range(8)], slots + 1
+    )
+
+
+def test_a_beam_keeps_the_best_sentence_in_fewer_links(model):
+    (exact,), (pruned,) = (model.rescore_lattices([sausage(8)], beam) for beam in (math.inf, 4))
+    assert len(pruned) < len(exact) / 2
+    assert pruned.nbest(1).texts == exact.nbest(1).texts
+
+
+def test_an_exact_search_that_grows_too_large_is_refused(model, monkeypatch):
+    monkeypatch.setattr(expansion, "MAX_LINKS", 3000)
+    with pytest.raises(LimitError, match="beam"):
+        model.rescore([sausage(8)], beam=math.inf)
+
+
+def test_a_long_lattice_of_equal_paths_gives_its_n_best_at_once():
+    tied = connect([(s, s + 1, w, 0) for s in range(300) for w in (0, 0, 1, NO_WORD)], 301)
+    assert len(tied.nbest(20)) == 20
+
+
+@pytest.mark.parametrize(
+    ("arcs", "message"),
+    [
+        ([(0, 1, 0, 0), (1, 1, 0, 0), (1, 2, 0, 0)], "cycle"),
+        ([(0, 7, 0, 0)], "dangling"),
+        ([(0, 1, 0, 0)], "no path"),
+        ([(0, 2, 0, math.nan)], "finite"),
+    ],
+)
+def test_a_faulty_graph_is_explained(arcs, message):
+    with pytest.raises(InputError, match=message):
+        connect(arcs, 3)
