@@ -12,6 +12,7 @@ from stringsom.runtime.arrays import Array
 NEIGHBOURS = (-1, 1, -2)
 
 _FEWEST_OCCURRENCES = 8
+_ROWS_TO_JUDGE_BY = 400
 _STRENGTHS = 2.0 ** np.arange(0, 15)
 
 
@@ -83,16 +84,19 @@ def shrink(counts: Array, prior: Array) -> Array:
     """
     from scipy.special import gammaln
 
-    totals, is_seen = counts.sum(axis=1, keepdims=True), (counts > 0.01) & (prior > 0)
-    seen, expected = counts[is_seen], prior[is_seen]
-    seen_totals = np.where(is_seen, counts, 0).sum(axis=1)
+    some = slice(None, None, 1 + len(counts) // _ROWS_TO_JUDGE_BY)
+    is_seen = (counts[some] > 0.01) & (prior[some] > 0)
+    seen, expected = counts[some][is_seen], prior[some][is_seen]
+    seen_totals = np.where(is_seen, counts[some], 0).sum(axis=1)
 
     def evidence(strength: float) -> float:
         events = gammaln(seen + strength * expected) - gammaln(strength * expected)
         return float(events.sum() - (gammaln(seen_totals + strength) - gammaln(strength)).sum())
 
     strength = max(_STRENGTHS, key=evidence)
-    probabilities: Array = (counts + strength * prior) / (totals + strength)
+    probabilities: Array = (counts + strength * prior) / (
+        counts.sum(axis=1, keepdims=True) + strength
+    )
     return probabilities
 
 

@@ -24,6 +24,7 @@ _MOST_CELLS = 20_000_000
 _MOST_PROBABILITIES = 2**20
 _CELLS_A_BATCH = 2**16
 _LONGEST_PIECE = 256
+_MOST_REPETITIONS = 1e6
 _ROUNDS = 6
 # What the first guess counts for among all symbols' events, and those among one symbol's.
 _FIRST_WEIGHT = 100.0
@@ -110,6 +111,12 @@ def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth
     return model
 
 
+def as_repetitions(weights: Array) -> Array:
+    """Positive weights as counts: those that average under 1 are shares, and are scaled up."""
+    mean = weights.mean() if len(weights) else 1.0
+    return np.asarray(weights / mean * np.clip(mean, 1, _MOST_REPETITIONS))
+
+
 def _manageable(
     observed: Packed, references: Packed, weights: Array
 ) -> tuple[Packed, Packed, Array]:
@@ -118,11 +125,11 @@ def _manageable(
     longer = np.maximum(observed.lengths, references.lengths) + 1
     cells = (longer * np.minimum(longer, _LONGEST_PIECE))[rows].sum()
     rows = rows[:: int(np.ceil(cells / _MOST_CELLS))]
-    # Weights below 1 are shares rather than repetitions.
-    weights = weights / min(1.0, weights[rows].mean())
+    observed, references, weights = observed[rows], references[rows], as_repetitions(weights[rows])
     is_long = longer[rows] > _LONGEST_PIECE
-    parts = [(observed[rows[~is_long]], references[rows[~is_long]], weights[rows[~is_long]])]
-    for row in rows[is_long]:
+    short = np.flatnonzero(~is_long)
+    parts = [(observed[short], references[short], weights[short])]
+    for row in np.flatnonzero(is_long).tolist():
         pair = Packed.from_rows([observed.row(row), references.row(row)], observed.alphabet)
         first, second = _pieces(pair)
         parts.append((first, second, np.full(len(first), weights[row])))

@@ -65,7 +65,7 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
     probabilities: Array  # (contexts, events)
     visits: Array  # (kinds of symbol,): how many events each had in training
 
-    nanoseconds_a_cell = 0.4
+    nanoseconds_a_cell = 0.08  # Less than the truth: long chunks repay laying out the weights.
 
     @classmethod
     def from_pairs(

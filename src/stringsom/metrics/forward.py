@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from stringsom.metrics import lanes
-from stringsom.metrics.exponentials import exp, log_sum
+from stringsom.metrics.exponentials import exp, log, log_sum
 from stringsom.metrics.lanes import Lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, leaf
@@ -111,9 +111,12 @@ _Ends: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 def log_totals(profiles: Profiles, meetings: Meetings) -> Array:
     """The log of the summed weight of all alignments, as float32 of shape (meetings, LANES)."""
-    totals = _all_totals(profiles, meetings, None)
+    logs = _all_totals(profiles, meetings, None)
     lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
-    logs: Array = np.log(totals, out=totals).astype(np.float32, copy=False)
+    if logs.dtype == np.float32:
+        _take_logs(logs)
+    else:
+        logs = np.log(logs).astype(np.float32)
     if logs.size and not lowest < logs.min() <= logs.max() < highest:
         is_unsafe = ~((lowest < logs) & (logs < highest))
         again = np.flatnonzero(is_unsafe.any(axis=1))
@@ -184,6 +187,13 @@ def _in_logs(profiles: Profiles) -> Profiles:
     logs = np.full(profiles.weights.shape, _LOG_OF_ZERO, np.float32)
     np.log(profiles.weights, out=logs, where=profiles.weights > 0)
     return profiles._replace(weights=logs)
+
+
+@leaf
+def _take_logs(totals: Array) -> None:
+    """In place. NumPy's would take half as long as the alignments of short strings themselves."""
+    for start in range(0, totals.size, LANES):
+        lanes.store(totals, start, log(_load(totals, start)))
 
 
 @leaf

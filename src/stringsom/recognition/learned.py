@@ -27,7 +27,7 @@ MAX_OWN_ALPHABET = 1024
 MAX_OWN_LENGTH = 1000
 
 _MOST_ROUNDS, _PATIENCE = 6, 2
-_MOST_HELD_OUT = 5000
+_MOST_HELD_OUT, _MOST_EVIDENCE = 5000, 2**21
 # So few samples cannot tell when to stop, and their rounds are short.
 _FEWEST_TO_STOP_BY, _ROUNDS_FOR_FEW = 200, 16
 _DOUBT_OF_SCALES = np.array([0.5, 0.3])
@@ -63,18 +63,17 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, Histo
         return NearestScorer(*fit_shared_costs(samples, seeds, plan.n_jobs), 1.0), History()
     scorer = fit_mixture(samples, seeds, plan.n_jobs)
     if len(held):
-        settings = _try_out(training, held.thinned(1 + _MOST_HELD_OUT // held.class_count), plan)
-        rounds = settings.history.rounds
+        training_scales, final_scales, history = _try_out(training, held, plan)
     else:
-        settings = _Settings(scorer.scales, scorer.scales, History())
-        rounds = _ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds
-    descent = descend(replace(scorer, scales=settings.training_scales), samples, plan.random)
+        training_scales = final_scales = scorer.scales
+        history = History(rounds=_ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds)
+    descent = descend(replace(scorer, scales=training_scales), samples, plan.random)
     errors = []
-    for _ in track(range(rounds), "Training", rounds):
+    for _ in track(range(history.rounds), "Training", history.rounds):
         scorer, error = next(descent)
         errors.append(error)
-    history = settings.history if len(held) else History(np.array(errors), rounds=rounds)
-    return replace(respell(scorer, samples, plan.n_jobs), scales=settings.final_scales), history
+    scorer = replace(respell(scorer, samples, plan.n_jobs), scales=final_scales)
+    return scorer, history if len(held) else replace(history, training_error=np.array(errors))
 
 
 def _seeds(samples: Labelled, plan: Plan) -> Labelled:
@@ -95,24 +94,23 @@ def _can_have_own_costs(samples: Labelled, seeds: Labelled) -> bool:
 
 
 def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
-    scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
-    guess = scorer.scales
-    first = _calibrate(scorer, held, guess, plan.n_jobs)
-    descent = descend(replace(scorer, scales=first.scales), training, plan.random)
+    enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * _FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
+    held = held[:: 1 + len(held) // enough]
     may_stop = plan.rounds is None and len(held) >= _FEWEST_TO_STOP_BY
-    most = _MOST_ROUNDS if may_stop else _ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds
-    trials, errors, best = [first], [], 0
-    for scorer, error in track(islice(descent, most), "Choosing settings", most):
-        trials.append(_calibrate(scorer, held, guess, plan.n_jobs))
+    most = plan.rounds if plan.rounds is not None else _MOST_ROUNDS if may_stop else _ROUNDS_FOR_FEW
+
+    scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
+    trials, errors, best = [_calibrate(scorer, held, scorer.scales, plan.n_jobs)], [], 0
+    descent = descend(replace(scorer, scales=trials[0].scales), training, plan.random)
+    for trained, error in track(islice(descent, most), "Choosing settings", most):
+        trials.append(_calibrate(trained, held, scorer.scales, plan.n_jobs))
         errors.append(error)
-        if not (may_stop and best) or trials[-1].loss < trials[best].loss:
+        if not may_stop or not best or trials[-1].loss < trials[best].loss:
             best = len(errors)
-        if len(errors) >= best + _PATIENCE:
+        elif len(errors) == best + _PATIENCE:
             break
-    held_errors = np.array([trial.error_rate for trial in trials[1:]])
-    return _Settings(
-        first.scales, trials[best].scales, History(np.array(errors), held_errors, best)
-    )
+    history = History(np.array(errors), np.array([trial.error_rate for trial in trials[1:]]), best)
+    return _Settings(trials[0].scales, trials[best].scales, history)
 
 
 def _calibrate(

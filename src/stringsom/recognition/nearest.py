@@ -13,6 +13,7 @@ from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import Scorer, softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
+from stringsom.runtime.jit import leaf
 from stringsom.search.nearest import k_nearest
 from stringsom.search.scan import Scan
 from stringsom.storage.model_file import State, checked_array, checked_type
@@ -26,6 +27,7 @@ ODDS_AN_EDIT = 2.0  # In logs, until samples say otherwise.
 _CELLS_A_CHUNK = 2**24
 _STRINGS_A_SEARCH = 2**16
 _EVIDENCE_TO_CALIBRATE = 2**21
+_ROWS_IN_CACHE = 64
 _TIE_BREAK = 1e-6
 
 
@@ -58,12 +60,13 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
         ]
 
     def class_scores(self, strings: Packed) -> Array:
-        table, ranks = np.empty((len(strings), len(self.prototypes))), self._ranks
+        nearest = np.full((self.prototypes.class_count, len(strings)), np.inf)
+        labels = self.prototypes.labels[self._order]
+        trifles = np.linspace(0, _TIE_BREAK, len(labels))
         for rows, columns, tile in self._scan.tiles(strings):
-            table[rows, columns] = tile
-        table = table[:, ranks] + ranks * (_TIE_BREAK / len(ranks))
-        nearest: Array = np.minimum.reduceat(table, self.prototypes.offsets[:-1], axis=1)
-        return -self.scale * nearest
+            _keep_least(tile, labels[columns], trifles[columns], nearest, rows.start)
+        nearest *= -self.scale
+        return nearest.T
 
     def best(self, strings: Packed, n_jobs: int | None) -> Array:
         return self._nearest(strings, 1, n_jobs)[0][:, 0]
@@ -103,10 +106,6 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
     def _references(self) -> Packed:
         return self.prototypes.strings[self._order]
 
-    @cached_property
-    def _ranks(self) -> Array:
-        return self._order.argsort()
-
     def _nearest(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         """The classes of the nearest prototypes, and their distances, by scan or by index."""
         chunks = [strings[rows] for rows in slices(len(strings), _STRINGS_A_SEARCH)]
@@ -137,6 +136,17 @@ class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
 def precedence(prototypes: Labelled) -> Array:
     """The prototypes in the order in which they win ties."""
     return np.lexsort((-prototypes.strings.lengths, -prototypes.weights))
+
+
+@leaf
+def _keep_least(tile: Array, labels: Array, trifles: Array, nearest: Array, first: int) -> None:
+    """Lower each class's distances to those of its prototypes, which are the tile's columns."""
+    for start in range(0, len(tile), _ROWS_IN_CACHE):
+        rows = tile[start : start + _ROWS_IN_CACHE]
+        for column, label in enumerate(labels):
+            least, trifle = nearest[label, first + start :], trifles[column]
+            for row in range(len(rows)):
+                least[row] = min(least[row], rows[row, column] + trifle)
 
 
 def _search(

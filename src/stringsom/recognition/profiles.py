@@ -135,9 +135,9 @@ def _pool(
     """Each class's best vote, the sum of its votes relative to that, and their shares of it."""
     width = shares.shape[1]
     for prototype in range(len(shares)):
-        own, votes = logs[prototype // LANES, :, prototype % LANES], shares[prototype]
-        for string in range(len(own)):
-            votes[string] = np.float32(POOLING) * own[string] + biases[prototype]
+        block, lane, bias = prototype // LANES, prototype % LANES, biases[prototype]
+        for string in range(logs.shape[1]):
+            shares[prototype, string] = np.float32(POOLING) * logs[block, string, lane] + bias
     for label in range(len(best)):
         for start in range(0, width, LANES):
             places = range(offsets[label] * width + start, offsets[label + 1] * width, width)

@@ -15,7 +15,7 @@ from stringsom.symbols.packing import pack
 UNIT_COSTS = Levenshtein()
 
 _MOST_A_CLASS = 32
-_PROTOTYPES_A_ROOT = 0.55
+_PROTOTYPES_A_CUBE_ROOT = 1.2
 _CANDIDATES_A_CLASS = 256
 _CELLS_A_CLASS = 1e9
 # A symbol that a sample lacks costs less than one that its prototype lacks, which would have to be
@@ -25,7 +25,7 @@ _LENGTH_BONUS = 0.15
 
 def allowances(samples: Labelled, most: int) -> Array:
     """How many prototypes each class may have: at least 1, and `most` in all if that allows."""
-    wanted = np.round(_PROTOTYPES_A_ROOT * np.sqrt(samples.sizes)).astype(np.int64)
+    wanted = np.round(_PROTOTYPES_A_CUBE_ROOT * np.cbrt(samples.sizes)).astype(np.int64)
     # Further prototypes go, one by one, to the class with the most samples for each that it has.
     owners = np.repeat(np.arange(len(wanted)), wanted.clip(1, _MOST_A_CLASS) - 1)
     held = np.arange(1, len(owners) + 1) - owners.searchsorted(owners)

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
+from stringsom.metrics.edit_learning import as_repetitions
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
@@ -59,10 +60,10 @@ class TrainingSet:
         given = Labelled.by_class(
             spellings, places[len(present) :], np.ones(len(words)), len(classes)
         )
-        # Weights count as repetitions, unless they are so small that they must be shares.
-        weights = weights[rows] / min(1.0, weights[rows].mean()) if len(rows) else weights
         strings = Packed(strings.codes, strings.offsets, spellings.alphabet)[rows]
-        return cls(classes, strings, places[numbers], weights, rows, given.merged())
+        return cls(
+            classes, strings, places[numbers], as_repetitions(weights[rows]), rows, given.merged()
+        )
 
     def samples(self, chosen: Array | None = None) -> Labelled:
         """All samples, or those that a mask chooses, sorted by class."""
