@@ -23,8 +23,14 @@ def phrase(rng, case):
     tail = f"sg:{case.lower()}:{gender[0].lower()}"
     return [
         (adjective + ADJECTIVE_ENDINGS[gender][case], adjective + "y", "ADJ", f"adj:{tail}", feats),
-        (noun + NOUN_ENDINGS[gender][case], noun + NOUN_ENDINGS[gender]["Nom"], "NOUN", f"subst:{tail}", feats),
-    ]  # fmt: skip
+        (
+            noun + NOUN_ENDINGS[gender][case],
+            noun + NOUN_ENDINGS[gender]["Nom"],
+            "NOUN",
+            f"subst:{tail}",
+            feats,
+        ),
+    ]
 
 
 def rows(rng):

@@ -40,9 +40,11 @@ def test_the_interval_covers_the_true_rate_19_times_in_20():
 
 def test_a_steady_gain_has_a_narrow_paired_interval():
     results = [
-        with_posteriors(["x " * (n + 1) + "a " * (9 - n), "x " * n + "a " * (10 - n)], [0.1, 0.9], "a " * 10)
+        with_posteriors(
+            ["x " * (n + 1) + "a " * (9 - n), "x " * n + "a " * (10 - n)], [0.1, 0.9], "a " * 10
+        )
         for n in range(9)
-    ]  # fmt: skip
+    ]
     found = Evaluation.of(results)
     assert (found.first_wer, found.wer, found.oracle_wer) == pytest.approx((0.5, 0.4, 0.4))
     assert found.gain_interval == pytest.approx((0.1, 0.1))

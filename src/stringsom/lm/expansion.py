@@ -96,7 +96,7 @@ class _Search:
     links_made: int = 0
 
     def advance(self, incoming: slice) -> tuple[Array, Array, Array, Array]:
-        """Follow the links into the next nodes: each new link's old one, its states and its gain."""
+        """Follow the links into the next nodes. Give each new link's old one, states and gain."""
         taken, before = self._continuations(incoming)
         nodes = self.links.targets[taken]
         scores = self.states.scores[before] + self._scores[taken]

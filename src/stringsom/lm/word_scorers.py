@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
 
 from stringsom.lm.ngram import UNKNOWN, NGram
 from stringsom.lm.scorer import LocalScorer, ScoreWindows, Vocabulary
-from stringsom.lm.text import BOUNDARIES, END
+from stringsom.lm.text import BOUNDARIES, END, START
 from stringsom.lm.windows import windows_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State, checked_type
@@ -17,7 +18,7 @@ from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import pack
 
 _VIEWS: dict[str, Callable[[str], str]] = {
-    "stems": lambda word: word[:5],
+    "stems": itemgetter(slice(5)),
     "endings": lambda word: word if len(word) <= 3 else "0" + word[-2:],
 }
 _UNHEARD_OF = 0.03
@@ -65,8 +66,10 @@ class PieceScorer(LocalScorer, saved_as="lm.PieceScorer"):
     def train(cls, view: str, sentences: Packed) -> Self:
         """Learn from the result of `tokenize`."""
         words = sentences.alphabet.symbols[len(BOUNDARIES) :]
-        pieces = pack([[*BOUNDARIES, *map(_VIEWS[view], words)]], Alphabet("list", BOUNDARIES))
-        viewed = Packed(pieces.codes[sentences.codes], sentences.offsets, pieces.alphabet)
+        numbers = {boundary: number for number, boundary in enumerate(BOUNDARIES)}
+        pieces = [numbers.setdefault(piece, len(numbers)) for piece in map(_VIEWS[view], words)]
+        codes = np.array([START, END, *pieces], np.int32)[sentences.codes]
+        viewed = Packed(codes, sentences.offsets, Alphabet("list", tuple(numbers)))
         return cls(view, NGram.train(viewed))
 
     @property
