@@ -45,6 +45,14 @@ def test_an_input_column_gives_way_to_an_answer_of_the_same_name(run):
     assert run("predict @lvq new.tsv").column("input_prediction") == ["old"]
 
 
+def test_a_model_from_plain_text_takes_any_single_column_and_every_line(run):
+    write("words.txt", "string\nspring\n")
+    write("words.csv", "name\nstring\n")
+    assert run("map words.txt --shape 2x1 -o map.som").status == 0
+    assert run("predict map.som words.txt").column("prototype") == ["string", "spring"]
+    assert run("predict map.som words.csv").column("name") == ["string"]
+
+
 def test_a_table_without_rows_gives_a_header(run):
     write("new.tsv", "id\tphones\n")
     assert run("predict @som new.tsv").out == "id\tphones\tunit\tprototype\tdistance\tprediction\n"

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
@@ -34,6 +35,14 @@ def test_a_pipe_gives_utf8_in_any_locale_and_ends_quietly_when_its_reader_leaves
         run.stdout.close()
         messages = [line for line in run.stderr if not line.startswith(b"Compiling")]
     assert (run.returncode, len(messages)) == (0, 1)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+def test_a_full_disk_gives_one_message(finnish):
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([*COMMAND, "export", finnish["lvq"]], stdout=full, stderr=PIPE)
+    assert run.returncode == 2
+    assert run.stderr.splitlines()[-1] == b"error: [Errno 28] No space left on device"
 
 
 def test_a_scheduler_does_the_work_and_gives_the_same_output(run):

@@ -1,5 +1,6 @@
 """The list of commands, and how a run ends."""
 
+import gc
 import io
 import os
 import signal
@@ -47,18 +48,34 @@ for position, (name, (target, summary)) in enumerate(_COMMANDS.items()):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command and return its exit status."""
+    """Run a command, by default the one that started this process, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = _run(sys.argv[1:] if arguments is None else arguments)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # A closed pipe or a full disk would be reported again, with a traceback, at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if arguments is None:
+        if status == INTERRUPTED:
+            os._exit(status)  # An orderly exit would wait for threads that are compiling.
+        gc.freeze()  # It would also search all that Numba and scikit-learn hold for garbage.
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         with show_progress():
-            app(sys.argv[1:] if arguments is None else arguments)
+            app(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has all that it wants. Python flushes once more at exit: let that succeed.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # The reader, such as head, has all that it wants.
     except (StringSOMError, CycloptsError, OSError) as error:
         say(f"error: {error}")
+        return USER_ERROR
+    except MemoryError:
+        say("error: there is not enough memory for this")
         return USER_ERROR
     except KeyboardInterrupt:
         say("Interrupted.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from stringsom.cli import options
-from stringsom.cli.terminal import print_table
+from stringsom.cli.terminal import print_table, say
 from stringsom.errors import InputError
 
 _FOLDS = 5
@@ -74,6 +74,8 @@ def evaluate(
         report = scores.of_map(trained, dataset)
     else:
         samples = (dataset.strings, scores.as_classes(dataset.labels or [], trained.classes_))
+        if not is_crossed and (unknown := set(samples[1]).difference(trained.classes_.tolist())):
+            say(f"Labels that the model lacks count as errors: {', '.join(sorted(unknown)[:10])}.")
         if is_crossed:
             trained.random_state = trained.random_state if seed is None else seed
             folds = _FOLDS if folds is None else folds

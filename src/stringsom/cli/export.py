@@ -4,7 +4,7 @@ import sys
 from typing import Literal
 
 from stringsom.cli import options
-from stringsom.cli.terminal import printable, say
+from stringsom.cli.terminal import say
 
 
 def export(
@@ -34,7 +34,7 @@ def export(
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP)
     pronunciations = pronunciations_of(trained)
     if lacking := [str(word) for word in trained.classes_.tolist() if word not in pronunciations]:
-        say(printable(f"Left out, having no pronunciation: {', '.join(lacking)}."))
+        say(f"Left out, having no pronunciation: {', '.join(lacking)}.")
     if output:
         write_lexicon(pronunciations, output, format, language)
     else:

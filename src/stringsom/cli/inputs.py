@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stringsom.cli.terminal import printable, say
+from stringsom.cli.terminal import say
 from stringsom.errors import InputError, ModelFileError
 from stringsom.formats.dataset import Dataset, DatasetReader, open_dataset
 from stringsom.formats.layout import Layout, alphabet_of, symbols_of
@@ -56,7 +56,9 @@ def load_metric(name: str | None) -> Metric:
 
 def symbols_for(model: object, asked: Symbols | None) -> Symbols | None:
     """How cells are to be split: as the model needs it, which must be what the user asked for."""
-    needed = symbols_of(model)
+    alphabet, needed = alphabet_of(model), symbols_of(model)
+    if alphabet and not all(isinstance(symbol, str) for symbol in alphabet.symbols):
+        raise InputError("this model's symbols are not text, so it can be used only from Python")
     if asked and needed and asked != needed:
         raise InputError(f"the model's strings are made of {needed}, so --symbols {asked} is wrong")
     return needed or asked
@@ -72,7 +74,7 @@ def open_data(
     alphabet = None if layout.symbols else alphabet_of(model)
     layout = replace(layout, symbols=symbols_for(model, layout.symbols))
     with open_dataset(sources, layout, encoding, alphabet=alphabet, n_jobs=jobs) as reader:
-        say(printable(reader.describe()))
+        say(reader.describe())
         yield reader
 
 

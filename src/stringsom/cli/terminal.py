@@ -1,12 +1,13 @@
 """Messages, and tables for people to read."""
 
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
 def say(message: str) -> None:
     """Write a message to standard error."""
-    print(message, file=sys.stderr, flush=True)
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -31,4 +32,6 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 def printable(text: str) -> str:
     """`text` with control characters spelled out, which a terminal would obey."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return "".join(
+        char if unicodedata.category(char) != "Cc" else repr(char)[1:-1] for char in text
+    )

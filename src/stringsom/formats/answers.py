@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TextIO
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from stringsom.formats.dataset import DatasetReader, as_cell, split_cells
 from stringsom.formats.delimited import format_tsv
 from stringsom.formats.rows import Symbols, join_headers
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import stream_chunks
+from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.runtime.progress import track
 from stringsom.symbols.packed import offsets_of
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from stringsom.search.index import Index, Matches
 
 _PROBABILITY_STEPS = 10_000
+_ANSWERS_A_CHUNK = 1 << 18
+_USUALLY_WITHIN_REACH = 1000
 
 
 class Answers(NamedTuple):
@@ -30,6 +32,15 @@ class Answers(NamedTuple):
 
     columns: dict[str, list[str]]
     counts: Array | None = None
+
+
+class Answerer(Protocol):
+    """Answers a list of strings, with about `width` answers to each."""
+
+    @property
+    def width(self) -> int: ...
+
+    def __call__(self, strings: list[Any]) -> Answers: ...
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,10 @@ class Recognitions:
     k: int = 1
     min_confidence: float = 0.0
     explain: bool = False
+
+    @property
+    def width(self) -> int:
+        return min(self.k, len(self.model.classes_))
 
     def __call__(self, strings: list[Any]) -> Answers:
         ranking = self.model.top(strings, self.k, self.min_confidence)
@@ -61,6 +76,7 @@ class Placements:
     """The winning unit on a map, its prototype, the distance and, if it has one, its label."""
 
     som: "StringSOM"
+    width = 1
 
     def __call__(self, strings: list[Any]) -> Answers:
         units, distances = self.som.match(strings)
@@ -87,6 +103,10 @@ class Lookups:
     words: list[str] | None = None
     n_jobs: int = -1
 
+    @property
+    def width(self) -> int:
+        return min(self.k or _USUALLY_WITHIN_REACH, len(self.index))
+
     def __call__(self, strings: list[Any]) -> Answers:
         k = self.k and min(self.k, len(self.index))
         matches = self.index.query(strings, k, self.max_distance, self.n_jobs)
@@ -110,15 +130,17 @@ class Lookups:
         return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
-def write_answers(
-    reader: DatasetReader, answer: Callable[[list[Any]], Answers], stream: TextIO
-) -> None:
+def write_answers(reader: DatasetReader, answer: Answerer, stream: TextIO) -> None:
     """Write a table as TSV with the answers to its strings, a chunk at a time.
 
     Memory does not grow with the table. The active Dask client, if there is one, does the work.
     """
     header = join_headers(reader.table.header, list(answer([]).columns))
-    chunks = (rows.columns for rows in reader.chunks())
+    chunks = (
+        [column[part] for column in rows.columns]
+        for rows in reader.chunks()
+        for part in slices(len(rows.lines), max(1, _ANSWERS_A_CHUNK // answer.width))
+    )
     shared = (answer, reader.places["strings"], reader.symbols)
     texts = stream_chunks(_answer_chunk, chunks, *shared, n_jobs=1, distribute=True)
     # Nothing is written until the first chunk has gone through without an error.
@@ -126,9 +148,7 @@ def write_answers(
     stream.writelines(track(texts, None if stream.isatty() else "Answering"))
 
 
-def _answer_chunk(
-    answer: Callable[[list[Any]], Answers], place: int, symbols: Symbols, columns: list[list[str]]
-) -> str:
+def _answer_chunk(answer: Answerer, place: int, symbols: Symbols, columns: list[list[str]]) -> str:
     # Short strings recur, so each is split and answered once.
     numbers = dict(zip(dict.fromkeys(columns[place]), count()))
     added, counts = answer(split_cells(list(numbers), symbols))

@@ -66,8 +66,10 @@ class DatasetReader:
 
     @property
     def layout(self) -> Layout:
-        """The layout as it turned out to be."""
+        """The layout as it turned out to be, less a column of strings that the format implies."""
         names = {role: self.table.header[place] for role, place in self.places.items()}
+        if names["strings"] == self.table.strings:
+            del names["strings"]
         return Layout(symbols=self.symbols).override(None, **names)
 
     def describe(self) -> str:

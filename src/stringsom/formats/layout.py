@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from stringsom.errors import FormatError, InputError
+from stringsom.errors import FormatError
 from stringsom.formats.rows import Symbols, Table, TokenCell, name_key
 from stringsom.metrics.edit_model import EditModel
 from stringsom.storage.model_file import Saveable
@@ -99,8 +99,6 @@ def symbols_of(model: object) -> Symbols | None:
     alphabet = alphabet_of(model)
     if alphabet is None:
         return None
-    if not all(isinstance(symbol, str) for symbol in alphabet.symbols):
-        raise InputError("this model's symbols are not text, so it can be used only from Python")
     return "chars" if alphabet.form == "str" else "tokens"
 
 

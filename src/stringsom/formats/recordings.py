@@ -16,9 +16,14 @@ PATH_COLUMN, WORD_COLUMN, PHONES_COLUMN = "path", "word", "phones"
 
 def find_recordings(folder: Source) -> list[Path]:
     """The recordings at any depth in a folder, sorted. Hidden files and folders are passed over."""
-    found = []
+    found, visited = [], set()
     for parent, folders, files in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        visited.add(Path(parent).resolve())
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not name.startswith(".") and Path(parent, name).resolve() not in visited
+        ]
         found += [Path(parent, name) for name in files if is_recording(name) and name[0] != "."]
     if not found:
         raise FormatError(f"the folder holds no recordings ({', '.join(SUFFIXES)})", folder)

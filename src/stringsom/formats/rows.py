@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from itertools import compress, islice
 from typing import Literal, NamedTuple, TypeAlias
 
-from stringsom.errors import FormatError
+from stringsom.errors import FormatError, check_limit
 
 Symbols: TypeAlias = Literal["chars", "tokens"]
 Record: TypeAlias = tuple[int, list[str]]
 """A row's line number and its cells."""
 
 HEADER_SEARCH_ROWS = 30
+MAX_COLUMNS = 1 << 14
 _CHUNK_ROWS = 1 << 13
 _CHUNK_CHARS = 1 << 22
+_ROWS_A_SIZE_CHECK = 32
 
 
 class MissingCell(str):
@@ -98,18 +100,19 @@ def find_header(records: Sequence[Record], wanted: Collection[str]) -> Header | 
 
 def gather_rows(records: Iterable[Record], width: int, name: str) -> Iterator[Rows]:
     """Put records into chunks of `width` columns. Editors trim empty cells, so those are added."""
+    check_limit(width, MAX_COLUMNS, f"{name}: the number of columns")
     lines: list[int] = []
     cells: list[str] = []
     records = iter(records)
     size = 0
     while True:
         start = len(cells)
-        for line, record in islice(records, 16):
+        for line, record in islice(records, _ROWS_A_SIZE_CHECK):
             if len(record) != width:
                 record = _fit(record, width, name, line)
             lines.append(line)
             cells += record
-        size += sum(map(len, cells[start:]))
+        size += len("\t".join(cells[start:]))
         is_last = start == len(cells)
         if lines and (is_last or len(lines) >= _CHUNK_ROWS or size >= _CHUNK_CHARS):
             yield Rows([cells[column::width] for column in range(width)], lines)

@@ -87,13 +87,16 @@ class InputFile:
         if kind := self.binary_kind:
             raise FormatError(f"this is {kind}, not text", self.name)
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        lines_done, pending = 0, ""
+        # Each block waits for the next, so that a last line without a line end can join it.
+        lines_done, block, pending = 0, "", ""
         try:
             for text in webencodings.iter_decode(self._chunks, self._encoding, "strict")[0]:
                 whole, newline, rest = newlines.decode(text).rpartition("\n")
                 if newline:
-                    yield pending + whole + newline
-                    lines_done, pending = lines_done + whole.count("\n") + 1, ""
+                    if block:
+                        yield block
+                    block, pending = pending + whole + newline, ""
+                    lines_done += block.count("\n")
                 pending += rest
                 if len(pending) > MAX_LINE_CHARS:
                     raise LimitError(
@@ -103,7 +106,9 @@ class InputFile:
         except UnicodeError as error:
             raise self._undecodable(error, lines_done) from None
         if newlines.decode("", final=True) or pending:
-            yield pending + "\n"
+            block += pending + "\n"
+        if block:
+            yield block
 
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(block[:-1].split("\n") for block in self.blocks())

@@ -1,7 +1,9 @@
 """Spreadsheets: xlsx and ods."""
 
 import io
+import lzma
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
@@ -25,6 +27,11 @@ from stringsom.formats.rows import (
 )
 from stringsom.formats.text import MAX_DECOMPRESSED_BYTES, InputFile
 
+_ZIP_ERRORS = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, OverflowError, RuntimeError, ValueError),
+)
+
 
 def read_workbook(file: InputFile, wanted: Collection[str]) -> Table:
     """Read the first visible sheet that has the most of the `wanted` column names."""
@@ -32,7 +39,10 @@ def read_workbook(file: InputFile, wanted: Collection[str]) -> Table:
     try:
         with zipfile.ZipFile(content) as archive:
             size = sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            # Only its checksum shows that a part is no larger than it says.
+            if size <= MAX_DECOMPRESSED_BYTES and (part := archive.testzip()):
+                raise zipfile.BadZipFile(part)
+    except _ZIP_ERRORS as error:
         raise FormatError(f"the spreadsheet is damaged ({error})", file.name) from None
     check_limit(size, MAX_DECOMPRESSED_BYTES, f"{file.name}: its unpacked size in bytes")
     content.seek(0)
