@@ -1,8 +1,10 @@
 """What shows only when the command is a process of its own, or runs on a cluster."""
 
 import os
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE
 
@@ -35,6 +37,20 @@ def test_a_pipe_gives_utf8_in_any_locale_and_ends_quietly_when_its_reader_leaves
         run.stdout.close()
         messages = [line for line in run.stderr if not line.startswith(b"Compiling")]
     assert (run.returncode, len(messages)) == (0, 1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_ends_a_run_without_a_traceback(finnish, tmp_path):
+    (tmp_path / "big.txt").write_text("K AW\n" * 200_000)
+    arguments = [*COMMAND, "predict", finnish["lvq"], tmp_path / "big.txt"]
+    # A test run in the background ignores SIGINT, and so would its children.
+    answer_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, stdout=PIPE, stderr=PIPE, preexec_fn=answer_ctrl_c) as run:
+        run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        messages = run.communicate()[1]
+    assert (run.returncode, messages.splitlines()[-1]) == (130, b"Interrupted.")
+    assert b"Traceback" not in messages
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")

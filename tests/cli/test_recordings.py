@@ -9,6 +9,7 @@ import pytest
 
 import stringsom as ss
 from stringsom.formats import audio, transcribe
+from stringsom.formats.recordings import find_recordings
 
 pocketsphinx = pytest.importorskip("pocketsphinx")
 soundfile = pytest.importorskip("soundfile")
@@ -62,6 +63,15 @@ def test_what_is_no_recording_or_too_long_is_refused(tmp_path, monkeypatch):
     soundfile.write(tmp_path / "long.wav", np.zeros(24_000), 8000)
     with pytest.raises(ss.LimitError, match=r"long\.wav"):
         transcribe([tmp_path / "long.wav"])
+
+
+def test_linked_folders_are_followed_once(tmp_path):
+    for folder in ("takes", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere" / "1.WAV").touch()
+    (tmp_path / "takes" / "up").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "takes" / "again").symlink_to(tmp_path / "takes")
+    assert find_recordings(tmp_path / "takes") == [tmp_path / "takes" / "up" / "1.WAV"]
 
 
 def test_commands_are_learned_from_a_folder_or_a_column_of_paths(run, takes):

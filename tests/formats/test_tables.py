@@ -85,6 +85,23 @@ def test_a_spreadsheet_gives_what_text_does(save):
     ]
 
 
+def test_an_error_in_a_spreadsheet_is_not_an_empty_string(save):
+    assert read_dataset(save("a.xlsx", workbook([["word"], ["#N/A"]]))).strings == ["#N/A"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "left" + ",x" * 20_000 + "\n1\n"),
+        ("a.jsonl", json.dumps(dict.fromkeys(range(20_000), 1))),
+    ],
+    ids=["csv", "jsonl"],
+)
+def test_a_table_of_too_many_columns_is_refused(save, name, content):
+    with pytest.raises(ss.LimitError):
+        columns_of(save(name, content))
+
+
 def test_a_spreadsheet_of_too_many_cells_is_refused(save):
     content = workbook([["word"], *[[]] * 20_000, {"XFD": "far"}])
     with pytest.raises(ss.FormatError, match="limit"):
@@ -263,6 +280,7 @@ def test_memory_stays_flat_as_a_table_grows(save):
             (["Room 1", "Room 2"], None, None),
         ),
         ("a.csv", "n,word\n9,the\n7,up\n", Layout(weights="n"), (["the", "up"], None, [9, 7])),
+        ("lexicon.txt", "up\ngo\n", Layout(), (["up", "go"], None, None)),
         ("a.dict", "up AH P\n", Layout(), ([("AH", "P")], ["up"], None)),
     ],
 )

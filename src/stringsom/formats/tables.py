@@ -56,7 +56,7 @@ def read_table(file: InputFile, wanted: Collection[str], has_header: bool) -> Ta
         return read_workbook(file, wanted)
     if has_header and not file.head:
         raise FormatError("the file is empty", file.name)
-    named = _SUFFIXES.get(plain_suffix(file.name))
+    named = _SUFFIXES.get(_plain_suffix(file.name))
     kind = file.binary_kind or kinds.text_kind(file.head) or named
     if named == _DELIMITED and kind in (kinds.FASTA, kinds.FASTQ):
         kind = named  # The name of a column may start with '>' or '@'.
@@ -67,6 +67,6 @@ def read_table(file: InputFile, wanted: Collection[str], has_header: bool) -> Ta
     return read_delimited(file, wanted, has_header or kind == _DELIMITED)
 
 
-def plain_suffix(name: str) -> str:
+def _plain_suffix(name: str) -> str:
     """The suffix of a file's name, in lower case and without that of its compression."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix

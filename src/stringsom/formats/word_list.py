@@ -3,19 +3,19 @@
 import re
 from dataclasses import replace
 from itertools import compress
-from pathlib import Path
 
 import webencodings
 
 from stringsom.errors import FormatError
 from stringsom.formats.dataset import Dataset, dataset_reader
 from stringsom.formats.layout import Layout, find_column, missing_column
-from stringsom.formats.lexicon import parse_lexicon
+from stringsom.formats.lexicon import Lexicon, parse_lexicon
 from stringsom.formats.rows import HEADER_SEARCH_ROWS, Table, compose, gather_rows, name_key
-from stringsom.formats.tables import plain_suffix, read_table
+from stringsom.formats.tables import read_table
 from stringsom.formats.text import InputFile
 
 _WORD_COLUMNS = ("word", "term", "entry", "name", "string")
+_LEXICON_NAME = re.compile(r"(\.dict|lexiconp?\.txt)(\.\w+)?$", re.IGNORECASE)
 _COUNTED_WORD = re.compile(r"\s*(\S+)[ \t]+\d+\s*")
 
 
@@ -25,16 +25,13 @@ def read_word_list(file: InputFile, layout: Layout) -> Dataset:
     In a table they are in the column that `layout` names, or else in the likeliest one.
     """
     names = layout.columns.values()
-    if not names and (plain_suffix(file.name) == ".dict" or "lexicon" in Path(file.name).stem):
-        lexicon = parse_lexicon(file)
-        strings = [phones for variants in lexicon.values() for phones, _ in variants]
-        words = [word for word, variants in lexicon.items() for _ in variants]
-        return Dataset(strings, words, layout=Layout(symbols="tokens"))
     if not names and _starts_with_counted_words(file.head):
         records = ((line, compose(text).rsplit(maxsplit=1)) for line, text in enumerate(file, 1))
         filled = ((line, [cell.strip() for cell in cells]) for line, cells in records if cells)
         table = Table(file.name, ["word", "count"], gather_rows(filled, 2, file.name))
         layout = replace(layout, weights="count")
+    elif not names and _LEXICON_NAME.search(file.name):
+        return _lexicon_entries(parse_lexicon(file))
     else:
         table = read_table(file, names, has_header=bool(names))
     column = layout.strings or table.strings or _likeliest_column(table)
@@ -45,6 +42,13 @@ def read_word_list(file: InputFile, layout: Layout) -> Dataset:
         raise FormatError("there are no strings in it", file.name)
     weights = data.weights and list(compress(data.weights, data.strings))
     return replace(data, strings=list(filter(None, data.strings)), weights=weights)
+
+
+def _lexicon_entries(lexicon: Lexicon) -> Dataset:
+    strings = [phones for variants in lexicon.values() for phones, _ in variants]
+    words = [word for word, variants in lexicon.items() for _ in variants]
+    is_only_words = strings == list(map(tuple, words))
+    return Dataset(words) if is_only_words else Dataset(strings, words)
 
 
 def _starts_with_counted_words(head: bytes) -> bool:

@@ -4,7 +4,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
 from python_calamine import (
@@ -18,7 +18,6 @@ from python_calamine import (
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.rows import (
     HEADER_SEARCH_ROWS,
-    Record,
     Table,
     compose,
     find_header,
@@ -68,10 +67,8 @@ def _read_sheet(
     """Yield the sheet's table, if it has one, with the number of wanted names in its header."""
     if sheet.start is None:
         return
-    records: Iterator[Record] = (
-        (number, list(map(_as_text, cells)))
-        for number, cells in enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1)
-    )
+    values: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+    records = enumerate((list(map(_as_text, row)) for row in values), sheet.start[0] + 1)
     sample = list(islice(records, HEADER_SEARCH_ROWS))
     if header := find_header(sample, wanted):
         below = chain((record for record in sample if record[0] > header.line), records)
