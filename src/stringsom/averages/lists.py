@@ -9,7 +9,7 @@ from stringsom.errors import check_limit
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edits import Pricer
 from stringsom.metrics.levenshtein import Levenshtein
-from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lay_out, price_edits
+from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lane_like, lay_out, price_edits
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices_by_cost
 from stringsom.runtime.jit import kernel
@@ -20,6 +20,7 @@ MAX_PRICES = 100_000_000
 TO_THE_OPTIMUM = 2**30
 
 _CELLS_A_CHUNK = 3e5
+_MOST_CELLS_COMPILED = 3e7  # A longer descent comes back to Python after each sweep, for Ctrl-C.
 _LEVENSHTEIN = Levenshtein()
 
 
@@ -80,8 +81,9 @@ def descend_lists(
     alphabet = starts.alphabet if len(starts.alphabet) > len(strings.alphabet) else strings.alphabet
     check_size(strings)
     sources = (strings.codes, strings.offsets), (starts.codes, starts.offsets), lists
-    if objective.metric == _LEVENSHTEIN:
-        like = np.empty(0, np.uint16 if len(alphabet) < 2**16 else np.uint32)
+    cells = len(lists.members) * starts.longest**2
+    if objective.metric == _LEVENSHTEIN and cells <= _MOST_CELLS_COMPILED:
+        like = lane_like(len(alphabet))
         codes, offsets, scores = _descend_all(
             *sources, len(alphabet), objective.power, effort, like
         )

@@ -8,7 +8,7 @@ from stringsom.errors import check_limit
 from stringsom.metrics.alignment import Alignment, Edit, Operation
 from stringsom.metrics.edits import DELETE, Pricer, blank_prices
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.packed import Packed
 
 MAX_ALIGNMENT_CELLS = 200_000_000
@@ -72,10 +72,16 @@ def _is_swap(source: Array, j: int, first: int, second: int) -> bool:
     return bool(0 <= j < len(source) - 1 and source[j] == second and source[j + 1] == first)
 
 
-@kernel
+@inline
 def _edit_table(source: Array, target: Array, costs: EditCosts) -> Array:
     """Entry [i, j] is the cost of turning source[:j] into target[:i]."""
     table = np.empty((len(target) + 1, len(source) + 1))
+    _fill_table(source, target, costs, table)
+    return table
+
+
+@leaf
+def _fill_table(source: Array, target: Array, costs: EditCosts, table: Array) -> None:
     table[0, 0] = 0.0
     for j in range(len(source)):
         table[0, j + 1] = table[0, j] + costs.deletion[costs.classes[source[j]]]
@@ -89,7 +95,6 @@ def _edit_table(source: Array, target: Array, costs: EditCosts) -> Array:
                 paired = min(paired, table[i - 1, j - 1] + costs.transposition)
             deleted = best + costs.deletion[costs.classes[source[j]]]
             best = table[i + 1, j + 1] = min(deleted, min(paired, table[i, j + 1] + insertion))
-    return table
 
 
 @kernel
@@ -168,7 +173,7 @@ def _raised(distance: float, power: int) -> float:
     return distance if power == 1 else distance * distance
 
 
-@kernel
+@leaf
 def _bridge(
     tables: _Tables, i: int, resume: int, costs: EditCosts, by_class: Array, by_symbol: Array
 ) -> None:
@@ -197,7 +202,7 @@ def _bridge(
             by_symbol[symbol] = min(by_symbol[symbol], around + costs.transposition)
 
 
-@kernel
+@leaf
 def _without(tables: _Tables, i: int, costs: EditCosts) -> float:
     """The distance to the candidate without its symbol i."""
     string, candidate, forward, _ = tables

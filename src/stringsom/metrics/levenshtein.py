@@ -1,6 +1,7 @@
 """Edit distances at unit costs."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
 from stringsom.metrics.edits import TRANSPOSE, Pricer, try_edits
+from stringsom.metrics.unit_prices import lane_like, lay_out, price_edits
 from stringsom.metrics.unit_scan import UnitScanner
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
@@ -43,6 +45,12 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
         return cheapest_alignment(pair, self._costs(pair))
 
     def pricer(self, strings: Packed, weights: Array, power: int) -> Pricer:
+        if not self.transpositions:
+            count = len(strings.alphabet)
+            laid_out = lay_out(
+                strings.codes, strings.offsets, weights, count, power, lane_like(count)
+            )
+            return partial(price_edits, laid_out)
         by_tables = pricer_by_tables(strings, weights, power, self._costs(strings))
 
         def with_transpositions(candidate: Array) -> tuple[float, Array]:
@@ -52,7 +60,7 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
             prices[swaps] = try_edits(self, strings, weights, power, candidate, swaps)
             return cost, prices
 
-        return with_transpositions if self.transpositions else by_tables
+        return with_transpositions
 
     def _costs(self, strings: Packed) -> EditCosts:
         return EditCosts.unit(len(strings.alphabet), 1.0 if self.transpositions else np.inf)

@@ -48,11 +48,16 @@ class _Band(NamedTuple):
     last_column: int
 
 
+def lane_like(symbol_count: int) -> Array:
+    """An empty array of the narrowest lanes that hold these symbols and one more."""
+    return np.empty(0, np.uint16 if symbol_count < 2**16 else np.uint32)
+
+
 @kernel
 def lay_out(
     codes: Array, offsets: Array, weights: Array, symbol_count: int, power: int, like: Array
 ) -> LaneStrings:
-    """Arrange packed strings for `price_edits`. `like` has a dtype that holds `symbol_count`."""
+    """Arrange packed strings for `price_edits`. `like` comes from `lane_like`."""
     order, count = longest_first(offsets), len(weights)
     blocks = (count + _LANES - 1) // _LANES
     first_rows = np.zeros(blocks + 1, np.int64)
