@@ -87,9 +87,9 @@ def test_a_compressed_arpa_file_in_capitals_backs_off_as_written(tmp_path):
         ("\\data\\", "", "ARPA"),
         ("\\end\\", "", "found the end of the file"),
         ("ngram 2=2", "ngram 2=1", "line 16: expected"),
-        ("CAT </s>", "DOG </s>", "'DOG' is not among"),
-        ("-0.05", "0.5", "not a log probability"),
-        ("-0.05", "nan", "not a log probability"),
+        ("CAT </s>", "DOG </s>", "line 16: .* not among"),
+        ("-0.05", "0.5", "no valid log probability"),
+        ("-0.05", "nan", "no valid log probability"),
     ],
 )
 def test_a_faulty_arpa_file_is_explained(old, new, message, tmp_path):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePath
 
 import numpy as np
@@ -111,9 +112,8 @@ class _Reader:
             raise FormatError("a link needs S= and E=", path, number)
         acoustic = self._score(fields.get("a"), number)
         language = self._score(fields.get("l", fields.get("n")), number)
-        if "r" in fields and (scale := self._number("prscale", 1)):
-            # The pronunciation's score goes with the acoustic one, whose scale comes later.
-            acoustic += self._score(fields["r"], number) * scale / (self._number("acscale", 1) or 1)
+        if "r" in fields:
+            acoustic += self._score(fields["r"], number) * self._pronunciation_scale
         self.draft.add(fields["S"], fields["E"], fields.get("W", ""), acoustic, language)
 
     def finish(self, scales: Scales) -> Lattice:
@@ -148,6 +148,11 @@ class _Reader:
             acoustic=scaled(links.acoustic, acoustic),
             language=scaled(links.language, language) + np.where(is_word, penalty, 0),
         )
+
+    @cached_property
+    def _pronunciation_scale(self) -> float:
+        """That score goes with the acoustic one, whose own scale is applied later."""
+        return self._number("prscale", 1) / (self._number("acscale", 1) or 1)
 
     def _score(self, text: str | None, number: int) -> float:
         """A score as a natural logarithm. ``base=0`` means that it is a probability."""

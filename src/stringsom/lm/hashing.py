@@ -76,6 +76,15 @@ def build_table(hashes: Array) -> Array:
     return table
 
 
+@kernel
+def look_up_texts(table: Array, units: Array, count: int) -> Array:
+    """The position, or -1, of each text in a table of `hash_texts` with the role 0."""
+    hashes, positions = hash_texts(units, np.zeros(count, np.int64)), np.empty(count, np.int64)
+    for index in range(count):
+        positions[index] = look_up(table, hashes[index])
+    return positions
+
+
 @inline
 def look_up(table: Array, state: np.uint64) -> Any:
     """The position of a hash among those that the table was built from, or -1."""

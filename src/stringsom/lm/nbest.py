@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from stringsom.averages.generalized import median
 from stringsom.errors import InputError, InputTypeError
 from stringsom.lm.text import is_non_word, normalise, tokenize
+from stringsom.metrics.pairs import align
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import as_list
 
 MAX_SCORE = 1e30
 
-_NEGLIGIBLE_POSTERIOR = 1e-4
+_NEGLIGIBLE_POSTERIOR = 1e-3
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -57,7 +59,7 @@ class NBest:
         return len(self.texts)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Rescored:
     """An n-best list with new `scores`, in its own order and on the recognizer's scale.
 
@@ -92,13 +94,10 @@ class Rescored:
 
     def word_confidences(self) -> list[tuple[str, float]]:
         """Each normalised word of the best hypothesis, with the posterior of those that have it."""
-        from stringsom.metrics.pairs import align
-
         words, posteriors = self._likely
         confidences = np.zeros(len(words[0]))
         for other, posterior in zip(words, posteriors, strict=True):
-            steps = align(words[0], other).steps
-            confidences[[s.source_position for s in steps if s.operation == "match"]] += posterior
+            confidences[_shared_positions(words[0], other)] += posterior
         return list(zip(words[0], confidences.tolist(), strict=True))
 
     def median(self) -> str:
@@ -106,8 +105,6 @@ class Rescored:
 
         It is the median of the hypotheses, weighted by their posteriors, and may be a new text.
         """
-        from stringsom.averages.generalized import median
-
         words, posteriors = self._likely
         chosen = median(words, posteriors) if posteriors[0] < 0.5 else words[0]
         if chosen in words:
@@ -133,3 +130,13 @@ class Rescored:
 
     def _tokens(self, index: int) -> list[str]:
         return [token for token in self.nbest.texts[index].split() if not is_non_word(token)]
+
+
+def _shared_positions(words: list[str], other: list[str]) -> list[int]:
+    """The positions of the words that a best alignment with `other` leaves as they are."""
+    same = [
+        place for place, pair in enumerate(zip(words, other, strict=False)) if pair[0] == pair[1]
+    ]
+    if len(same) + 2 >= len(words) == len(other):  # No shift can beat two substitutions.
+        return same
+    return [step.source_position for step in align(words, other).steps if step.operation == "match"]

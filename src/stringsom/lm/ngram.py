@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from typing import Self
 
 import numpy as np
 
 from stringsom.errors import InputError, check_count, check_limit
-from stringsom.lm.hashing import EMPTY, build_table, extend, look_up
+from stringsom.lm.hashing import (
+    EMPTY,
+    build_table,
+    code_units,
+    extend,
+    hash_texts,
+    look_up,
+    look_up_texts,
+)
 from stringsom.lm.text import BOUNDARIES, START, normalise
 from stringsom.lm.windows import count_windows, number_rows
 from stringsom.runtime.arrays import Array
@@ -62,7 +69,8 @@ class NGram(Saveable, saved_as="lm.NGram"):
 
     def number(self, words: Sequence[str]) -> Array:
         """The int32 number of each normalised word, or UNKNOWN."""
-        return np.fromiter(map(self._numbers.get, words, repeat(UNKNOWN)), np.int32, len(words))
+        table, numbers = self._numbers
+        return np.asarray(numbers[look_up_texts(table, code_units(words), len(words))])
 
     def log_probabilities(self, numbers: Array, windows: Array) -> Array:
         """Log P(last word | those before) for int32 windows of indices into `numbers`."""
@@ -71,11 +79,16 @@ class NGram(Saveable, saved_as="lm.NGram"):
         return scores
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        """Where a file has several spellings of a word, the most probable one stands for it."""
+    def _numbers(self) -> tuple[Array, Array]:
+        """A table of the normalised words, and their numbers followed by UNKNOWN.
+
+        Where a file has several spellings of a word, the most probable one stands for it.
+        """
         rarest_first = np.argsort(self.values[: len(self.words), 0], kind="stable").tolist()
         numbers = {normalise(self.words[number]): number for number in rarest_first}
-        return numbers | {word: number for number, word in enumerate(BOUNDARIES)}
+        numbers |= {word: number for number, word in enumerate(BOUNDARIES)}
+        hashes = hash_texts(code_units(list(numbers)), np.zeros(len(numbers), np.int64))
+        return build_table(hashes), np.array([*numbers.values(), UNKNOWN], np.int32)
 
     @cached_property
     def _tables(self) -> tuple[Array, Array, Array]:

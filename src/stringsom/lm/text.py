@@ -15,9 +15,10 @@ from stringsom.errors import InputTypeError, check_limit
 from stringsom.lm.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, probe
 from stringsom.metrics.lanes import bits, convert, load_n, total
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import inline, leaf
 from stringsom.symbols.alphabet import Alphabet
-from stringsom.symbols.packed import Packed
+from stringsom.symbols.packed import Packed, offsets_of
 
 MAX_SENTENCE_WORDS = 100_000
 
@@ -29,7 +30,7 @@ _NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#\d+|SENT-(S
 # Control characters and the space part words; so do these, and line feeds inside a text.
 _OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
 _SPACE = ord(" ")
-_SLOTS_THAT_FIT_THE_CACHE = 1 << 16
+_SLOTS_THAT_FIT_THE_CACHE, _TEXTS_THAT_FIT_THE_CACHE = 1 << 16, 1 << 9
 _UNITS_A_LOAD = 16
 _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) for lane in range(16)], np.uint64)
 # Row n keeps the first n units of a load.
@@ -63,17 +64,16 @@ def tokenize(texts: Sequence[str]) -> Packed:
     [['ala', 'ma', 'kota'], ['kota']]
     """
     try:
-        units = code_units(texts)
+        codes, offsets, tokens = split_tokens(texts)
     except TypeError as error:
         raise InputTypeError(f"sentences must be text: {error}") from None
-    codes, offsets, spellings = _split(units, len(texts))
-    tokens = spellings.tobytes().decode("utf-16-le", "surrogatepass")
-    if len(offsets) != len(texts) + 1 or _OTHER_BREAKS.search(tokens):
-        return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
     written = tokens.split("\n")[:-1]
     folded = unicodedata.normalize("NFC", tokens.casefold())
     words = written.copy() if folded == tokens else folded.split("\n")[:-1]
-    for index in compress(range(len(words)), map(not_, map(str.isalnum, words))):
+    marked = list(compress(range(len(words)), map(not_, map(str.isalnum, words))))
+    if len(offsets) != len(texts) + 1 or any(_OTHER_BREAKS.search(written[i]) for i in marked):
+        return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
+    for index in marked:
         words[index] = normalise(written[index])
     if words != written:
         words, codes, offsets = _merge_spellings(words, codes, offsets)
@@ -93,40 +93,43 @@ def _merge_spellings(
     return list(numbers)[1:], np.delete(codes, dropped), offsets - dropped.searchsorted(offsets)
 
 
-def _split(units: Array, count: int) -> tuple[Array, Array, Array]:
-    """The numbers of the tokens, their offsets by text, and the spelling of each distinct one.
+def split_tokens(texts: Sequence[str], slots: int = 0) -> tuple[Array, Array, str]:
+    """Split at ASCII spaces: the tokens' numbers, their offsets by line, and the distinct tokens.
 
-    There are no offsets if the texts turn out to be more than `count`.
+    Those are a line each, and their numbers start after the BOUNDARIES.
     """
-    codes, spellings = np.empty(len(units) // 2, np.int32), np.empty(len(units), np.uint16)
-    offsets, slots = np.zeros(count + 1, np.int64), min(len(units), _SLOTS_THAT_FIT_THE_CACHE)
-    while True:
-        table, results = np.zeros((slots, 2), np.uint64), (codes, offsets, spellings)
-        texts, spelled = _number_tokens(units, _MASKED_MULTIPLIERS, table, results)
-        if texts >= 0:
-            return (
-                codes[: offsets[-1]],
-                offsets[: (count + 1) * (texts == count)],
-                spellings[:spelled],
-            )
-        slots *= 8
+    slots = slots or min(64 * (len(texts) + 1), _SLOTS_THAT_FIT_THE_CACHE)
+    table, distinct = np.zeros((slots, 2), np.uint64), len(BOUNDARIES)
+    codes, lengths, spellings = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], []
+    for part in slices(len(texts), _TEXTS_THAT_FIT_THE_CACHE):
+        units = code_units(texts[part])
+        room = np.empty_like(units, np.int32), np.empty_like(units, np.int32), np.empty_like(units)
+        distinct, tokens, lines, spelled = _number_tokens(
+            units, _MASKED_MULTIPLIERS, table, distinct, room
+        )
+        if 2 * distinct > slots:
+            return split_tokens(texts, 8 * slots)
+        codes.append(room[0][:tokens].copy())
+        lengths.append(room[1][:lines].copy())
+        spellings.append(room[2][:spelled].tobytes())
+    text = b"".join(spellings).decode("utf-16-le", "surrogatepass")
+    return np.concatenate(codes), offsets_of(np.concatenate(lengths)), text
 
 
 @leaf
 def _number_tokens(
-    units: Array, multipliers: Array, table: Array, results: tuple[Array, Array, Array]
-) -> tuple[int, int]:
-    """Return the numbers of texts and of units spelled, or -1 if the table of hashes fills up.
+    units: Array, multipliers: Array, table: Array, distinct: int, room: tuple[Array, Array, Array]
+) -> tuple[int, int, int, int]:
+    """Write tokens' numbers, lines' lengths and new spellings, until the table is half full.
 
     A loop over the letters would mispredict the end of every word, so vectors find the ends and
     hash the words.
     """
-    codes, offsets, spellings = results
-    tokens = texts = spelled = start = 0
-    distinct = len(BOUNDARIES)
+    codes, lengths, spellings = room
+    tokens = lines = spelled = start = in_line = 0
     for block in range(0, len(units) - SPARE_UNITS, SPARE_UNITS):
         breaks = bits(load_n(units, block, SPARE_UNITS) <= _SPACE)
-        while breaks:
+        while breaks and 2 * distinct <= len(table):
             stop: Any = block + np.int64(trailing_zeros(breaks))
             breaks &= breaks - np.uint64(1)
             if stop > start:
@@ -135,17 +138,16 @@ def _number_tokens(
                 if not table[slot, 1]:
                     table[slot, 0], table[slot, 1] = state, distinct
                     distinct += 1
-                    if 2 * distinct > len(table):
-                        return -1, -1
                     for position in range(start, stop + 1):
                         spellings[spelled] = units[position] if position < stop else SEPARATOR
                         spelled += 1
                 codes[np.uint64(tokens)] = table[slot, 1]
                 tokens += 1
-            offsets[np.uint64(min(texts + 1, len(offsets) - 1))] = tokens
-            texts += units[np.uint64(stop)] == SEPARATOR
-            start = stop + 1
-    return texts, spelled
+                in_line += 1
+            lengths[np.uint64(lines)] = in_line
+            ends_line = units[np.uint64(stop)] == SEPARATOR
+            lines, in_line, start = lines + ends_line, in_line * (1 - ends_line), stop + 1
+    return distinct, tokens, lines, spelled
 
 
 @inline
