@@ -14,8 +14,7 @@ import stringsom as ss
 from stringsom.formats.lexicon import read_lexicon
 
 SETS = ("english-phones", "arabic-phones", "english-letters", "arabic-letters", "chromosomes")
-SAMPLES_A_CLASS = (1, 3, 10, 30)
-DRAWS = 4
+DRAWS_BY_SAMPLES_A_CLASS = {1: 4, 3: 8, 10: 2, 30: 1}
 
 
 class Corpus(NamedTuple):
@@ -50,9 +49,17 @@ def ngrams(longest, has_ends, string):
     return [symbols[i : i + n] for n in range(1, longest + 1) for i in range(len(symbols) - n + 1)]
 
 
-def svm(longest=3, has_ends=False):
-    vectorizer = TfidfVectorizer(analyzer=partial(ngrams, longest, has_ends), sublinear_tf=True)
-    return make_pipeline(vectorizer, LinearSVC(C=0.3))
+class NgramSVM:
+    """TF-IDF over n-grams of up to 3 symbols, or up to 8 in long strings, and a linear SVM."""
+
+    def __init__(self, has_ends=False):
+        self.has_ends = has_ends
+
+    def fit(self, strings, labels):
+        longest = 8 if np.mean(list(map(len, strings))) > 20 else 3
+        analyzer = partial(ngrams, longest, self.has_ends)
+        vectorizer = TfidfVectorizer(analyzer=analyzer, sublinear_tf=True)
+        return make_pipeline(vectorizer, LinearSVC(C=0.3)).fit(strings, labels)
 
 
 class NearestNeighbour:
@@ -64,13 +71,20 @@ class NearestNeighbour:
         return self.labels[self.index.query(strings).indices[:, 0]]
 
 
+PEERS = {
+    "1-NN": NearestNeighbour,
+    "SVM": NgramSVM,
+    "SVM with marked ends": partial(NgramSVM, has_ends=True),
+}
+
+
 def splits(corpus, samples_a_class):
     for fold in np.unique(corpus.folds):
         train, test = np.flatnonzero(corpus.folds != fold), np.flatnonzero(corpus.folds == fold)
         if samples_a_class is None:
             yield train, test
             continue
-        for draw in range(DRAWS):
+        for draw in range(DRAWS_BY_SAMPLES_A_CLASS[samples_a_class]):
             rows = np.random.default_rng([fold, draw]).permutation(train)
             own = (rows[corpus.labels[rows] == label] for label in np.unique(corpus.labels))
             yield np.concatenate([some[:samples_a_class] for some in own]), test
@@ -127,9 +141,7 @@ def full_table():
         "Median map and LVQ": partial(ss.StringLVQ, "paper"),
         "Mean map": partial(ss.StringLVQ, "paper", rounds=0, average="mean"),
         "Mean map and LVQ": partial(ss.StringLVQ, "paper", average="mean"),
-        "1-NN": NearestNeighbour,
-        "SVM": svm,
-        "SVM with marked ends": partial(svm, has_ends=True),
+        **PEERS,
     }
     for title, make_model in models.items():
         print_row(title, [error_rate(make_model, name) for name in SETS])
@@ -138,13 +150,8 @@ def full_table():
 
 
 def learning_curve():
-    models = {
-        "default": ss.StringLVQ,
-        "1-NN": NearestNeighbour,
-        "SVM": svm,
-        "SVM with marked ends": partial(svm, has_ends=True),
-    }
-    for count in SAMPLES_A_CLASS:
+    models = {"default": ss.StringLVQ, **PEERS}
+    for count in DRAWS_BY_SAMPLES_A_CLASS:
         for title, make_model in models.items():
             print_row(f"{count}, {title}", [error_rate(make_model, name, count) for name in SETS])
 
