@@ -15,7 +15,8 @@ def info(model: Model, /) -> None:
 
     from stringsom.formats.layout import Layout
     from stringsom.plots.spelling import visible
-    from stringsom.plots.summary import describe, text_map
+    from stringsom.plots.summary import describe
+    from stringsom.plots.terminal_map import text_map
     from stringsom.storage.model_file import load
 
     loaded = load(model)

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -46,8 +46,7 @@ def plot(
         Strings to show with the model. A page then holds them, for anyone who opens it. Its
         columns are by default those that the model was trained on.
     """
-    from stringsom.formats.dataset import read_dataset
-    from stringsom.formats.layout import Layout
+    from stringsom.cli.inputs import read_data, remembered
     from stringsom.plots.files import check_output, save
     from stringsom.storage.model_file import load
 
@@ -55,11 +54,11 @@ def plot(
     if data is None and (strings or labels or weights):
         raise InputError("--strings, --labels and --weights name columns of the file in --data")
     loaded = load(model)
-    columns = None, None, None
+    columns: tuple[Any, Any, Any] = None, None, None
     if data is not None:
-        layout = Layout.of(loaded, ("strings", "labels", "weights"))
+        layout = remembered(loaded, "strings", "labels", "weights")
         layout = layout.override(strings=strings, labels=labels, weights=weights)
-        table = read_dataset(data, layout, encoding)
+        table = read_data([data], layout, loaded, encoding, jobs=-1)
         columns = table.strings, table.labels, table.weights
     with warnings.catch_warnings(record=True) as lacking:
         warnings.simplefilter("ignore")

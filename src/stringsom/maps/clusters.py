@@ -8,6 +8,7 @@ import numpy as np
 
 from stringsom.errors import InputError, check_count
 from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.choice import MetricLike
 from stringsom.runtime.arrays import Array
 from stringsom.search.scan import cdist
@@ -18,21 +19,28 @@ _MOST_CLUSTERS = 40
 _TINY = 1e-6
 
 
-def cluster_units(grid: Grid, vectors: Array, hits: Array, count: int | None = None) -> Array:
-    """The cluster of each unit, numbered from the one with the most hits.
+def cluster_units(som: StringSOM, count: int | None = None) -> Array:
+    """The cluster of each unit, of shape (units,), numbered from the one with the most hits.
 
-    This is Ward's method, with the units weighted by their hits and only neighbours joined.
-    `vectors` has a row for each unit. Without `count`, joining stops at 40 clusters or fewer, where
-    its cost jumps most. Time is a little more than linear in the units.
+    This is Ward's method, with the units weighted by their hits and only neighbours joined. Without
+    `count`, joining stops at 40 clusters or fewer, where its cost jumps most. Time is a little more
+    than linear in the units.
 
-    >>> vectors = embed(["aaaa", "aaab", "aaaa", "xyz", "xyy"], "levenshtein")
-    >>> cluster_units(Grid(5, 1), vectors, np.ones(5))
-    array([0, 0, 0, 1, 1])
+    >>> from stringsom import garble
+    >>> som = StringSOM(shape=(4, 3)).fit(garble("HELSINKI", 60, 0.2) + garble("TAMPERE", 30, 0.2))
+    >>> cluster_units(som)[som.predict(["HELSINKI", "ELSINK", "TAMPRE"])]
+    array([0, 0, 1])
     """
+    som._check_fitted()
+    return cluster_vectors(som.grid_, embed(som.prototypes_, som.metric_), som.hits_, count)
+
+
+def cluster_vectors(grid: Grid, vectors: Array, hits: Array, count: int | None = None) -> Array:
+    """Like `cluster_units`, for any grid with a vector for each unit."""
     if count is not None and check_count(count, "the number of clusters") > len(grid):
         raise InputError(f"a map of {len(grid)} units cannot have {count} clusters")
     merges, costs = _ward(grid, vectors, hits / (hits.mean() or 1) + _TINY)
-    clusters = _cut(merges, count or _natural_count(costs, np.count_nonzero(hits)))
+    clusters = _cut(merges, count or _natural_count(costs, int(np.count_nonzero(hits))))
     return np.argsort(-np.bincount(clusters, hits), kind="stable").argsort()[clusters]
 
 

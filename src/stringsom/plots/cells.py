@@ -1,5 +1,7 @@
 """The polygons that a map is drawn with, in the coordinates of its grid."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,7 +15,7 @@ def outline(grid: Grid) -> Array:
     """The corners of a cell around the origin: (6 or 4, 2)."""
     sides = _sides(grid)
     angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
-    return _directions(angles) / (2 * np.cos(np.pi / sides))
+    return _directions(angles) / (2 * math.cos(math.pi / sides))
 
 
 def cells(grid: Grid, sizes: ArrayLike = 1.0) -> Array:

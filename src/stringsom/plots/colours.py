@@ -12,16 +12,16 @@ CATEGORIES = (
     *("#88eedd", "#555500", "#224488", "#995577", "#99bb99", "#8888dd", "#bbccff", "#ffbb77"),
     *("#778844", "#774444", "#aa9944", "#88dd99", "#776633", "#555588", "#bb99cc", "#33ddcc"),
 )
-BLUE, ORANGE, GREEN, PINK, SKY, VERMILION = CATEGORIES[:6]
-CAPTIONS = ("#cfeaff", "#003f85")  # on dark, on light
+BLUE, ORANGE, _, PINK, SKY, VERMILION = CATEGORIES[:6]
+CAPTIONS = ("#003f85", "#cfeaff")  # on light, on dark
 
-# Each ramp darkens steadily, so it reads the same in grey.
-GREYS = ("#ffffff", "#e4e4e4", "#b4b4b4", "#6c6c6c", "#141414")
-BLUES = ("#f5f9fc", "#bfe0e6", "#63aed1", "#2a69ac", "#15275e")
-ORANGES = ("#fff8ec", "#fdd9a0", "#f39a45", "#c9500e", "#6e2305")
-# On a dark page, much is bright.
+# Each ramp moves steadily away from the lightness of the page, so it reads the same in grey.
 RAMPS = {
-    "light": {"greys": GREYS, "blues": BLUES, "oranges": ORANGES},
+    "light": {
+        "greys": ("#ffffff", "#e4e4e4", "#b4b4b4", "#6c6c6c", "#141414"),
+        "blues": ("#f5f9fc", "#bfe0e6", "#63aed1", "#2a69ac", "#15275e"),
+        "oranges": ("#fff8ec", "#fdd9a0", "#f39a45", "#c9500e", "#6e2305"),
+    },
     "dark": {
         "greys": ("#1d2026", "#32363e", "#5a606b", "#a2a8b2", "#ffffff"),
         "blues": ("#182130", "#1b3a5e", "#24659b", "#55a6cf", "#c8eef2"),
@@ -34,7 +34,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 def rgb(colours: tuple[str, ...]) -> Array:
     """Hexadecimal colours as red, green and blue from 0 to 1, of shape (colours, 3)."""
-    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
+    return np.array([[byte / 255 for byte in bytes.fromhex(colour[1:])] for colour in colours])
 
 
 def categories(indices: ArrayLike) -> Array:
@@ -54,7 +54,11 @@ def blend(colours: Array, background: ArrayLike, strength: ArrayLike) -> Array:
     return np.asarray(share * colours + (1 - share) * np.asarray(background))
 
 
+def is_dark(backgrounds: Array) -> Array:
+    """Whether white text reads better than black on each background."""
+    return np.asarray(backgrounds[..., :3] @ _LUMA < 0.52)
+
+
 def inks(backgrounds: Array) -> Array:
     """Black or white, whichever reads better on each background."""
-    is_dark = backgrounds[..., :3] @ _LUMA < 0.52
-    return np.where(is_dark[..., None], 1.0, np.full(3, 0.08))
+    return np.where(is_dark(backgrounds)[..., None], 1.0, np.full(3, 0.08))

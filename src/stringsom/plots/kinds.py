@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stringsom.errors import InputError, check_choice
+from stringsom.lm.model import LanguageModel
 from stringsom.metrics.edit_model import EditModel
 from stringsom.plots import alignments, curves, matrices, projection, trees, unit_maps
 from stringsom.plots.samples import Samples
@@ -134,7 +135,7 @@ def _alignment(request: Request) -> Axes:
 
 
 def _tree(request: Request) -> Axes:
-    if not hasattr(request.model, "parse") or request.subject is None:
+    if not isinstance(request.model, LanguageModel) or request.subject is None:
         raise InputError("a tree needs a language model, and a sentence to draw it of")
     return trees.tree(request.model.parse(str(request.subject)), ax=request.ax)
 

@@ -70,8 +70,9 @@ class Lettering(Artist):
         shown = np.flatnonzero(is_inside & np.fromiter(map(bool, self.texts), bool))
         if self.cell and len(shown):
             corners = ax.transData.transform([(0, 0), self.cell])
-            box = _Box(*np.abs(corners[1] - corners[0]) * to_points, font=self._font)
-            if box.suits([self.texts[index] for index in shown]):
+            across, down = np.abs(corners[1] - corners[0]) * to_points
+            box = _Box(across, down, self._font)
+            if box.suits([self.texts[index] for index in shown.tolist()]):
                 return list(self._in_cells(shown, pixels * to_points, box))
         if self.weights is None:
             return []
@@ -147,7 +148,8 @@ class _Box:
             short = shorten(text, length)
             words = short.split(" ")
             has_long_word = max(width(word, self.font) for word in words) * size > self.width
-            if lines := self._wrap(*((short, "") if has_long_word else (words, " ")), size):
+            pieces, joiner = (list(short), "") if has_long_word else (words, " ")
+            if lines := self._wrap(pieces, joiner, size):
                 return lines, size
         return [], size
 

@@ -47,9 +47,11 @@ def confusion_matrix(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
     shares = counts / np.where(totals, totals, 1)
 
     is_right = np.eye(len(shown), dtype=bool)
-    oranges = sheet.scale(colours.ORANGES, PowerNorm(0.6, 0, shares[~is_right].max(initial=0.1)))
+    oranges = sheet.scale(
+        sheet.ramp("oranges"), PowerNorm(0.6, 0, shares[~is_right].max(initial=0.1))
+    )
     faces = oranges.to_rgba(shares)[..., :3]
-    faces[is_right] = colours.shades(colours.BLUES, 0.8 * shares[is_right])
+    faces[is_right] = colours.shades(sheet.ramp("blues"), 0.8 * shares[is_right])
     faces[counts == 0] = sheet.ink(0.03)
     texts = [number(count) if count else "" for count in counts.ravel()]
     labels = names(classes[shown].tolist())
@@ -80,7 +82,7 @@ def edit_costs(model: Any, *, ax: Axes | None = None) -> Axes:
     costs[:-1, :-1] = table.substitution[np.ix_(shown, shown)]
     costs[:-1, -1], costs[-1, :-1] = table.deletion[shown], table.insertion[shown]
 
-    blues = sheet.scale(colours.BLUES[::-1], Normalize(0, _DEAREST_SHOWN))
+    blues = sheet.scale(sheet.ramp("blues")[::-1], Normalize(0, _DEAREST_SHOWN))
     faces = blues.to_rgba(costs.clip(max=_DEAREST_SHOWN))[..., :3]
     texts = [f"{cost:.1f}" if cost < _DEAREST_WRITTEN else "" for cost in costs.ravel()]
     spelled = alphabet_names(learned.events.alphabet)

@@ -36,8 +36,8 @@ def sammon(
     """Strings as points whose distances follow theirs, larger where a string repeats.
 
     With `labels` the classes are coloured and named; without, the commonest strings are. Of more
-    than 20,000 distinct strings a sample is drawn. `source` may also be a model: then the points are its
-    prototypes, under its own metric, with lines between the neighbours of a small map.
+    than 20,000 distinct strings a sample is drawn. `source` may also be a model: then the points
+    are its prototypes, under its own metric, with lines between the neighbours of a small map.
 
     >>> sammon(["seis", "seiss", "stop", "top"], ["seis", "seis", "stop", "stop"]).get_title("left")
     'Sammon projection of 4 strings'
@@ -66,7 +66,11 @@ def _draw_prototypes(ax: Axes, model: Any) -> None:
 
 def _draw_strings(ax: Axes, samples: Samples, metric: MetricLike) -> None:
     rows = np.sort(np.random.default_rng(0).permutation(len(samples.strings))[:_MOST_POINTS])
-    strings, weights, groups = (column[rows] for column in samples[:3])
+    strings, weights, groups = (
+        samples.strings[rows],
+        samples.weights[rows],
+        samples.class_indices[rows],
+    )
     points = project(strings, metric)
     _scatter(ax, points, weights, groups, samples.class_names)
     if len(samples.classes):
@@ -88,7 +92,9 @@ def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[
     faces[groups == NO_CLASS] = sheet.ink(0.45) if names else colours.categories(0)
     for shape, marker in enumerate(_MARKERS):
         own = groups.clip(0) % len(_MARKERS) == shape
-        dots = ax.scatter(*points[own].T, areas[own], faces[own], marker=marker, alpha=0.85)
+        dots = ax.scatter(
+            points[own, 0], points[own, 1], areas[own], faces[own], marker=marker, alpha=0.85
+        )
         dots.set(edgecolor=[sheet.paper()], linewidth=area / 70)
         dots.set_rasterized(len(points) > _MOST_VECTOR_POINTS)
     if 0 < len(names) <= len(colours.CATEGORIES):

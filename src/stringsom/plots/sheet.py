@@ -14,7 +14,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from stringsom.plots.colours import blend
+from stringsom.plots.colours import RAMPS, blend, is_dark
 from stringsom.plots.spelling import shorten
 from stringsom.runtime.arrays import Array
 
@@ -23,7 +23,6 @@ AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 SMALL_POINTS = 9
 LONGEST_NAME = 24
 
-_LEGEND_ROWS = 24
 _DOTS_AN_INCH = 160
 _MARGIN_INCHES = 0.1
 _TEXT_STAYS_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42}
@@ -68,9 +67,14 @@ def paper() -> Array:
     return np.array(to_rgb(mpl.rcParams["axes.facecolor"]))
 
 
-def ink(strength: float = 1.0) -> tuple[float, ...]:
+def ink(strength: float = 1.0) -> Any:
     """The text colour of the current style, thinned toward the background."""
     return tuple(blend(np.array(to_rgb(mpl.rcParams["text.color"])), paper(), strength))
+
+
+def ramp(name: str) -> tuple[str, ...]:
+    """The colours from little to much, on the background of the current style."""
+    return RAMPS["dark" if is_dark(paper()) else "light"][name]
 
 
 def set_title(ax: Axes, title: str) -> None:
@@ -83,9 +87,9 @@ def percent(share: float, position: object = None) -> str:
     return f"{100 * share:g}%"
 
 
-def scale(ramp: tuple[str, ...], norm: Normalize) -> ScalarMappable:
-    """A colour scale through the colours of `ramp`."""
-    return ScalarMappable(norm, LinearSegmentedColormap.from_list("ramp", ramp))
+def scale(stops: tuple[str, ...], norm: Normalize) -> ScalarMappable:
+    """A colour scale through the colours of `stops`."""
+    return ScalarMappable(norm, LinearSegmentedColormap.from_list("ramp", stops))
 
 
 def add_colour_bar(ax: Axes, colours: ScalarMappable, label: str, **options: Any) -> Colorbar:
@@ -106,7 +110,6 @@ def add_legend(
         ["name"] * len(names),  # Matplotlib hides names that start with an underscore.
         loc="upper left",
         bbox_to_anchor=(1, 1),
-        ncols=-(-len(names) // _LEGEND_ROWS),
         frameon=False,
         fontsize=SMALL_POINTS,
         handlelength=1,

@@ -1,23 +1,19 @@
-"""Any model in words, and its map in coloured text."""
+"""Any model in words."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len
-from rich.text import Text
 
 from stringsom.errors import InputTypeError
+from stringsom.lm.model import LanguageModel
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edit_model import EditModel
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
-from stringsom.plots import colours
-from stringsom.plots.samples import NO_CLASS
 from stringsom.plots.spelling import alphabet_names, edit_names, names, number, shorten, visible
-from stringsom.plots.views import MapView, grammar_maps, unlimited_view
 from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
 from stringsom.search.index import Index
@@ -27,7 +23,6 @@ from stringsom.symbols.alphabet import Alphabet
 Facts = Iterator[tuple[str, str]]
 
 _LISTED = 8
-_NARROWEST_CELL, _WIDEST_CELL, _MOST_ROWS = 6, 16, 20
 
 
 def describe(model: Any) -> dict[str, str]:
@@ -51,67 +46,12 @@ def describe(model: Any) -> dict[str, str]:
             return size | {"contexts": number(len(model.contexts.keys)), "commonest edits": edits}
         case Metric():
             return {"model": "metric", "metric": _metric(model)}
+        case LanguageModel():
+            facts = {name: _value(value) for name, value in model.describe().items()}
+            return {"model": "language model"} | facts
         case Saveable():
-            own = model.describe() if hasattr(model, "describe") else {}
-            kind = "language model" if own else type(model).__name__
-            return {"model": kind} | {name: _value(value) for name, value in own.items()}
+            return {"model": type(model).__name__}
     raise InputTypeError(f"{type(model).__name__} is not one of stringsom's models")
-
-
-def text_map(model: Any, width: int = 80) -> Text | None:
-    """A model's map for Rich to print, coloured by class or else by distance; None if it has none.
-
-    Of a map that is too large for `width` columns, the unit with the most hits stands for each
-    block of units.
-
-    >>> print(text_map(StringSOM(shape=(2, 1)).fit(["up", "up", "down"])).plain.split())
-    ['down', 'up']
-    """
-    if not isinstance(model, StringSOM | StringLVQ) and not grammar_maps(model):
-        return None
-    view = unlimited_view(model)
-    typical = int(np.quantile([len(text) for text in view.texts], 0.75)) + 1
-    is_shifted = view.grid.topology == "hexagonal" and view.grid.rows > 1
-    room = int(width / (view.grid.columns + is_shifted / 2))
-    wanted = int(np.clip(typical, _NARROWEST_CELL, _WIDEST_CELL))
-    cell = min(room, wanted + 1) if room >= _NARROWEST_CELL - 1 else wanted
-    units = _representatives(view, max(int(width / cell - is_shifted / 2), 1))
-    faces = _faces(view)
-    lines = []
-    for row, shown in enumerate(units):
-        line = Text(" " * (cell // 2 * (row % 2) * is_shifted))
-        for unit in shown:
-            style = "rgb({},{},{}) on rgb({},{},{})".format(
-                *(255 * np.r_[colours.inks(faces[unit]), faces[unit]]).astype(int)
-            )
-            line.append(_centred(view.texts[unit], cell), style)
-        lines.append(line)
-    return Text("\n", no_wrap=True).join(lines)
-
-
-def _representatives(view: MapView, most_columns: int) -> Array:
-    """The units to show, as a table."""
-    columns, rows = min(view.grid.columns, most_columns), min(view.grid.rows, _MOST_ROWS)
-    row, column = np.divmod(np.arange(len(view.grid)), view.grid.columns)
-    blocks = row * rows // view.grid.rows * columns + column * columns // view.grid.columns
-    order = np.lexsort((-view.hits, blocks))
-    return order[np.unique(blocks[order], return_index=True)[1]].reshape(rows, columns)
-
-
-def _faces(view: MapView) -> Array:
-    if view.classes:
-        strengths = np.where(view.majorities == NO_CLASS, 0, 0.75)
-        return colours.blend(colours.categories(view.majorities), (0.9, 0.9, 0.9), strengths)
-    low, high = view.distance_range
-    return colours.shades(colours.BLUES, (view.u_matrix - low) / (high - low))
-
-
-def _centred(text: str, cell: int) -> str:
-    """`text` in exactly `cell` columns, where a character may take none or two."""
-    shorter = (shorten(text, length) for length in range(cell - 1, 0, -1))
-    text = next((short for short in shorter if cell_len(short) < cell), "")
-    spare = cell - cell_len(text)
-    return f"{' ' * (spare // 2)}{text}{' ' * (spare - spare // 2)}"
 
 
 def _map_facts(som: StringSOM) -> Facts:

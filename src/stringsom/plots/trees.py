@@ -1,5 +1,7 @@
 """The figure of a sentence's tree."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
@@ -12,11 +14,13 @@ from stringsom.lm.cky import Tree
 from stringsom.plots import colours, sheet
 from stringsom.plots.lettering import width
 from stringsom.plots.spelling import shorten, visible
+from stringsom.runtime.arrays import Array
 
 # The axes' units are points.
 _WORD_POINTS, _CLASS_POINTS, _CLASS_LINE = 12, 8, 10
 _GAP, _LEVEL, _FOOT = 16, 15, 13
-_SIDES = {"head on the left": (colours.BLUE, "-"), "head on the right": (colours.VERMILION, "--")}
+_SIDES = ("head on the left", "head on the right")
+_LOOKS: list[dict[str, Any]] = [{"color": colours.BLUE}, {"color": colours.VERMILION, "ls": "--"}]
 
 
 def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
@@ -40,22 +44,31 @@ def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(0, rooms.sum()), ylim=(bottom, top))
     ax.set_axis_off()
     for x, word, values in zip(middles, words, classes, strict=True):
-        ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **sheet.AS_TYPED)
-        for line, value in enumerate(values):
-            style = {"size": _CLASS_POINTS, "color": sheet.ink(0.55 if line else 0.85)}
-            ax.text(x, -_CLASS_LINE * (line + 1.4), value, ha="center", **style, **sheet.AS_TYPED)
-    for word, head in enumerate(parsed.heads):
-        if head < 0:
-            ax.add_patch(
-                _arrow(Path([(middles[word], top), (middles[word], _FOOT)]), sheet.ink(), "-")
-            )
-        else:
-            start = middles[head] + np.sign(word - head) * (4 + 5 / levels[word])
-            look = list(_SIDES.values())[head > word]
-            ax.add_patch(_arrow(_arch(start, middles[word], _FOOT + _LEVEL * levels[word]), *look))
-    keys = [Line2D([], [], color=colour, linestyle=dashes) for colour, dashes in _SIDES.values()]
-    sheet.add_legend(ax, keys, list(_SIDES))
+        _write_word(ax, x, word, values)
+    _draw_arcs(ax, parsed.heads, middles, levels)
     return ax
+
+
+def _write_word(ax: Axes, x: float, word: str, values: list[str]) -> None:
+    ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **sheet.AS_TYPED)
+    for line, value in enumerate(values):
+        y, colour = -_CLASS_LINE * (line + 1.4), sheet.ink(0.6 if line else 0.9)
+        ax.text(x, y, value, ha="center", size=_CLASS_POINTS, color=colour, **sheet.AS_TYPED)
+
+
+def _draw_arcs(ax: Axes, heads: list[int], middles: Array, levels: list[int]) -> None:
+    for word, head in enumerate(heads):
+        x = middles[word]
+        if head < 0:
+            path, look = Path([(x, ax.get_ylim()[1]), (x, _FOOT)]), {"color": sheet.ink()}
+        else:
+            # A head's arcs leave it side by side, the longest innermost, so that they never cross.
+            beyond = heads[word + 1 :] if word > head else heads[:word]
+            start = middles[head] + np.sign(word - head) * min(5 + 3.5 * beyond.count(head), 16)
+            path, look = _arch(start, x, _FOOT + _LEVEL * levels[word]), _LOOKS[head > word]
+        arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, linewidth=1.1)
+        ax.add_patch(arrow).set(clip_on=False, **look)
+    sheet.add_legend(ax, [Line2D([], [], **look) for look in _LOOKS], _SIDES)
 
 
 def _room(word: str, values: list[str]) -> float:
@@ -81,9 +94,3 @@ def _arch(start: float, end: float, height: float) -> Path:
     falling = [(end - bend, height), (end, height), (end, height - 8), (end, _FOOT)]
     corner = [Path.LINETO, Path.CURVE3, Path.CURVE3]
     return Path(rising + falling, [Path.MOVETO, *corner, *corner, Path.LINETO])
-
-
-def _arrow(path: Path, colour: object, dashes: str) -> FancyArrowPatch:
-    arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, clip_on=False)
-    arrow.update({"color": colour, "linewidth": 1.1, "linestyle": dashes})
-    return arrow

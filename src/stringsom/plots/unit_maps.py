@@ -1,6 +1,5 @@
 """Figures of a map's units: distances, hits, classes, clusters and rules."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,11 +19,13 @@ from stringsom.runtime.arrays import Array
 from stringsom.symbols.packing import Strings
 
 _UNIT_SIZE = 0.84
+_ROOM = (0.79, 0.6)
+_THINNEST_SLICE = 0.005
 _DOWN = np.array([0, 1])
 _TINT = 0.22
-_MOST_RULES = 20
+_MOST_RULES = 24
 _MOST_VECTOR_UNITS = 2500
-_MOST_LETTERED_SIDE, _MOST_CAPTIONED_SIDE = 32, 16
+_MOST_CAPTIONED_SIDE, _MOST_LETTERED_SIDE, _MOST_PIES_A_SIDE = 16, 32, 48
 
 
 def u_matrix(
@@ -50,7 +51,7 @@ def u_matrix(
     view = view_of(model, Samples.given(strings, labels, weights))
     grid = view.grid
     ax = _map_axes(ax, grid, "Prototypes and the distances between them")
-    greys = sheet.scale(colours.GREYS, Normalize(*view.distance_range))
+    greys = sheet.scale(sheet.ramp("greys"), Normalize(*view.distance_range))
     faces = greys.to_rgba(view.u_matrix)
     _fill(ax, grid, cells.cells(grid), faces)
     _fill(ax, grid, cells.walls(grid, _UNIT_SIZE), greys.to_rgba(view.edge_distances))
@@ -67,10 +68,11 @@ def hits(
     """How many of `strings`, or else of the training strings, each unit wins."""
     view = view_of(model, Samples.given(strings, None, weights))
     ax = _map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
-    blues = sheet.scale(colours.BLUES, PowerNorm(0.5, 0, view.hits.max() or 1))
+    blues = sheet.scale(sheet.ramp("blues"), PowerNorm(0.5, 0, view.hits.max() or 1))
     faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], sheet.paper())
     _fill(ax, view.grid, cells.cells(view.grid, 0.95), faces, edge=sheet.ink(0.12))
-    _write_in_cells(ax, view, [number(count) if count else "" for count in view.hits], faces)
+    counts = [number(count) if count else "" for count in view.hits]
+    ax.add_artist(Lettering(view.grid.positions, counts, None, _ROOM, colours.inks(faces)))
     sheet.add_colour_bar(ax, blues, "hits")
     return ax
 
@@ -85,23 +87,24 @@ def class_shares(
 ) -> Axes:
     """A pie of the classes that each unit wins, larger with more hits, on its commonest class.
 
-    The classes are those of `strings` and `labels`, or else of the training strings.
+    The classes are those of `strings` and `labels`, or else of the training strings. A map too
+    large for pies has the colour of each unit's commonest class, paler as its share is smaller.
     """
     view = view_of(model, Samples.given(strings, labels, weights))
     if not view.classes or (strings is not None and labels is None):
         raise InputError("class shares need labels: train the map with them, or pass labelled data")
-    grid, table = view.grid, view.class_hits.tocoo()
+    grid = view.grid
     ax = _map_axes(ax, grid, "Class shares")
-    _draw_regions(ax, grid, view.majorities, _TINT)
-    units, classes, weights = (part[table.data > 0] for part in (table.row, table.col, table.data))
-    totals = np.bincount(units, weights)
-    shares = weights / totals[units]
-    # The shares of each unit add up to a whole turn, so the next unit's start at the top again.
-    starts = np.cumsum(shares) - shares
-    radii = 0.43 * np.sqrt(totals[units] / np.quantile(totals[totals > 0], 0.9)).clip(0.25, 1)
-    pies = cells.wedges(grid.positions[units], radii, starts, shares)
-    _fill(ax, grid, pies, colours.categories(classes))
-    _name_regions(ax, view, view.majorities, view.classes)
+    if max(grid.shape) <= _MOST_PIES_A_SIDE:
+        _draw_regions(ax, grid, view.majorities, _TINT)
+        _draw_pies(ax, grid, view.class_hits.tocoo())
+    else:
+        totals = view.class_hits.sum(axis=1)
+        largest = view.class_hits.max(axis=1).toarray().ravel()
+        _draw_regions(ax, grid, view.majorities, 0.85 * largest / np.where(totals, totals, 1))
+    named, sizes = view.landmarks(view.majorities)
+    names = [view.captions[unit] for unit in named]
+    ax.add_artist(Lettering(grid.positions[named] + 0.36 * _DOWN, names, sizes))
     if len(view.classes) <= len(colours.CATEGORIES):
         swatches = [Patch(color=colour) for colour in colours.CATEGORIES[: len(view.classes)]]
         sheet.add_legend(ax, swatches, view.classes)
@@ -119,29 +122,57 @@ def clusters(model: Any, count: int | None = None, *, ax: Axes | None = None) ->
 
 
 def rules(model: Any, *, ax: Axes | None = None) -> Axes:
-    """A language model's main map, or one of its `maps_`, with its 20 commonest rules marked."""
+    """A language model's main map, or one of its `maps_`, with its 24 commonest rules numbered.
+
+    Units are coloured by their parts of speech. A number marks the largest unit of its rule.
+    """
     view = view_of(model)
     if view.grammar is None:
         raise InputError(f"only a language model has rules, not a {type(model).__name__}")
-    top = view.grammar.top_rules(_MOST_RULES)
-    ranks = {rule.text: rank for rank, rule in enumerate(top)}
-    groups = np.array([ranks.get(rule.text, NO_CLASS) for rule in view.grammar.rules()])
-    title = f"The commonest rules, which cover {sum(rule.share for rule in top):.0%} of the data"
-    ax = _map_axes(ax, view.grid, title, longest_inches=7.5, legend_inches=5)
-    _draw_regions(ax, view.grid, groups, 0.6)
-    between = cells.borders(view.grid)[np.not_equal(*view.majorities[view.grid.edges.T])]
-    ax.add_collection(
-        LineCollection(list(between), colors=[sheet.ink(0.22)], linewidths=0.5, zorder=1)
+    grid, top = view.grid, view.grammar.top_rules(_MOST_RULES)
+    title = (
+        f"The {len(top)} commonest rules cover {sum(rule.share for rule in top):.0%} of the data"
     )
-    _name_regions(
-        ax, view, groups, [f"{rank + 1} {view.texts[rule.unit]}" for rank, rule in enumerate(top)]
-    )
-    tints = colours.blend(colours.categories(range(len(top))), sheet.paper(), 0.6)
+    ax = _map_axes(ax, grid, title, longest_inches=8, legend_inches=5.5)
+    faces = _draw_regions(ax, grid, view.majorities, _TINT)
+    units = np.array([rule.unit for rule in top], int)
+    faces[units] = colours.categories(view.majorities[units])
+    _fill(ax, grid, cells.cells(grid, 0.9)[units], faces[units])
+    ranks, points, inks = range(1, len(top) + 1), grid.positions[units], colours.inks(faces)
+    if max(grid.shape) <= _MOST_CAPTIONED_SIDE:
+        points = points - 0.18 * _DOWN
+        ax.add_artist(Lettering(grid.positions + 0.13 * _DOWN, view.texts, None, (0.7, 0.3), inks))
+    else:
+        _tag_regions_clear_of(ax, view, points)
+    ax.add_artist(Lettering(points, [*map(str, ranks)], view.hits[units], (0.7, 0.55), inks[units]))
     lines = [
-        f"{rank + 1}  {visible(rule.text)} ({rule.share:.1%})" for rank, rule in enumerate(top)
+        f"{rank}  {visible(rule.text)} ({rule.share:.1%})"
+        for rank, rule in zip(ranks, top, strict=True)
     ]
-    sheet.add_legend(ax, [Patch(color=tint) for tint in tints], lines, longest=80)
+    sheet.add_legend(ax, [Patch(color=face) for face in faces[units]], lines, longest=90)
     return ax
+
+
+def _draw_pies(ax: Axes, grid: Grid, table: Any) -> None:
+    units, classes, weights = (part[table.data > 0] for part in (table.row, table.col, table.data))
+    totals = np.bincount(units, weights)
+    shares = weights / totals[units]
+    # The shares of each unit add up to a whole turn, so the next unit's start at the top again.
+    starts = np.cumsum(shares) - shares
+    radii = 0.43 * np.sqrt(totals[units] / np.quantile(totals[totals > 0], 0.9)).clip(0.25, 1)
+    seen = shares >= _THINNEST_SLICE
+    pies = cells.wedges(grid.positions[units[seen]], radii[seen], starts[seen], shares[seen])
+    _fill(ax, grid, pies, colours.categories(classes[seen]))
+
+
+def _tag_regions_clear_of(ax: Axes, view: MapView, points: Array) -> None:
+    grid = view.grid
+    clearance = (max(grid.shape) / 14, 0.5)
+    is_in_the_way = (np.abs(grid.positions[:, None] - points) < clearance).all(2).any(1)
+    named, sizes = view.landmarks(np.where(is_in_the_way, NO_CLASS, view.majorities))
+    named, sizes = (part[sizes > len(grid) / 250] for part in (named, sizes))
+    names = [view.captions[unit] for unit in named]
+    ax.add_artist(Lettering(grid.positions[named], names, sizes, tag_points=7.5))
 
 
 def _map_axes(
@@ -164,15 +195,15 @@ def _map_axes(
     return ax
 
 
-def _fill(ax: Axes, grid: Grid, polygons: Array, faces: Any, edge: Any = "face") -> None:
+def _fill(ax: Axes, grid: Grid, polygons: Any, faces: Any, edge: Any = "face") -> None:
     """Draw polygons. An edge in their own colour hides the seams between them."""
     is_large = len(grid) > _MOST_VECTOR_UNITS
-    shapes = PolyCollection(list(polygons) if not len(polygons) else polygons, facecolors=faces)
+    shapes = PolyCollection(polygons, facecolors=faces)
     shapes.set(edgecolor=edge, linewidth=0.15 if is_large else 0.35, rasterized=is_large)
     ax.add_collection(shapes, autolim=False)
 
 
-def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float) -> Array:
+def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -> Array:
     """Tint each unit with its group's colour, rule the groups off, and return the tints."""
     strengths = np.where(groups == NO_CLASS, 0, strength)
     faces = colours.blend(colours.categories(groups), sheet.paper(), strengths)
@@ -186,25 +217,12 @@ def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float) -> Array
     return faces
 
 
-def _name_regions(ax: Axes, view: MapView, groups: Array, names: Sequence[str]) -> None:
-    """Write each group's name on its largest region, under the middle of a unit."""
-    units, sizes = view.landmarks(groups)
-    points = view.grid.positions[units] + 0.36 * _DOWN
-    ax.add_artist(Lettering(points, [names[group] for group in groups[units]], sizes))
-
-
 def _write_prototypes(ax: Axes, view: MapView, faces: Array) -> None:
     """Write each unit's text and, on a small map of labelled strings, its class under that."""
-    if not view.classes or view.grammar or max(view.grid.shape) > _MOST_CAPTIONED_SIDE:
-        _write_in_cells(ax, view, view.texts, faces)
-        return
     points, inks = view.grid.positions, colours.inks(faces)
+    if not view.classes or view.grammar or max(view.grid.shape) > _MOST_CAPTIONED_SIDE:
+        ax.add_artist(Lettering(points, view.texts, view.hits, _ROOM, inks, tag_points=7.5))
+        return
     ax.add_artist(Lettering(points - 0.08 * _DOWN, view.texts, view.hits, (0.77, 0.47), inks, 7.5))
-    captions = [[*view.classes, ""][index] for index in view.majorities]
-    blues = np.where(inks > 0.5, *colours.rgb(colours.CAPTIONS))
-    ax.add_artist(Lettering(points + 0.235 * _DOWN, captions, cell=(0.68, 0.14), inks=blues))
-
-
-def _write_in_cells(ax: Axes, view: MapView, texts: Sequence[str], faces: Array) -> None:
-    inks = colours.inks(faces)
-    ax.add_artist(Lettering(view.grid.positions, texts, view.hits, (0.79, 0.6), inks, 7.5))
+    blues = colours.rgb(colours.CAPTIONS)[colours.is_dark(faces).astype(int)]
+    ax.add_artist(Lettering(points + 0.235 * _DOWN, view.captions, cell=(0.68, 0.14), inks=blues))

@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import connected_components
 
 from stringsom.errors import InputError, InputTypeError, check_limit
 from stringsom.lm.grammar_map import GrammarMap
-from stringsom.maps.clusters import cluster_units, embed
+from stringsom.lm.model import LanguageModel
+from stringsom.maps.clusters import cluster_vectors, embed
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.string_som import StringSOM
@@ -62,9 +63,14 @@ class MapView:
             return np.full(len(self.grid), NO_CLASS)
         return np.where(self.class_hits.sum(axis=1) > 0, self.class_hits.argmax(axis=1), NO_CLASS)
 
+    @cached_property
+    def captions(self) -> list[str]:
+        """The name of each unit's commonest class, blank where it has none."""
+        return ["" if index == NO_CLASS else self.classes[index] for index in self.majorities]
+
     def clusters(self, count: int | None = None) -> tuple[Array, list[str]]:
         """Each unit's cluster, and for each cluster the text that has the most hits in it."""
-        clusters = cluster_units(self.grid, self.vectors(), self.hits, count)
+        clusters = cluster_vectors(self.grid, self.vectors(), self.hits, count)
         texts, kinds = np.unique(np.array(self.texts, object), return_inverse=True)
         tally = csr_array(((self.hits + 1e-9) * (texts != "")[kinds], (clusters, kinds)))
         return clusters, texts[tally.argmax(axis=1)].tolist()
@@ -111,17 +117,22 @@ def unlimited_view(model: Any) -> MapView:
     return _grammar_view(main) if isinstance(main, GrammarMap) else _string_view(main)
 
 
+def has_map(model: Any) -> bool:
+    """Whether there is a map to show of a model."""
+    return isinstance(model, StringSOM | StringLVQ) or bool(grammar_maps(model))
+
+
 def grammar_maps(model: Any) -> dict[str, GrammarMap]:
     """A language model's maps by name, the main one first. Other models have none."""
-    return {"Map": model} if isinstance(model, GrammarMap) else getattr(model, "maps_", {})
+    if isinstance(model, LanguageModel):
+        return model.maps_
+    return {"Map": model} if isinstance(model, GrammarMap) else {}
 
 
 def string_map(model: Any) -> StringSOM:
-    """A map itself; for a recognizer, the map that it started from or else one of its prototypes."""
+    """A map itself, or the one that a recognizer started from, or else a map of its prototypes."""
     if not isinstance(model, StringSOM | StringLVQ):
-        raise InputTypeError(
-            f"this needs a map of strings or a recognizer, not {type(model).__name__}"
-        )
+        raise InputTypeError(f"{type(model).__name__} has no map of strings to draw")
     model._check_fitted()
     if isinstance(model, StringSOM):
         return model

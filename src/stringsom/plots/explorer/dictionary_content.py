@@ -19,43 +19,34 @@ _RIVALS, _LEAST_RIVALRY = 3, 0.005
 _EDITS = 100
 
 
+Confusions = list[tuple[int, int, float]]
+
+
 def dictionary_content(model: StringLVQ, samples: Samples | None) -> dict[str, Any]:
-    """The words of the recognizer, then those that only labelled `samples` have."""
-    labels = model.classes_.tolist()
+    """The words with their prototypes; with labelled `samples`, also how those were recognized."""
     samples = samples if samples is not None and len(samples.classes) else None
-    if samples is not None:
-        check_labels([*labels, *samples.classes.tolist()], len(labels) + len(samples.classes))
-        labels = list(dict.fromkeys([*labels, *samples.classes.tolist()]))
-    numbers = {label: number for number, label in enumerate(labels)}
-
-    def numbered(values: Array) -> Array:
-        return np.array([numbers[label] for label in values.ravel().tolist()]).reshape(values.shape)
-
-    owners = numbered(model.prototype_labels_)
-    totals, errors = np.zeros((2, len(labels)))
+    labels = [*model.classes_.tolist(), *([] if samples is None else samples.classes.tolist())]
+    vocabulary = check_labels(labels, len(labels), "the labels and the recognizer's classes")[0]
+    owners = vocabulary.searchsorted(model.prototype_labels_)
+    words: list[dict[str, Any]] = [
+        {"name": name, "prototypes": [], "samples": 0, "errors": 0}
+        for name in names(vocabulary.tolist())
+    ]
     if samples is None:
         lists: list[list[Any]] = [[]] * len(owners)
-        prototypes = model.prototypes_[:_MOST_RIVALLED_PROTOTYPES]
-        best = model.top(prototypes, _RIVALS)
-        weights = best.probabilities * model.prototype_weights_[: len(prototypes), None]
-        truths = owners[: len(prototypes)].repeat(weights.shape[1])
-        confusions = _confusions(truths, numbered(best.labels).ravel(), weights.ravel())
-        confusions = [confusion for confusion in confusions if confusion[2] >= _LEAST_RIVALRY]
+        confusions = _rivalries(model, vocabulary, owners)
     else:
-        truths = numbered(samples.classes)[samples.class_indices]
-        answers = numbered(model.predict(samples.strings))
+        truths = vocabulary.searchsorted(samples.classes)[samples.class_indices]
+        answers = vocabulary.searchsorted(model.predict(samples.strings))
         lists = _samples_by_prototype(model, samples, owners, truths, answers)
-        totals = np.bincount(truths, samples.weights, len(labels))
-        errors = np.bincount(truths, samples.weights * (truths != answers), len(labels))
         confusions = _confusions(truths, answers, samples.weights)
-
-    words: list[dict[str, Any]] = [
-        {"name": name, "prototypes": [], "samples": total, "errors": wrong}
-        for name, total, wrong in zip(names(labels), totals.tolist(), errors.tolist(), strict=True)
-    ]
-    weights = model.prototype_weights_
-    for index in np.argsort(-weights, kind="stable"):
-        entry = [spell(model.prototypes_[index]), float(weights[index]), lists[index]]
+        for word, total in enumerate(np.bincount(truths, samples.weights).tolist()):
+            words[word]["samples"] = total
+        for word, _, weight in confusions:
+            words[word]["errors"] += weight
+    shares = model.prototype_weights_
+    for index in np.argsort(-shares, kind="stable"):
+        entry = [spell(model.prototypes_[index]), float(shares[index]), lists[index]]
         words[owners[index]]["prototypes"].append(entry)
     return {
         "words": words,
@@ -63,6 +54,16 @@ def dictionary_content(model: StringLVQ, samples: Samples | None) -> dict[str, A
         "hasSamples": samples is not None,
         "edits": edit_names(model.metric_, _EDITS) if isinstance(model.metric_, EditModel) else [],
     }
+
+
+def _rivalries(model: StringLVQ, vocabulary: Array, owners: Array) -> Confusions:
+    """How likely the recognizer finds other words, given each word's own prototypes."""
+    tried = slice(_MOST_RIVALLED_PROTOTYPES)
+    best = model.top(model.prototypes_[tried], _RIVALS)
+    weights = best.probabilities * model.prototype_weights_[tried, None]
+    truths, answers = owners[tried].repeat(weights.shape[1]), vocabulary.searchsorted(best.labels)
+    found = _confusions(truths, answers.ravel(), weights.ravel())
+    return [confusion for confusion in found if confusion[2] >= _LEAST_RIVALRY]
 
 
 def _samples_by_prototype(
@@ -83,7 +84,7 @@ def _samples_by_prototype(
     return members(known, model.prototypes_, nearest[kept], answers[kept], model.metric_)
 
 
-def _confusions(truths: Array, answers: Array, weights: Array) -> list[tuple[int, int, float]]:
+def _confusions(truths: Array, answers: Array, weights: Array) -> Confusions:
     tally: Counter[tuple[int, int]] = Counter()
     is_wrong = truths != answers
     for truth, answer, weight in zip(

@@ -9,13 +9,13 @@ from string import Template
 from typing import Any
 
 from stringsom.errors import LimitError
-from stringsom.maps.string_som import StringSOM
+from stringsom.maps.estimator import NotFittedError
 from stringsom.plots import colours
 from stringsom.plots.explorer.dictionary_content import dictionary_content
 from stringsom.plots.explorer.map_content import map_content, string_map_content
 from stringsom.plots.samples import Samples
 from stringsom.plots.summary import describe
-from stringsom.plots.views import grammar_maps, string_map, view_of
+from stringsom.plots.views import grammar_maps, has_map, string_map, view_of
 from stringsom.recognition import StringLVQ
 from stringsom.symbols.packing import Strings
 
@@ -40,12 +40,15 @@ def page(
     '<!doctype html>'
     """
     content = _content(model, Samples.given(strings, labels, weights))
+    facts = describe(model)
+    title = facts.pop("model").capitalize()
+    content["facts"] = list(facts.items())
     # With every "<" escaped, no string can end the element that holds the data.
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     script = "\n".join(_source(f"script/{name}.js") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(_source("page.html")).substitute(
-        title=html.escape(describe(model)["model"].capitalize()),
+        title=html.escape(title),
         styles=_source("styles.css"),
         model=data,
         script=script,
@@ -55,12 +58,11 @@ def page(
 
 def notebook_html(model: Any) -> str | None:
     """The page in a frame that cannot reach the notebook, or None if the model has no page."""
-    is_trained = isinstance(model, StringSOM | StringLVQ) and hasattr(model, "prototypes_")
-    if not is_trained and not grammar_maps(model):
-        return None
     try:
+        if not has_map(model):
+            return None
         source = html.escape(page(model))
-    except LimitError:
+    except (LimitError, NotFittedError):
         return None
     return (
         f'<iframe title="stringsom" sandbox="allow-scripts" style="{_FRAME_STYLE}" '
@@ -79,7 +81,7 @@ def _content(model: Any, samples: Samples | None) -> dict[str, Any]:
     if isinstance(model, StringLVQ):
         content["dictionary"] = dictionary_content(model, samples)
     content["colours"] = {"categories": colours.CATEGORIES, **colours.RAMPS}
-    return content | {"facts": list(describe(model).items())[1:]}
+    return content
 
 
 def _source(name: str) -> str:

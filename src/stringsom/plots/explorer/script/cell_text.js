@@ -2,6 +2,7 @@
 
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const SMALLEST_FONT = 9;
+const CELL_SHARE = 0.82;
 
 class TextFitter {
   context = element("canvas").getContext("2d");
@@ -15,9 +16,22 @@ class TextFitter {
     if (!this.fitted.has(key)) {
       if (this.fitted.size > 50000) this.fitted.clear();
       const size = clamp(Math.round(largest * cell), SMALLEST_FONT, 100 * largest);
-      this.fitted.set(key, this.fitInBox(text, 0.82 * cell, height * cell, size));
+      this.fitted.set(key, this.fitInBox(text, CELL_SHARE * cell, height * cell, size));
     }
     return this.fitted.get(key);
+  }
+
+  /** The size of cell from which on most words of these texts can be written whole. */
+  readingScale(texts) {
+    const widths = texts.map((text) =>
+      largest(
+        shorten(text, 40)
+          .split(" ")
+          .map((word) => this.ems(word)),
+      ),
+    );
+    const typical = widths.sort((a, b) => a - b)[Math.floor(0.6 * widths.length)];
+    return clamp((typical * SMALLEST_FONT) / CELL_SHARE, 36, 60);
   }
 
   fitInBox(text, width, height, largest) {

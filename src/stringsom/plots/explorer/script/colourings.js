@@ -49,7 +49,7 @@ function byDistances(map) {
 }
 
 function byAmount(map, amounts, name, power, meaning) {
-  const [most, shade, blank] = [largest(amounts), ramp(name), themed("stage")];
+  const [most, shade, blank] = [largest(amounts), ramp(name), themed("blank")];
   return {
     faces: amounts.map((amount, unit) =>
       map.hits[unit] ? shade((amount / most) ** power) : blank,
@@ -59,14 +59,15 @@ function byAmount(map, amounts, name, power, meaning) {
   };
 }
 
-function byGroups(map, { units: groups, names, landmarks }, strengthOf, key) {
-  const [paper, blank, line] = ["paper", "stage", "faint"].map(themed);
+function byGroups(map, groups, strengthOf, key) {
+  const { units } = groups;
+  const [paper, blank, line] = ["paper", "blank", "faint"].map(themed);
   const tint = (group, unit) => mix(paper, category(group), Math.round(8 * strengthOf(unit)) / 12);
   return {
-    faces: groups.map((group, unit) => (group < 0 ? blank : tint(group, unit))),
-    walls: map.edges.map(([first, second]) => (groups[first] === groups[second] ? null : line)),
+    faces: units.map((group, unit) => (group < 0 ? blank : tint(group, unit))),
+    walls: map.edges.map(([first, second]) => (units[first] === units[second] ? null : line)),
     wallWidth: 0.02,
-    tags: landmarks.map((unit) => [unit, names[groups[unit]]]),
+    groups,
     key,
   };
 }

@@ -24,13 +24,17 @@ function fill(node, ...children) {
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const shorten = (text, length) => cut([...text], length);
 
 const FEW_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const number = (value) => (value < 100 ? FEW_DIGITS : WHOLE).format(value);
+
+function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+}
 
 function cut(characters, length) {
   if (characters.length <= length) return characters.join("");

@@ -26,11 +26,9 @@ class MapPanel {
 
   overview() {
     return [
-      element("h3", {}, "Model"),
-      definitions(model.facts),
-      this.view.showsClusters
-        ? this.clusterList()
-        : [this.ruleList(), this.classList() || this.busiestList()],
+      this.ruleList(),
+      section("Model", definitions(model.facts)),
+      this.view.showsClusters ? this.clusterList() : this.classList() || this.busiestList(),
       section("Keys", definitions(KEYS)),
     ];
   }
@@ -67,7 +65,7 @@ class MapPanel {
       name: texts[unit],
       share: hits[unit] / hits[busiest[0]],
       value: number(hits[unit]),
-      onclick: () => this.view.select(unit, SMALLEST_LETTERED_CELL),
+      onclick: () => this.view.approach(unit),
     });
     return section("Prototypes with the most hits", rows(busiest, describe, 12));
   }
@@ -86,7 +84,7 @@ class MapPanel {
     const describe = ({ unit, text, kind }) => ({
       name: text,
       value: `${kind}unit ${unit}`,
-      onclick: () => this.view.select(unit, SMALLEST_LETTERED_CELL),
+      onclick: () => this.view.approach(unit),
     });
     return [
       !this.view.query && link("← Overview", () => this.view.back()),

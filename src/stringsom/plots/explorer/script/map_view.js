@@ -29,8 +29,11 @@ class MapView {
       map.ownEdges = map.hits.map(() => []);
       map.edges.forEach(([first], edge) => map.ownEdges[first].push(edge));
       map.total = sum(map.hits) || 1;
+      map.readingScale = fitter.readingScale(
+        map.busiest.slice(0, 200).map((unit) => map.texts[unit]),
+      );
     }
-    this.map = map;
+    Object.assign(this, { map, colouring: null });
   }
 
   search(query) {
@@ -58,8 +61,10 @@ class MapView {
   /** Pick out some units, or with null none. */
   narrow(filter) {
     this.filter = filter;
+    this.found = filter && new Set(filter.results.map(({ unit }) => unit));
     this.viewport.selected = null;
-    this.colour(this.colouringIndex);
+    if (this.colouring) this.paint();
+    else this.refresh();
     if (filter) announce(`${filter.title}: ${counted(this.found.size, "unit")}`);
   }
 
@@ -73,13 +78,16 @@ class MapView {
     const colourings = colouringsOf(this.map);
     this.colouringIndex = Math.min(index, colourings.length - 1);
     const [name, make] = colourings[this.colouringIndex];
-    const colouring = make();
+    this.colouring = make();
     this.showsClusters = name === "Clusters";
-    this.found = this.filter && new Set(this.filter.results.map(({ unit }) => unit));
     const names = colourings.map(([each]) => each);
     choices(byId("colourings"), names, this.colouringIndex, (chosen) => this.colour(chosen));
-    fill(byId("scale"), colouring.key);
-    this.viewport.show(new Painter(this.map, colouring, this.found));
+    fill(byId("scale"), this.colouring.key);
+    this.paint();
+  }
+
+  paint() {
+    this.viewport.show(new Painter(this.map, this.colouring, this.found));
     this.showPanel();
   }
 
@@ -93,10 +101,18 @@ class MapView {
     if (unit !== null) announce(`Unit ${unit}: ${shorten(this.map.texts[unit] || EMPTY, 80)}`);
   }
 
+  /** Select a unit, and zoom in until it can be read. */
+  approach(unit) {
+    this.select(
+      unit,
+      this.viewport.camera.scale < this.map.readingScale ? 1.5 * this.map.readingScale : 0,
+    );
+  }
+
   /** Open the first result. */
   accept() {
     const first = this.filter?.results[0];
-    if (first) this.select(first.unit, SMALLEST_LETTERED_CELL);
+    if (first) this.approach(first.unit);
     byId("map").focus();
   }
 

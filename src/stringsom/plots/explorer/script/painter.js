@@ -1,94 +1,103 @@
 // Draw a map on a canvas. A point (x, y) of the grid is at `scale * x + left`, `scale * y + top`.
 
-const MOST_SHAPES_A_FRAME = 1500;
-const BITMAP_PIXELS = 2200;
-const SMALLEST_LETTERED_CELL = 40;
+const MOST_SHAPES = { moving: 400, still: 2000 };
+const MOST_TRIED_TAGS = 1000;
+const BITMAP_PIXELS = 2000;
+const VEIL = 0.75;
 
 class Painter {
+  /** `found` is the set of units to pick out, or null. */
   constructor(map, colouring, found) {
     Object.assign(this, { map, colouring, found });
-    this.theme = Object.fromEntries(
-      ["ink", "paper", "stage", "rule", "accent", "found"].map((name) => [name, themed(name)]),
-    );
-    this.tags = found || !colouring.tags ? this.prototypeTags() : colouring.tags;
+    const names = ["ink", "paper", "stage", "accent", "found"];
+    this.theme = Object.fromEntries(names.map((name) => [name, themed(name)]));
+    const groups = !found && colouring.groups;
+    const candidates = [...(groups ? groups.landmarks : []), ...map.busiest];
+    this.tagOf = groups ? (unit) => groups.names[groups.units[unit]] : (unit) => map.texts[unit];
+    this.tagged = candidates.filter((unit) => this.tagOf(unit) && (!found || found.has(unit)));
   }
 
-  prototypeTags() {
-    const { map, found } = this;
-    const units = map.busiest.filter((unit) => map.texts[unit] && (!found || found.has(unit)));
-    return units.slice(0, 3000).map((unit) => [unit, map.texts[unit]]);
-  }
-
-  draw(context, camera, width, height) {
+  draw(context, camera, [width, height], isMoving) {
     const { scale, left, top } = camera;
     const isSeen = (unit) => {
       const [x, y] = this.place(unit, camera);
       return x > -scale && x < width + scale && y > -scale && y < height + scale;
     };
     const units = this.map.busiest.filter(isSeen);
+    const most =
+      isMoving && this.map.busiest.length > MOST_SHAPES.still
+        ? MOST_SHAPES.moving
+        : MOST_SHAPES.still;
     context.save();
     context.transform(scale, 0, 0, scale, left, top);
-    if (units.length > MOST_SHAPES_A_FRAME) this.drawBitmap(context);
+    if (units.length > most) this.drawBitmap(context);
     else this.drawShapes(context, units, scale);
+    if (this.found)
+      this.pickOut(
+        context,
+        units.filter((unit) => this.found.has(unit)),
+        scale,
+      );
     context.restore();
     context.textAlign = "center";
-    if (scale >= SMALLEST_LETTERED_CELL)
-      units.forEach((unit) => this.letter(context, unit, camera));
-    else
-      this.drawTags(
-        context,
-        this.tags.filter(([unit]) => isSeen(unit)),
-        camera,
-      );
+    if (scale >= this.map.readingScale) units.forEach((unit) => this.letter(context, unit, camera));
+    else this.drawTags(context, this.tagged.filter(isSeen), camera, [width, height]);
   }
 
   place(unit, { scale, left, top }) {
-    const [x, y] = this.map.positions[unit];
-    return [scale * x + left, scale * y + top];
+    const position = this.map.positions[unit];
+    return [scale * position[0] + left, scale * position[1] + top];
   }
 
-  /** Many units are drawn once, and from then on copied. */
+  /** Many units are drawn once for each colouring, and from then on copied. */
   drawBitmap(context) {
     const [width, height] = this.map.extent.map((side) => side + 2);
-    if (!this.bitmap) {
+    if (!this.colouring.bitmap) {
       const scale = Math.max(BITMAP_PIXELS / Math.max(width, height), 1 / 8);
       const size = { width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
-      this.bitmap = element("canvas", size);
-      const own = this.bitmap.getContext("2d");
+      this.colouring.bitmap = element("canvas", size);
+      const own = this.colouring.bitmap.getContext("2d");
       own.scale(size.width / width, size.height / height);
       own.translate(1, 1);
       this.drawShapes(own, this.map.busiest, scale);
     }
-    context.drawImage(this.bitmap, -1, -1, width, height);
+    context.drawImage(this.colouring.bitmap, -1, -1, width, height);
   }
 
   drawShapes(context, units, scale) {
-    const { map, colouring, found, theme } = this;
+    const { faces, walls, wallWidth = 0 } = this.colouring;
     const pixel = 1 / scale;
-    const size = colouring.wallWidth > pixel * 4 || scale < 24 ? 1 + pixel : 1 - pixel;
+    const hasSeams = scale >= 24 && wallWidth < 0.1;
     for (const unit of units) {
-      context.fillStyle = this.face(unit);
-      this.trace(context, unit, size);
+      context.fillStyle = faces[unit];
+      this.trace(context, unit, hasSeams ? 1 - pixel : 1 + pixel);
       context.fill();
     }
-    if (colouring.walls) {
-      context.globalAlpha = found ? 0.25 : 1;
-      context.lineWidth = Math.max(colouring.wallWidth, 1.2 * pixel);
-      context.lineCap = "round";
-      for (const unit of units) map.ownEdges[unit].forEach((edge) => this.drawWall(context, edge));
-      context.globalAlpha = 1;
-    }
-    context.strokeStyle = theme.found;
-    context.lineWidth = Math.max(0.04, 2 * pixel);
-    for (const unit of found ? units.filter((unit) => found.has(unit)) : []) {
-      this.trace(context, unit, 0.94);
-      context.stroke();
+    for (const edge of walls ? units.flatMap((unit) => this.map.ownEdges[unit]) : []) {
+      if (!walls[edge]) continue;
+      context.fillStyle = walls[edge];
+      this.traceWall(context, edge, Math.max(wallWidth, 1.2 * pixel));
+      context.fill();
     }
   }
 
-  face(unit) {
-    const colour = this.colouring.faces[unit];
-    return this.found && !this.found.has(unit) ? mix(colour, this.theme.stage, 0.78) : colour;
+  /** Veil the map, and draw these units again over the veil: if they are many, as plain squares. */
+  pickOut(context, units, scale) {
+    const { map, theme } = this;
+    Object.assign(context, { fillStyle: theme.stage, globalAlpha: VEIL });
+    context.fillRect(-1, -1, map.extent[0] + 2, map.extent[1] + 2);
+    Object.assign(context, { fillStyle: theme.found, strokeStyle: theme.found, globalAlpha: 1 });
+    context.lineWidth = Math.max(0.04, 2 / scale);
+    for (const unit of units) {
+      if (units.length > MOST_SHAPES.moving && scale < map.readingScale) {
+        context.fillRect(map.positions[unit][0] - 0.25, map.positions[unit][1] - 0.25, 0.5, 0.5);
+      } else {
+        context.fillStyle = this.colouring.faces[unit];
+        this.trace(context, unit, 0.94);
+        context.fill();
+        context.stroke();
+      }
+    }
   }
 
   trace(context, unit, size) {
@@ -98,17 +107,22 @@ class Painter {
     context.closePath();
   }
 
-  drawWall(context, edge) {
-    const { map, colouring } = this;
-    if (!colouring.walls[edge]) return;
-    const [[x1, y1], [x2, y2]] = map.edges[edge].map((unit) => map.positions[unit]);
-    const half = Math.tan(Math.PI / map.outline.length) / 2 - colouring.wallWidth / 4;
-    const [x, y, dx, dy] = [(x1 + x2) / 2, (y1 + y2) / 2, (y1 - y2) * half, (x2 - x1) * half];
-    context.strokeStyle = colouring.walls[edge];
+  /** A long hexagon on the border of two units, whose points meet those of the next walls. */
+  traceWall(context, edge, width) {
+    const { edges, positions, outline } = this.map;
+    const [[x1, y1], [x2, y2]] = edges[edge].map((unit) => positions[unit]);
+    const half = Math.tan(Math.PI / outline.length) / 2;
+    const corner = (along, across) =>
+      context.lineTo(
+        (x1 + x2) / 2 + along * half * (y1 - y2) + (across * (x2 - x1)) / 2,
+        (y1 + y2) / 2 + along * half * (x2 - x1) + (across * (y2 - y1)) / 2,
+      );
     context.beginPath();
-    context.moveTo(x - dx, y - dy);
-    context.lineTo(x + dx, y + dy);
-    context.stroke();
+    for (const side of [1, -1]) {
+      corner(side, 0);
+      corner(side * (1 - width), side * width);
+      corner(side * (width - 1), side * width);
+    }
   }
 
   /** Ring a unit, never so narrowly that the ring cannot be seen. */
@@ -132,7 +146,8 @@ class Painter {
     const [[x, y], { scale }] = [this.place(unit, camera), camera];
     const className = map.rules ? "" : map.classes.names[map.classes.units[unit]];
     const caption = scale >= 58 ? (colouring.captions?.[unit] ?? className) : "";
-    const opacity = this.found && !this.found.has(unit) ? 0.35 : 1;
+    const isVeiled = this.found && !this.found.has(unit);
+    const opacity = isVeiled ? 0.5 : 1;
     const write = (text, middle, height, largest) => {
       const { lines, size } = fitter.fit(text, scale, height, largest);
       context.font = `${size}px ${FONT_FAMILY}`;
@@ -141,7 +156,10 @@ class Painter {
         context.fillText(line, x, y + middle * scale + drop);
       });
     };
-    Object.assign(context, { fillStyle: inkOn(this.face(unit)), globalAlpha: opacity });
+    Object.assign(context, {
+      fillStyle: isVeiled ? this.theme.ink : inkOn(colouring.faces[unit]),
+      globalAlpha: opacity,
+    });
     write(map.texts[unit], caption ? -0.1 : 0, caption ? 0.52 : 0.7, 0.2);
     context.globalAlpha = 0.72 * opacity;
     if (caption) write(caption, 0.24, 0.18, 0.13);
@@ -162,28 +180,34 @@ class Painter {
     }
   }
 
-  /** Write as many tags as stand apart, the first before the others. */
-  drawTags(context, tags, camera) {
-    const [gapX, gapY] = tags.length > 60 ? [36, 54] : [6, 20];
-    const placed = [];
-    for (const [unit, text] of tags) {
-      const [x, y] = this.place(unit, camera);
-      const isNear = (tag, reach) =>
-        Math.abs(tag.y - y) < gapY && Math.abs(tag.x - x) < tag.reach + reach + gapX;
-      if (placed.some((tag) => isNear(tag, 0))) continue;
+  /** Tag as many of the units as stand apart, the first before the others, and no text twice. */
+  drawTags(context, units, camera, [width, height]) {
+    const [gapX, gapY] = units.length > 60 ? [24, 44] : [6, 20];
+    const [placed, written] = [[], new Set()];
+    for (const unit of units.slice(0, MOST_TRIED_TAGS)) {
+      const [[x, y], text] = [this.place(unit, camera), this.tagOf(unit)];
+      const overlaps = (reach) =>
+        placed.some(
+          (tag) => Math.abs(tag.y - y) < gapY && Math.abs(tag.x - x) < tag.reach + reach + gapX,
+        );
+      if (written.has(text) || overlaps(0)) continue;
       const short = shorten(text, 22);
       const reach = 6 * fitter.ems(short) + 4;
-      if (!placed.some((tag) => isNear(tag, reach))) placed.push({ x, y, reach, short });
+      if (overlaps(reach)) continue;
+      placed.push({ x, y, reach, short });
+      written.add(text);
     }
     context.font = `12px ${FONT_FAMILY}`;
     const rise = this.found ? 12 + camera.scale / 2 : 0;
-    for (const { x, y, reach, short } of placed) {
+    for (const tag of placed) {
+      const x = clamp(tag.x, tag.reach, width - tag.reach);
+      const y = clamp(tag.y < rise + 9 ? tag.y + rise : tag.y - rise, 9, height - 9);
       context.fillStyle = `${this.theme.paper}e0`;
       context.beginPath();
-      context.roundRect(x - reach, y - rise - 9, 2 * reach, 18, 4);
+      context.roundRect(x - tag.reach, y - 9, 2 * tag.reach, 18, 4);
       context.fill();
       context.fillStyle = this.theme.ink;
-      context.fillText(short, x, y - rise + 4);
+      context.fillText(tag.short, x, y + 4);
     }
   }
 }

@@ -1,6 +1,7 @@
 // The canvas: its camera, and what the mouse, touch and keyboard do to it.
 
 const ZOOM_STEP = 1.5;
+const SETTLING_MILLISECONDS = 200;
 const LARGEST_CELL = 260;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -39,25 +40,35 @@ class Viewport {
   redraw() {
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
-      if (this.painter) this.draw();
+      if (!this.painter) return;
+      this.painter.draw(this.cleared(this.canvas), this.camera, this.size, this.isMoving);
+      this.drawRings();
     });
   }
 
-  draw() {
-    const { canvas, painter, camera, selected, hovered } = this;
-    const [width, height] = this.size;
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    const context = canvas.getContext("2d");
-    context.scale(devicePixelRatio, devicePixelRatio);
-    painter.draw(context, camera, width, height);
+  /** The rings have a canvas of their own, so that pointing at a unit redraws no others. */
+  drawRings() {
+    const { painter, camera, selected, hovered } = this;
+    const context = this.cleared(byId("rings"));
     if (hovered !== null) painter.ring(context, hovered, camera, painter.theme.ink, 1.5);
     if (selected !== null) painter.ring(context, selected, camera, painter.theme.accent, 3.5);
   }
 
-  /** Put a point of the grid in the middle. */
-  lookAt([x, y], scale) {
-    const [width, height] = this.size;
-    this.moveTo(scale, width / 2 - scale * x, height / 2 - scale * y);
+  cleared(canvas) {
+    [canvas.width, canvas.height] = this.size.map((side) => side * devicePixelRatio);
+    const context = canvas.getContext("2d");
+    context.scale(devicePixelRatio, devicePixelRatio);
+    return context;
+  }
+
+  /** Put a point of the grid as near the middle as leaves no more of the canvas bare. */
+  lookAt(point, scale) {
+    const corner = this.size.map((side, axis) => {
+      const extent = this.map.extent[axis];
+      const margin = Math.min(side / 2 / scale - 1, extent / 2);
+      return side / 2 - scale * clamp(point[axis], margin, extent - margin);
+    });
+    this.moveTo(scale, ...corner);
   }
 
   /** Some of the map always stays in view. */
@@ -65,7 +76,12 @@ class Viewport {
     const [left, top] = corner.map((offset, axis) =>
       clamp(offset, 20 - scale * this.map.extent[axis], this.size[axis] - 20),
     );
-    Object.assign(this, { camera: { scale, left, top }, isFitted: false });
+    Object.assign(this, { camera: { scale, left, top }, isFitted: false, isMoving: true });
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      this.isMoving = false;
+      this.redraw();
+    }, SETTLING_MILLISECONDS);
     this.redraw();
   }
 
@@ -94,7 +110,7 @@ class Viewport {
   /** Ring a unit, and bring it into view at a scale of at least `closeness`. */
   select(unit, closeness = 0) {
     this.selected = unit;
-    this.redraw();
+    this.drawRings();
     if (unit === null) return;
     const place = this.painter.place(unit, this.camera);
     const isHidden = place.some((value, axis) => value < 10 || value > this.size[axis] - 10);
@@ -150,7 +166,7 @@ class Viewport {
     if (unit !== this.hovered) {
       this.hovered = unit;
       if (unit !== null) fill(tooltip, this.describe(unit));
-      this.redraw();
+      this.drawRings();
     }
     if (unit === null) return;
     const [width, height] = this.size;

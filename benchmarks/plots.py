@@ -1,0 +1,116 @@
+"""Figures beside plain Matplotlib, and the page and `info` beside reading their input."""
+
+import io
+import random
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from matplotlib.patches import RegularPolygon
+from samples import noisy_words
+from sklearn.cluster import AgglomerativeClustering
+
+import stringsom as ss
+from stringsom import plots
+from stringsom.lm import CKYSOM
+from stringsom.maps.clusters import cluster_units
+
+SIZES = [((3, 4), 120), ((13, 9), 3000), ((40, 30), 12_000)]
+PLAIN_MAP = "a patch and a text for each unit"
+BLANK = "saving empty axes"
+
+
+def plain_map(som):
+    """A U-matrix as galleries of maps draw it, without the cells between units."""
+    figure = Figure(figsize=(11.7, 6.8))
+    ax, levels = figure.add_subplot(), som.u_matrix_ / som.u_matrix_.max()
+    for position, level, text in zip(som.positions_, levels, som.prototypes_, strict=True):
+        ax.add_patch(RegularPolygon(position, 6, radius=0.577, color=colormaps["Greys"](level)))
+        ax.text(*position, text, ha="center", va="center", size=7)
+    ax.autoscale()
+    figure.savefig(io.BytesIO(), format="png", dpi=160)
+
+
+def blank_figure():
+    figure = Figure(figsize=(8, 6), layout="constrained")
+    figure.add_subplot()
+    figure.savefig(io.BytesIO(), format="png", dpi=160)
+
+
+def average_linkage(som):
+    distances = ss.cdist(som.prototypes_, som.prototypes_, n_jobs=1)
+    AgglomerativeClustering(8, metric="precomputed", linkage="average").fit(distances)
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def run(report):
+    draw = random.Random(report.seed)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for shape, count in SIZES:
+            strings = noisy_words(draw, count, 12 * max(1, count // 3000))
+            som = ss.StringSOM(shape, n_jobs=1).fit(strings, [len(string) for string in strings])
+            maps(report, som, strings, folder)
+        others(report, noisy_words(draw, 2000, 20), folder)
+
+
+def maps(report, som, strings, folder):
+    size, picture = "{}×{}".format(*som.shape), folder / "figure.png"
+    for kind in ("u-matrix", "hits", "classes", "clusters"):
+        save = partial(plots.save, som, picture, kind)
+        report.compare(
+            f"{kind} figure, {size}", save, PLAIN_MAP, partial(plain_map, som), memory=False
+        )
+    save = partial(plots.save, som, picture, "sammon", strings)
+    project = partial(ss.sammon, strings)
+    report.compare(
+        f"sammon figure, {len(strings):,} strings", save, "`sammon` alone", project, memory=False
+    )
+    linkage = partial(average_linkage, som)
+    report.compare(
+        f"`cluster_units`, {size}", partial(cluster_units, som), "scikit-learn, unweighted", linkage
+    )
+
+    def align_each():
+        for string, unit in zip(strings, som.predict(strings), strict=True):
+            ss.align(string, som.prototypes_[unit])
+
+    page = partial(plots.page, som, strings)
+    report.compare(
+        f"`page`, {size}, {len(strings):,} members",
+        page,
+        "`align` for each",
+        align_each,
+        memory=False,
+    )
+    som.save(folder / "map.som")
+    load = partial(python, "-c", f"import stringsom; stringsom.load({str(folder / 'map.som')!r})")
+    for command, *options in [("info",), ("plot", "-o", picture)]:
+        call = partial(python, "-m", "stringsom", command, folder / "map.som", *options)
+        report.compare(
+            f"`stringsom {command}`, {size}", call, "loading the model", load, memory=False
+        )
+
+
+def others(report, strings, folder):
+    labels = ss.StringSOM((5, 4)).fit_predict(strings)
+    recognizer = ss.StringLVQ(n_jobs=1).fit(strings, labels)
+    sentences = [" ".join(words) for words in np.reshape(strings, (-1, 8))]
+    language_model = CKYSOM(shape=(8, 8), n_jobs=1).fit(sentences)
+    figures = [
+        *((recognizer, kind, (), None) for kind in ("training", "costs")),
+        *((recognizer, kind, (strings, labels), None) for kind in ("confusion", "alignment")),
+        (language_model, "rules", (), None),
+        (language_model, "tree", (), sentences[0]),
+    ]
+    for model, kind, data, subject in figures:
+        save = partial(plots.save, model, folder / "figure.png", kind, *data, of=subject)
+        report.compare(f"{kind} figure", save, BLANK, blank_figure, memory=False)

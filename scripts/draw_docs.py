@@ -1,0 +1,145 @@
+"""Draw docs/images from the built-in Finnish commands and from simulated text.
+
+Run it as ``python scripts/draw_docs.py``. The pictures of the page need Playwright and Chromium.
+"""
+
+import io
+import random
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+from scipy.spatial import KDTree
+
+import stringsom as ss
+from stringsom import plots
+from stringsom.lm import CKYSOM, SimpleSOM, Word
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+EXACT_COLOURS = 160
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+# A toy Polish grammar. Forms are in the order of CASES.
+CASES = ("Nom", "Gen", "Acc", "Ins", "Loc")
+NOUNS = {
+    "Masc": ["pies psa psa psem psie", "kot kota kota kotem kocie"],
+    "Fem": ["koza kozy kozę kozą kozie", "łąka łąki łąkę łąką łące"],
+    "Neut": ["drzewo drzewa drzewo drzewem drzewie", "pole pola pole polem polu"],
+}
+ENDINGS = {"Masc": "y ego ego ym ym", "Fem": "a ej ą ą ej", "Neut": "e ego e ym ym"}
+ADJECTIVES = ["mał", "zielon", "star", "czarn"]
+PREPOSITIONS = {"do": "Gen", "przez": "Acc", "za": "Ins", "przy": "Loc"}
+VERBS = {"biegnie": None, "stoi": None, "widzi": "Acc", "szuka": "Gen"}
+ADVERBS = ["szybko", "często", "znowu"]
+
+
+def simulated_sentence(draw):
+    """A subject and a verb, perhaps with an adverb, an object and a place, and their tree."""
+    words = []
+
+    def add(form, upos, feats="", dependents=()):
+        for dependent in dependents:
+            words[dependent] = words[dependent]._replace(head=len(words))
+        words.append(Word(form, upos=upos, feats=feats, head=-1))
+        return len(words) - 1
+
+    def noun_phrase(case, *before):
+        gender, form = draw.choice(list(NOUNS)), CASES.index(case)
+        feats = f"Case={case}|Gender={gender}|Number=Sing"
+        stems = draw.sample(ADJECTIVES, draw.choice([0, 1, 1, 2]))
+        adjectives = [add(stem + ENDINGS[gender].split()[form], "ADJ", feats) for stem in stems]
+        return add(draw.choice(NOUNS[gender]).split()[form], "NOUN", feats, [*before, *adjectives])
+
+    before = [noun_phrase("Nom")] + [add(a, "ADV") for a in draw.sample(ADVERBS, draw.randrange(2))]
+    form, case = draw.choice(list(VERBS.items()))
+    verb = add(form, "VERB", "Number=Sing|Person=3", before)
+    after = [noun_phrase(case)] if case else []
+    if draw.random() < 0.7:
+        form, case = draw.choice(list(PREPOSITIONS.items()))
+        after.append(noun_phrase(case, add(form, "ADP")))
+    return [word._replace(head=verb) if i in after else word for i, word in enumerate(words)]
+
+
+def store(source, name):
+    """Keep a picture in 256 colours: its commonest exactly, and the rest roughly."""
+    image = Image.open(source).convert("RGB")
+    counted = sorted(image.getcolors(image.width * image.height), reverse=True)
+    exact = [channel for _, colour in counted[:EXACT_COLOURS] for channel in colour]
+    rough = image.quantize(256 - EXACT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
+    palette = np.reshape(exact + rough, (-1, 3))
+    colours, places = np.unique(np.asarray(image) @ [65536, 256, 1], return_inverse=True)
+    nearest = KDTree(palette).query(colours[:, None] >> [16, 8, 0] & 255)[1]
+    small = Image.fromarray(nearest[places].astype(np.uint8))
+    small.putpalette(palette.ravel().tolist())
+    small.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def draw_figures(folder, som, recognizer, commands):
+    draw = random.Random(0)
+    sentences = [simulated_sentence(draw) for _ in range(2000)]
+    training, test = ((data.strings, data.labels) for data in (commands.train, commands.test))
+    figures = {
+        "map": (som, "u-matrix", (), None),
+        "hits": (som, "hits", (), None),
+        "classes": (som, "classes", (), None),
+        "clusters": (som, "clusters", (), 10),
+        "sammon": (som, "sammon", training, None),
+        "training": (som, "training", (), None),
+        "confusion": (recognizer, "confusion", test, None),
+        "costs": (recognizer, "costs", (), None),
+        "rules": (SimpleSOM(shape=(10, 8)).fit(sentences), "rules", (), None),
+        "tree": (
+            CKYSOM(shape=(8, 8)).fit(sentences),
+            "tree",
+            (),
+            "Mały pies szybko biegnie przez zieloną łąkę",
+        ),
+    }
+    for name, (model, kind, data, subject) in figures.items():
+        plots.save(model, folder / "figure.png", kind, *data, of=subject)
+        store(folder / "figure.png", name)
+    copies = ss.garble("HELSINKI", 10, error_rate=0.3)
+    figure = plots.alignment(ss.median(copies), copies).figure
+    figure.savefig(folder / "figure.png", dpi=160, bbox_inches="tight")
+    store(folder / "figure.png", "alignment")
+
+
+def photograph_pages(folder, som, recognizer, commands):
+    plots.save(som, folder / "map.html", None, commands.train.strings, commands.train.labels)
+    plots.save(recognizer, folder / "words.html", None, commands.test.strings, commands.test.labels)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        page = browser.new_page(viewport={"width": 1500, "height": 780})
+        page.goto((folder / "map.html").as_uri())
+        unit = (som.hits_ * [len(prototype) ** 2 for prototype in som.prototypes_]).argmax()
+        row, column = divmod(int(unit), som.grid_.columns)
+        page.focus("#map")
+        for key, presses in ("Up", 20), ("Left", 20), ("Down", row), ("Right", column):
+            for _ in range(presses):
+                page.keyboard.press(f"Arrow{key}")
+        page.locator("#map").blur()
+        store(io.BytesIO(page.screenshot()), "explorer")
+
+        page.emulate_media(color_scheme="dark")
+        page.goto((folder / "words.html").as_uri())
+        page.get_by_role("button", name="Dictionary").click()
+        page.get_by_role("button", name="nopeasti").click()
+        store(io.BytesIO(page.screenshot()), "dictionary")
+
+
+def main():
+    commands = ss.formats.finnish_commands()
+    strings, labels = commands.train.strings, commands.train.labels
+    som = ss.StringSOM().fit(strings, labels)
+    recognizer = ss.StringLVQ().fit(strings, labels, groups=commands.train.groups)
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        draw_figures(Path(folder), som, recognizer, commands)
+        photograph_pages(Path(folder), som, recognizer, commands)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+from .alignments import alignment as alignment
+from .curves import training_curves as training_curves
+from .explorer.document import notebook_html as notebook_html
+from .explorer.document import page as page
+from .files import save as save
+from .matrices import confusion_matrix as confusion_matrix
+from .matrices import edit_costs as edit_costs
+from .projection import sammon as sammon
+from .summary import describe as describe
+from .terminal_map import text_map as text_map
+from .trees import tree as tree
+from .unit_maps import class_shares as class_shares
+from .unit_maps import clusters as clusters
+from .unit_maps import hits as hits
+from .unit_maps import rules as rules
+from .unit_maps import u_matrix as u_matrix
