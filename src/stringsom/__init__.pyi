@@ -16,6 +16,7 @@ from .errors import MissingExtraError as MissingExtraError
 from .errors import ModelFileError as ModelFileError
 from .errors import StringSOMError as StringSOMError
 from .formats.audio import transcribe as transcribe
+from .maps.clusters import cluster_units as cluster_units
 from .maps.sammon import sammon as sammon
 from .maps.string_som import StringSOM as StringSOM
 from .metrics.alignment import Alignment as Alignment
@@ -33,6 +34,7 @@ from .recognition import evaluate as evaluate
 from .recognition import learn_costs as learn_costs
 from .runtime.progress import show_progress as show_progress
 from .search.index import Index as Index
+from .search.index import Match as Match
 from .search.index import Matches as Matches
 from .search.scan import cdist as cdist
 from .storage.model_file import load as load

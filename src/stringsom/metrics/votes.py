@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.distinct import mix, same_codes
 
-ABSENT = -1
+_ABSENT = -1
 # An n-gram that one reference in this many holds gets a full row of counts, which SIMD adds faster.
 _COMMON_SHARE = 12
 
@@ -18,7 +18,7 @@ class GramTable(NamedTuple):
 
     n: int
     codes: Array
-    slots: Array  # The number of an n-gram, or ABSENT; a power of two long.
+    slots: Array  # The number of an n-gram, or _ABSENT; a power of two long.
     places: Array  # By number.
 
 
@@ -30,7 +30,7 @@ class Postings(NamedTuple):
     starts: Array  # (n-grams + 1,), into `holders` and `repeats`
     holders: Array
     repeats: Array
-    common_rows: Array  # (n-grams,): the row in `common`, or ABSENT
+    common_rows: Array  # (n-grams,): the row in `common`, or _ABSENT
     common: Array  # (common n-grams, references): repeats
 
 
@@ -40,7 +40,7 @@ def _slot_of(table: GramTable, gram: Array) -> int:
     for symbol in gram:
         state = (state + np.uint64(symbol) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     slot = int(mix(state) >> np.uint64(1)) & (len(table.slots) - 1)
-    while table.slots[slot] != ABSENT:
+    while table.slots[slot] != _ABSENT:
         place = table.places[table.slots[slot]]
         if same_codes(gram, table.codes[place : place + table.n]):
             break
@@ -56,12 +56,12 @@ def _number_grams(
     most, size = int(min(len(codes), float(symbol_count) ** n)), 2
     while size < 2 * most:
         size *= 2
-    table = GramTable(n, codes, np.full(size, ABSENT, np.int32), np.empty(most, np.int64))
+    table = GramTable(n, codes, np.full(size, _ABSENT, np.int32), np.empty(most, np.int64))
     numbers, count = np.empty(len(codes), np.int32), 0
     for reference in range(len(offsets) - 1):
         for place in range(offsets[reference], offsets[reference + 1] - n + 1):
             slot = _slot_of(table, codes[place : place + n])
-            if table.slots[slot] == ABSENT:
+            if table.slots[slot] == _ABSENT:
                 table.slots[slot], table.places[count] = count, place
                 count += 1
             numbers[place] = table.slots[slot]
@@ -74,14 +74,14 @@ def build_postings(codes: Array, offsets: Array, n: int, symbol_count: int) -> P
     grams, numbers = _number_grams(codes, offsets, n, symbol_count)
     count, gram_total = len(offsets) - 1, len(grams.places)
     gram_counts, starts = np.empty(count, np.int32), np.zeros(gram_total + 1, np.int64)
-    last_holder = np.full(gram_total, ABSENT, np.int32)
+    last_holder = np.full(gram_total, _ABSENT, np.int32)
     for reference in range(count):
         gram_counts[reference] = max(0, offsets[reference + 1] - offsets[reference] - n + 1)
         for gram in numbers[offsets[reference] : offsets[reference] + gram_counts[reference]]:
             starts[gram + 1] += last_holder[gram] != reference
             last_holder[gram] = reference
 
-    common_rows, common_total = np.full(gram_total, ABSENT, np.int32), 0
+    common_rows, common_total = np.full(gram_total, _ABSENT, np.int32), 0
     for gram in range(gram_total):
         if starts[gram + 1] * _COMMON_SHARE >= count:
             common_rows[gram], starts[gram + 1] = common_total, 0
@@ -93,7 +93,7 @@ def build_postings(codes: Array, offsets: Array, n: int, symbol_count: int) -> P
     ends = starts.copy()
     for reference in range(count):
         for gram in numbers[offsets[reference] : offsets[reference] + gram_counts[reference]]:
-            if common_rows[gram] != ABSENT:
+            if common_rows[gram] != _ABSENT:
                 common[common_rows[gram], reference] += 1
                 continue
             if ends[gram] == starts[gram] or holders[ends[gram] - 1] != reference:
@@ -103,55 +103,29 @@ def build_postings(codes: Array, offsets: Array, n: int, symbol_count: int) -> P
     return Postings(grams, gram_counts, starts, holders, repeats, common_rows, common)
 
 
-@leaf
-def tally_grams(table: GramTable, query: Array, tally: Array, grams: Array) -> tuple[int, int]:
-    """Write a row (number, repeats) into `grams` for each n-gram of `query` that `table` has.
-
-    Returns how many n-grams the query has, and how many rows. `tally` is zero before and after.
-    """
-    own_count, kinds = max(0, len(query) - table.n + 1), 0
-    for place in range(own_count):
-        gram = table.slots[_slot_of(table, query[place : place + table.n])]
-        if gram != ABSENT:
-            if not tally[gram]:
-                grams[kinds, 0] = gram
-                kinds += 1
-            tally[gram] += 1
-    for row in range(kinds):
-        grams[row, 1], tally[grams[row, 0]] = tally[grams[row, 0]], 0
-    return own_count, kinds
-
-
-@leaf
-def vote_among(postings: Postings, own_count: int, grams: Array, first: int, out: Array) -> None:
-    """Write one tallied query's distances to the ``len(out)`` references from `first` on."""
-    _, gram_counts, starts, holders, repeats, common_rows, common = postings
-    sizes = gram_counts[first:]
-    for reference in range(len(out)):
-        out[reference] = max(np.int32(own_count), sizes[reference])
-    for row in range(len(grams)):
-        gram, own_repeats = grams[row, 0], grams[row, 1]
-        if common_rows[gram] != ABSENT:
-            counts = common[common_rows[gram], first:]
-            for reference in range(len(out)):
-                out[reference] -= min(own_repeats, counts[reference])
-        start, stop = starts[gram], starts[gram + 1]
-        while first and start < stop:
-            middle = (start + stop) // 2
-            start, stop = (middle + 1, stop) if holders[middle] < first else (start, middle)
-        for entry in range(np.uint64(start), np.uint64(starts[gram + 1])):
-            place = np.uint64(holders[entry] - first)
-            if place >= np.uint64(len(out)):
-                break
-            out[place] -= min(own_repeats, repeats[entry])
-
-
 @kernel
 def vote(postings: Postings, codes: Array, offsets: Array, out: Array, first_column: int) -> None:
     """Write the feature distances from packed queries to the references of `postings`."""
-    gram_total, last_column = len(postings.grams.places), first_column + len(postings.gram_counts)
-    tally, grams = np.zeros(gram_total, np.int32), np.empty((gram_total, 2), np.int32)
-    for row in range(len(offsets) - 1):
-        query = codes[offsets[row] : offsets[row + 1]]
-        own_count, kinds = tally_grams(postings.grams, query, tally, grams)
-        vote_among(postings, own_count, grams[:kinds], 0, out[row, first_column:last_column])
+    grams, gram_counts, starts, holders, repeats, common_rows, common = postings
+    tally, found = np.zeros(len(grams.places), np.int32), np.empty(len(grams.places), np.int32)
+    for query in range(len(offsets) - 1):
+        own_count = np.int32(max(0, offsets[query + 1] - offsets[query] - grams.n + 1))
+        found_total = 0
+        for place in range(offsets[query], offsets[query] + own_count):
+            gram = grams.slots[_slot_of(grams, codes[place : place + grams.n])]
+            if gram != _ABSENT:
+                if not tally[gram]:
+                    found[found_total] = gram
+                    found_total += 1
+                tally[gram] += 1
+        distances = out[query, first_column : first_column + len(gram_counts)]
+        for reference in range(len(distances)):
+            distances[reference] = max(own_count, gram_counts[reference])
+        for gram in found[:found_total]:
+            own_repeats, tally[gram] = tally[gram], 0
+            if common_rows[gram] != _ABSENT:
+                row = common[common_rows[gram]]
+                for reference in range(len(distances)):
+                    distances[reference] -= min(own_repeats, row[reference])
+            for entry in range(np.uint64(starts[gram]), np.uint64(starts[gram + 1])):
+                distances[np.uint32(holders[entry])] -= min(own_repeats, repeats[entry])
