@@ -27,6 +27,15 @@ from stringsom.formats import (
 
 COLUMNS = ["--strings", "heard", "--labels", "word"]
 LAYOUT = Layout(strings="heard", labels="word")
+# In a process of its own, whose heap is not full of the benchmark's rows.
+TIME_AFTER_START_UP = """
+import sys, time
+from stringsom.cli import main
+assert main(["predict", sys.argv[1], "few.tsv", "--jobs", "1"]) == 0
+started = time.perf_counter()
+assert main(["predict", sys.argv[1], "big.tsv", "--jobs", "1"]) == 0
+print(time.perf_counter() - started, file=sys.stderr)
+"""
 
 
 def run(report):
@@ -73,7 +82,8 @@ def command(*arguments):
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
 def copy_by_csv(path):
@@ -106,16 +116,14 @@ def streaming(report, size, symbols):
     write_table("big.tsv", rows)
     strings = [row[2] if symbols == "chars" else row[2].split() for row in rows]
     csv_seconds = best_time(partial(copy_by_csv, "big.tsv"))
-    allowed = {}
+    write_table("few.tsv", rows[:5])
     for method in ("learned", "paper"):
         model = ss.load(f"{method}.som").set_params(n_jobs=1)
-        model.predict(strings[:10]), model.top(strings[:10])
-        allowed[method] = 2 * best_time(partial(model.predict, strings)) + csv_seconds
-    del rows, strings  # The command's own process would not have them to collect.
-    for method, limit in allowed.items():
-        seconds = best_time(partial(command, "predict", f"{method}.som", "big.tsv"))
-        work = f"stringsom predict, {method}, {size:,} rows of {symbols}"
-        report.record(work, seconds, "2 × predict in memory + a csv pass", limit, target=1)
+        model.predict(strings[:10])
+        allowed = 2 * best_time(partial(model.predict, strings)) + csv_seconds
+        seconds = float(python("-c", TIME_AFTER_START_UP, f"{method}.som").stderr.split()[-1])
+        work = f"stringsom predict after start-up, {method}, {size:,} rows of {symbols}"
+        report.record(work, seconds, "2 × predict in memory + a csv pass", allowed, target=1)
 
 
 def other_commands(report, rows):

@@ -32,10 +32,13 @@ def test_predict_adds_the_librarys_answers_to_the_inputs_columns(run, finnish, m
 
 
 def test_predict_ranks_rejects_and_explains(run):
-    write("new.txt", "N AA S T AA\nN OY S\nN AA S T AA\n")
-    sure, unsure, again = run("predict @lvq new.txt -k 2 --min-confidence 0.7 --explain").rows
+    write("new.txt", "N AA Z IY M AA L UW\nOY S\nN AA Z IY M AA L UW\n")
+    between = sum(map(float, run("predict @lvq new.txt").column("confidence"))) / 3
+    sure, unsure, again = run(
+        f"predict @lvq new.txt -k 2 --min-confidence {between} --explain"
+    ).rows
     assert sure == again
-    assert (sure["prediction"], unsure["prediction"]) == ("nosta", "")
+    assert (sure["prediction"], unsure["prediction"]) == ("vasemmalle", "")
     assert float(sure["confidence"]) > float(sure["confidence_2"])
     steps = [step.split(">") for step in sure["alignment"].split()]
     assert [step[0] for step in steps if step[0] != "·"] == sure["string"].split()

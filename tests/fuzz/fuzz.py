@@ -7,6 +7,7 @@ a finding: libFuzzer saves its input, which should become a test.
 """
 
 import gzip
+import importlib.util
 import io
 import sys
 import tempfile
@@ -18,8 +19,14 @@ import atheris
 import numpy as np
 import openpyxl
 
-# Numba cannot compile instrumented functions, so only code without kernels gives coverage.
-with atheris.instrument_imports(include=["stringsom.formats", "stringsom.storage"]):
+# Numba cannot compile instrumented functions, so only modules without kernels give coverage.
+SOURCE = Path(importlib.util.find_spec("stringsom").origin).parent
+WITH_KERNELS = [
+    ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts)
+    for path in SOURCE.rglob("*.py")
+    if "stringsom.runtime.jit" in path.read_text(encoding="utf-8") or path.parent.name == "metrics"
+]
+with atheris.instrument_imports(["stringsom"], WITH_KERNELS):
     import stringsom as ss
     from stringsom.formats import Layout, format_lexicon, read_dataset, text
     from stringsom.formats.audio import read_recording

@@ -1,8 +1,8 @@
 """Models' answers as columns of text, and a table streamed out with those columns added."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TextIO
 
@@ -28,9 +28,9 @@ _USUALLY_WITHIN_REACH = 1000
 
 
 class Answers(NamedTuple):
-    """Named columns. `counts` says how many rows each string has in them, unless it is one."""
+    """Named arrays of `str` objects. `counts` has each string's rows, unless there is one."""
 
-    columns: dict[str, list[str]]
+    columns: dict[str, Array]
     counts: Array | None = None
 
 
@@ -60,15 +60,20 @@ class Recognitions:
         ranking = self.model.top(strings, self.k, self.min_confidence)
         columns = {}
         for rank, labels in enumerate(ranking.labels.T):
-            columns[_ranked("prediction", rank)] = list(map(str, labels.tolist()))
+            columns[_ranked("prediction", rank)] = self._names[
+                self.model.classes_.searchsorted(labels)
+            ]
             columns[_ranked("confidence", rank)] = _probabilities(ranking.probabilities[:, rank])
-        for row in np.flatnonzero(~ranking.accepted).tolist():
-            columns["prediction"][row] = ""
+        columns["prediction"][~ranking.accepted] = ""
         if self.explain:
             explanations = list(map(self.model.explain, strings))
-            columns["prototype"] = [as_cell(reason.prototype) for reason in explanations]
-            columns["alignment"] = [_in_one_line(reason.edits) for reason in explanations]
+            columns["prototype"] = _cells(as_cell(reason.prototype) for reason in explanations)
+            columns["alignment"] = _cells(_in_one_line(reason.edits) for reason in explanations)
         return Answers(columns)
+
+    @cached_property
+    def _names(self) -> Array:
+        return _cells(map(str, self.model.classes_.tolist()))
 
 
 @dataclass(frozen=True)
@@ -120,13 +125,13 @@ class Lookups:
         is_shown[:, 0] = True  # A string with no match keeps its row.
         return Answers(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
 
-    def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, list[str]]:
+    def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, Array]:
         is_found = matches.indices[chosen] >= 0
         found, distances = matches.indices[chosen][is_found], matches.distances[chosen][is_found]
         entries = replace(matches, indices=found, distances=distances).strings
-        columns = {"match": list(map(as_cell, entries)), "distance": _distances(distances)}
+        columns = {"match": _cells(map(as_cell, entries)), "distance": _distances(distances)}
         if self.words:
-            columns["word"] = _pick(self.words, found.tolist())
+            columns["word"] = _cells(map(self.words.__getitem__, found.tolist()))
         return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
@@ -150,51 +155,53 @@ def write_answers(reader: DatasetReader, answer: Answerer, stream: TextIO) -> No
 
 def _answer_chunk(answer: Answerer, place: int, symbols: Symbols, columns: list[list[str]]) -> str:
     # Short strings recur, so each is split and answered once.
-    numbers = dict(zip(dict.fromkeys(columns[place]), count()))
-    added, counts = answer(split_cells(list(numbers), symbols))
-    picks = list(map(numbers.__getitem__, columns[place]))
+    cells = columns[place]
+    first_rows: dict[str, int] = {}
+    firsts = np.fromiter(map(first_rows.setdefault, cells, count()), np.int64, len(cells))
+    picks = (np.cumsum(firsts == np.arange(len(cells))) - 1)[firsts]
+    added, counts = answer(split_cells(list(first_rows), symbols))
     if counts is not None:
-        ends = offsets_of(counts).tolist()
-        rows = np.arange(len(picks)).repeat(counts[picks]).tolist()
-        picks = [pick for number in picks for pick in range(ends[number], ends[number + 1])]
-        columns = [_pick(column, rows) for column in columns]
-    return format_tsv([*columns, *(_pick(column, picks) for column in added.values())])
-
-
-def _pick(cells: list[str], places: list[int]) -> list[str]:
-    return list(map(cells.__getitem__, places))
+        starts, counts = offsets_of(counts)[picks], counts[picks]
+        rows = np.arange(len(cells)).repeat(counts)
+        picks = (starts - offsets_of(counts)[:-1])[rows] + np.arange(len(rows))
+        columns = [np.array(column, object)[rows].tolist() for column in columns]
+    return format_tsv([*columns, *(column[picks].tolist() for column in added.values())])
 
 
 def _ranked(name: str, rank: int) -> str:
     return f"{name}_{rank + 1}" if rank else name
 
 
-def _spell_distinct(values: Array, spell: Callable[[Any], str]) -> list[str]:
+def _cells(texts: Iterable[str]) -> Array:
+    return np.fromiter(texts, object)
+
+
+def _spell_distinct(values: Array, spell: Callable[[Any], str]) -> Array:
     """Spell each value, calling `spell` once for each distinct one."""
     distinct, inverse = np.unique(values, return_inverse=True)
-    return list(np.array(list(map(spell, distinct.tolist())), object)[inverse].tolist())
+    return _cells(map(spell, distinct.tolist())).take(inverse)
 
 
-def _distances(values: Array) -> list[str]:
+def _distances(values: Array) -> Array:
     return _spell_distinct(values, "{:.6g}".format)
 
 
-def _probabilities(values: Array) -> list[str]:
-    return list(_probability_cells()[np.rint(values * _PROBABILITY_STEPS).astype(int)].tolist())
+def _probabilities(values: Array) -> Array:
+    steps: Array = np.rint(values * _PROBABILITY_STEPS).astype(int)
+    return _probability_cells()[steps]
 
 
 @cache
 def _probability_cells() -> Array:
     """Every probability that can be printed: looking one up is quicker than formatting it."""
-    steps = range(_PROBABILITY_STEPS + 1)
-    return np.array([f"{step / _PROBABILITY_STEPS:.4f}" for step in steps], object)
+    return _cells(f"{step / _PROBABILITY_STEPS:.4f}" for step in range(_PROBABILITY_STEPS + 1))
 
 
-def _spread(cells: list[str], is_filled: Array) -> list[str]:
+def _spread(cells: Array, is_filled: Array) -> Array:
     """Put cells in the places that are filled, and leave the others empty."""
     spread = np.full(len(is_filled), "", object)
     spread[is_filled] = cells
-    return list(spread.tolist())
+    return spread
 
 
 def _in_one_line(alignment: "Alignment") -> str:

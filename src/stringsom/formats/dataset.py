@@ -89,7 +89,7 @@ class DatasetReader:
         """Yield some thousands of rows at a time, once their strings have been checked."""
         for rows in self.table.chunks:
             cells = rows.columns[self.places["strings"]]
-            if "" in cells and MissingCell in (types := list(map(type, cells))):
+            if not all(cells) and MissingCell in (types := list(map(type, cells))):
                 line = rows.lines[types.index(MissingCell)]
                 raise FormatError("the string is missing", self.table.name, line)
             if max(map(len, cells)) > MAX_STRING_LENGTH:

@@ -75,7 +75,12 @@ def write_tsv(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
 
 
 def _join(columns: Sequence[Sequence[str]]) -> str:
-    return "\n".join([*map("\t".join, zip(*columns, strict=True)), ""])
+    """One join of cells and separators, which is quicker than one for each row."""
+    step = 2 * len(columns)
+    pieces = (["\t"] * (step - 1) + ["\n"]) * len(columns[0])
+    for place, column in enumerate(columns):
+        pieces[2 * place :: step] = column
+    return "".join(pieces)
 
 
 def _quote(cell: str) -> str:
@@ -163,8 +168,9 @@ def _split_regular(block: str, delimiter: str, width: int) -> list[list[str]] | 
     if has_quotes and delimiter != "\t":
         return None
     # Each line end becomes a cell of its own, and these must then stand at equal steps.
-    cells = block.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
-    rows, step = block.count("\n"), width + 1
+    spaced = block.replace("\n", f"{delimiter}\n{delimiter}")
+    cells, rows, step = spaced.split(delimiter), (len(spaced) - len(block)) // 2, width + 1
+    cells.pop()
     if len(cells) != rows * step or cells[width::step].count("\n") != rows:
         return None
     if has_quotes and _OPEN_QUOTE.search(block, block.rfind("\n", 0, -1) + 1):

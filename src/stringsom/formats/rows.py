@@ -128,7 +128,7 @@ def tidy_rows(chunks: Iterable[Rows], header: list[str]) -> Iterator[Rows]:
     """
     for columns, lines in chunks:
         columns = [list(map(str.strip, column)) for column in columns]
-        if len(header) > 1 and ("" in columns[0] or header[0] in columns[0]):
+        if len(header) > 1 and (not all(columns[0]) or header[0] in columns[0]):
             not_data = {tuple(header), ("",) * len(header)}
             is_data = [row not in not_data for row in zip(*columns, strict=True)]
             columns = [list(compress(column, is_data)) for column in columns]

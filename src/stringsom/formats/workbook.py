@@ -1,4 +1,4 @@
-"""Spreadsheets: xlsx and ods."""
+"""Spreadsheets (xlsx)."""
 
 import io
 import lzma
