@@ -1,4 +1,5 @@
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,3 +177,9 @@ def test_bad_pairs_are_refused(arguments, message):
 def test_tokens_are_refused_by_a_model_of_characters(model):
     with pytest.raises(ss.StringSOMError, match="made of tokens"):
         ss.distance(["a"], ["b"], model)
+
+
+def test_a_model_of_the_first_release_still_opens():
+    model = ss.load(Path(__file__).parents[1] / "fixtures" / "edit-model.som")
+    distances = ss.cdist(["bcb", "?", ""], ["accb"], model).ravel()
+    assert distances == pytest.approx([3.9804, 21.5109, 14.0831], abs=1e-3)

@@ -318,3 +318,16 @@ def test_mistakes_get_clear_errors(action, message):
 
 def test_real_phones_are_recognized_better_than_by_a_linear_svm(english_phones):
     assert ss.cross_validate(ss.StringLVQ(), *english_phones).error_rate < 0.167
+
+
+@pytest.mark.parametrize(
+    ("method", "confidences"),
+    [
+        ("learned", [0.9778, 0.9918, 0.9925, 0.7172, 0.5897]),
+        ("paper", [0.4714, 0.8891, 0.4844, 0.4714, 0.8463]),
+    ],
+)
+def test_a_recognizer_of_the_first_release_still_opens(method, confidences):
+    best = ss.load(FIXTURES / f"recognizer-{method}.som").top(["bade", "kda", "pene?", "ana", ""])
+    assert best.labels[:3, 0].tolist() == ["pata", "kata", "pana"]
+    assert best.probabilities[:, 0] == pytest.approx(confidences, abs=1e-3)

@@ -1,6 +1,7 @@
 """Move all costs so that each sample's own class outscores the others: LVQ, by gradient."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,14 +12,19 @@ from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import leaf
+from stringsom.symbols.packed import Packed, offsets_of
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
 _SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
-_LARGEST_STEP = 0.25  # In the log of a weight.
+_LARGEST_STEP = 0.3  # In the log of a weight.
 _FIRST_SQUARE = 0.5
-# A sample goes on teaching until its class leads by about this much, in log odds.
-_MARGIN = 2.5
+# A sample goes on teaching until its class leads by about this much, in log odds. A rare class
+# needs more, or the many samples of the others would crowd it out.
+_MARGIN, _MARGIN_FOR_RARITY = 2.5, 0.6
 _SLIGHTEST_PULL = 5e-3
+# With up to so many symbols a class, these shares of strings are cut short and of symbols swapped.
+_SCARCE, _CUT_STRINGS, _SWAPPED_SYMBOLS = 50, 0.3, 0.15
+_FEWEST_A_ROUND = 96
 
 
 def descend(
@@ -28,26 +34,43 @@ def descend(
 
     The loss is the cross-entropy of the classes' probabilities, and the steps are Adagrad's.
     """
-    descent = _Descent(scorer.copy(), samples.sizes > 0)
+    descent = _Descent(scorer.copy(), samples)
     cells = scorer.profiles.starts[-1] * (samples.strings.lengths.mean() + 1)
-    count = int(min(len(samples), _SAMPLES_A_ROUND, 1 + _CELLS_A_ROUND / cells))
+    count = int(
+        min(max(len(samples), _FEWEST_A_ROUND), _SAMPLES_A_ROUND, 1 + _CELLS_A_ROUND / cells)
+    )
     batches = slices(count, int(min(_SAMPLES_A_BATCH, 1 + _CELLS_A_BATCH / cells)))
+    symbols_a_class = len(samples.strings.codes) / np.count_nonzero(samples.sizes)
+    scarcity = float(_SCARCE / max(_SCARCE, symbols_a_class)) ** 2
     ends = np.cumsum(samples.weights)
     while True:
         # Evenly spaced draws take each sample in proportion to its weight, with little noise.
         drawn = ends.searchsorted((random.random() + np.arange(count)) * (ends[-1] / count))
         drawn = random.permutation(np.minimum(drawn, len(samples) - 1))
-        errors = sum(descent.step(samples[np.sort(drawn[batch])]) for batch in batches)
+        parts = (samples[np.sort(drawn[batch])] for batch in batches)
+        errors = sum(descent.step(_distorted(part, scarcity, random)) for part in parts)
         yield descent.scorer.copy(), errors / count
+
+
+def _distorted(batch: Labelled, scarcity: float, random: np.random.Generator) -> Labelled:
+    """Damage some samples, so that a class with few does not come to rely on all of each."""
+    codes, offsets, lengths = batch.strings.codes, batch.strings.offsets, batch.strings.lengths
+    is_swapped = random.random(len(codes)) < scarcity * _SWAPPED_SYMBOLS
+    codes = np.where(is_swapped, random.permutation(codes), codes)
+    is_cut = random.random(len(batch)) < scarcity * _CUT_STRINGS
+    kept = np.where(is_cut, np.ceil(random.random(len(batch)) * lengths), lengths).astype(np.int64)
+    is_kept = np.arange(len(codes)) < np.repeat(offsets[:-1] + kept, lengths)
+    return replace(batch, strings=Packed(codes[is_kept], offsets_of(kept), batch.strings.alphabet))
 
 
 class _Descent:
     """A scorer that changes in place, and the summed squares of its gradients so far."""
 
-    def __init__(self, scorer: ProfileScorer, has_samples: Array) -> None:
+    def __init__(self, scorer: ProfileScorer, samples: Labelled) -> None:
         self.scorer = scorer
         # A word with no samples would only ever lose, so it stays out of the contest.
-        self.handicaps = np.where(has_samples, 0, -np.inf).astype(np.float32)[:, None]
+        self.handicaps = np.where(samples.sizes > 0, 0, -np.inf).astype(np.float32)[:, None]
+        self.margins = _MARGIN - _MARGIN_FOR_RARITY * samples.log_priors
         layout = Layout.of(scorer.prototypes.strings)
         self.largest_steps = layout.spread(np.full(len(layout.slots), _LARGEST_STEP, np.float32), 0)
         self.squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
@@ -58,7 +81,7 @@ class _Descent:
         votes = scorer.votes(batch.strings)
         scores = scorer.scores(votes) + self.handicaps
         errors = int(np.count_nonzero(scores.argmax(axis=0) != batch.labels))
-        scores[truth] -= _MARGIN
+        scores[truth] -= self.margins[batch.labels]
         class_pulls = -softmax(scores, axis=0)
         class_pulls[truth] += 1
         pulls = votes.shares * class_pulls[scorer.prototypes.labels]

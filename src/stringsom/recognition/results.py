@@ -13,7 +13,8 @@ from stringsom.runtime.arrays import Array
 class History:
     """Error rates from 0 to 1 in each round of LVQ, and how many rounds the recognizer kept.
 
-    Where samples were held out to choose that number, both curves are of that trial run.
+    Where samples were held out to choose that number, both curves are of that trial run. The
+    default method distorts a very small training set as it goes, which raises its training error.
     """
 
     training_error: Array = field(default_factory=lambda: np.empty(0))

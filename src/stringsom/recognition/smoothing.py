@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from stringsom.metrics.edit_model import EditModel
-from stringsom.metrics.forward import Layout
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -33,8 +32,7 @@ def own_probabilities(prototypes: Labelled, counts: Array, model: EditModel) -> 
         np.array([blended[kind].sum(axis=0) for kind in (paired, inserted, deleted)])
     )
     # The shared costs of a small training set are no surer than its own counts.
-    class_weights = prototypes.class_weights[prototypes.labels]
-    strength = np.minimum(_SHARED_SYMBOLS, class_weights / 2)[Layout.of(prototypes.strings).owners]
+    strength = min(_SHARED_SYMBOLS, prototypes.class_weights.mean() / 2)
 
     usual = _normalised(shared[paired])
     confusions = _confusions(model, prototypes.strings)
