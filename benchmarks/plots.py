@@ -9,16 +9,18 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from harness import best_time
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import RegularPolygon
 from samples import noisy_words
+from scipy.sparse import csr_array
 from sklearn.cluster import AgglomerativeClustering
 
 import stringsom as ss
 from stringsom import plots
 from stringsom.lm import CKYSOM
-from stringsom.maps.clusters import cluster_units
+from stringsom.maps.clusters import cluster_units, embed
 
 SIZES = [((3, 4), 120), ((13, 9), 3000), ((40, 30), 12_000)]
 PLAIN_MAP = "a patch and a text for each unit"
@@ -42,9 +44,10 @@ def blank_figure():
     figure.savefig(io.BytesIO(), format="png", dpi=160)
 
 
-def average_linkage(som):
-    distances = ss.cdist(som.prototypes_, som.prototypes_, n_jobs=1)
-    AgglomerativeClustering(8, metric="precomputed", linkage="average").fit(distances)
+def unweighted_ward(som):
+    ends, units = tuple(som.grid_.edges.T), len(som.grid_)
+    links = csr_array((np.ones(len(som.grid_.edges)), ends), shape=(units, units))
+    AgglomerativeClustering(8, connectivity=links).fit(embed(som.prototypes_, som.metric_))
 
 
 def python(*arguments):
@@ -59,24 +62,24 @@ def run(report):
             strings = noisy_words(draw, count, 12 * max(1, count // 3000))
             som = ss.StringSOM(shape, n_jobs=1).fit(strings, [len(string) for string in strings])
             maps(report, som, strings, folder)
+        commands(report, ss.StringSOM().fit(strings), folder)
         others(report, noisy_words(draw, 2000, 20), folder)
 
 
 def maps(report, som, strings, folder):
     size, picture = "{}×{}".format(*som.shape), folder / "figure.png"
+    plain = best_time(partial(plain_map, som))
     for kind in ("u-matrix", "hits", "classes", "clusters"):
-        save = partial(plots.save, som, picture, kind)
-        report.compare(
-            f"{kind} figure, {size}", save, PLAIN_MAP, partial(plain_map, som), memory=False
-        )
+        seconds = best_time(partial(plots.save, som, picture, kind))
+        report.record(f"{kind} figure, {size}", seconds, PLAIN_MAP, plain)
     save = partial(plots.save, som, picture, "sammon", strings)
     project = partial(ss.sammon, strings)
     report.compare(
         f"sammon figure, {len(strings):,} strings", save, "`sammon` alone", project, memory=False
     )
-    linkage = partial(average_linkage, som)
+    linkage = partial(unweighted_ward, som)
     report.compare(
-        f"`cluster_units`, {size}", partial(cluster_units, som), "scikit-learn, unweighted", linkage
+        f"`cluster_units`, {size}", partial(cluster_units, som), "scikit-learn's Ward", linkage
     )
 
     def align_each():
@@ -91,13 +94,15 @@ def maps(report, som, strings, folder):
         align_each,
         memory=False,
     )
-    som.save(folder / "map.som")
-    load = partial(python, "-c", f"import stringsom; stringsom.load({str(folder / 'map.som')!r})")
-    for command, *options in [("info",), ("plot", "-o", picture)]:
-        call = partial(python, "-m", "stringsom", command, folder / "map.som", *options)
-        report.compare(
-            f"`stringsom {command}`, {size}", call, "loading the model", load, memory=False
-        )
+
+
+def commands(report, som, folder):
+    model = folder / "map.som"
+    som.save(model)
+    loading = best_time(partial(python, "-c", f"import stringsom; stringsom.load({str(model)!r})"))
+    for command, *options in [("info",), ("plot", "-o", folder / "figure.png")]:
+        seconds = best_time(partial(python, "-m", "stringsom", command, model, *options))
+        report.record(f"`stringsom {command}`", seconds, "loading the model", loading)
 
 
 def others(report, strings, folder):

@@ -1,7 +1,7 @@
 """Group the units of a map into connected regions of like prototypes."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from stringsom.maps.grid import NO_UNIT, Grid
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.choice import MetricLike
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.progress import track
 from stringsom.search.scan import cdist
 from stringsom.symbols.packing import pack
 
@@ -63,17 +64,17 @@ def _ward(grid: Grid, vectors: Array, weights: Array) -> tuple[Array, Array]:
     weights = np.pad(weights, (0, units - 1))
     touching = {unit: set(row) - {NO_UNIT} for unit, row in enumerate(grid.neighbours.tolist())}
 
-    def offers(cluster: int, others: list[int]) -> list[tuple[float, int, int]]:
-        gaps = means[others] - means[cluster]
-        costs = np.einsum("ij,ij->i", gaps, gaps) / (1 / weights[others] + 1 / weights[cluster])
+    def offers(firsts: Array, seconds: Array) -> Iterator[tuple[float, int, int]]:
+        gaps = means[firsts] - means[seconds]
+        costs = np.einsum("ij,ij->i", gaps, gaps) / (1 / weights[firsts] + 1 / weights[seconds])
         # Single precision lets equal costs tie, whatever order BLAS summed the vectors in.
         rounded = costs.round(12).astype(np.float32).tolist()
-        return [(cost, other, cluster) for cost, other in zip(rounded, others, strict=True)]
+        return zip(rounded, firsts.tolist(), seconds.tolist(), strict=True)
 
-    queue = [offer for unit in range(units) for offer in offers(unit, list(touching[unit]))]
+    queue = list(offers(*grid.edges.T))
     heapq.heapify(queue)
     merges, costs = np.empty((units - 1, 2), np.int64), np.empty(units - 1)
-    for step, joined in enumerate(range(units, 2 * units - 1)):
+    for step, joined in track(enumerate(range(units, 2 * units - 1)), "Clustering", units - 1):
         cost, first, second = heapq.heappop(queue)
         while first not in touching or second not in touching:
             cost, first, second = heapq.heappop(queue)
@@ -84,7 +85,8 @@ def _ward(grid: Grid, vectors: Array, weights: Array) -> tuple[Array, Array]:
         for other in touching[joined]:
             touching[other].difference_update((first, second))
             touching[other].add(joined)
-        for offer in offers(joined, list(touching[joined])):
+        others = np.fromiter(touching[joined], np.int64)
+        for offer in offers(others, np.full_like(others, joined)):
             heapq.heappush(queue, offer)
     return merges, costs
 

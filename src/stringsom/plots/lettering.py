@@ -33,7 +33,8 @@ class Lettering(Artist):
 
     With a `cell`, a width and height in data units, each text is wrapped, shrunk and at last
     shortened to fit it, in its own one of `inks`. Where there is no cell or too small a one, texts
-    that have `weights` are written on tags: the heaviest first, and as many as do not overlap.
+    that have `weights` are written on tags: the heaviest first, and as many as do not overlap,
+    `tag_rise` points over their places.
     """
 
     points: Array
@@ -42,6 +43,7 @@ class Lettering(Artist):
     cell: tuple[float, float] | None = None
     inks: Array | None = None
     tag_points: float = 9.0
+    tag_rise: float = 0.0
 
     zorder = 5
 
@@ -101,7 +103,8 @@ class Lettering(Artist):
         free = np.arange(len(shown))
         while len(free):
             tag = free[0]
-            yield self._line(x[tag], y[tag], texts[tag], size, color=self._ink, bbox=self._tag)
+            place = x[tag], y[tag] + self.tag_rise
+            yield self._line(*place, texts[tag], size, color=self._ink, bbox=self._tag)
             is_beside = np.abs(x[free] - x[tag]) > reach[free] + reach[tag] + gap_x
             free = free[is_beside | (np.abs(y[free] - y[tag]) > gap_y)]
 

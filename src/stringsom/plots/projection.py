@@ -107,7 +107,8 @@ def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[
 
 def _name_commonest(ax: Axes, points: Array, texts: list[str], counts: Array) -> None:
     named = np.argsort(-counts, kind="stable")[:_MOST_NAMED_STRINGS]
-    ax.add_artist(Lettering(points[named], [texts[i] for i in named], counts[named], tag_points=8))
+    tags = [texts[index] for index in named]
+    ax.add_artist(Lettering(points[named], tags, counts[named], tag_points=8, tag_rise=12))
 
 
 def _name_classes(ax: Axes, points: Array, groups: Array, names: list[str]) -> None:
