@@ -150,6 +150,10 @@ def test_each_cluster_can_have_its_own_length():
     assert ss.consensus([["CCTG", "CTG", "CTG"]] * 3, [3, 4, None]) == ["CTG", "CCTG", "CTG"]
 
 
+def test_a_length_that_is_far_from_the_reads_is_not_forced_on_them():
+    assert ss.consensus([["CCTG", "CTG", "CTG"], ["ACGT" * 50] * 3], 100) == ["CTG", "ACGT" * 50]
+
+
 def test_strays_empty_and_cut_reads_do_no_harm():
     rng = random.Random(2)
     original = "".join(rng.choices("ACGT", k=200))
@@ -209,7 +213,7 @@ def test_an_edit_model_is_learned_without_the_truth():
         ({"clusters": ["ACGT", "AGT"]}, InputTypeError, "each cluster"),
         ({"clusters": [["a"], ["a", None]]}, InputError, "cluster 1, the string in row 1"),
         ({"clusters": [["a"], [["a"]]]}, InputTypeError, "tokens"),
-        ({"clusters": [["a" * 5001]]}, LimitError, "5,000"),
+        ({"clusters": [["a" * 10_001]]}, LimitError, "10,000"),
         ({"length": -1}, InputError, "at least 0"),
         ({"length": 2.5}, InputTypeError, "whole number"),
         ({"length": [1, 2]}, InputError, "2 lengths"),

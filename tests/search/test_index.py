@@ -22,6 +22,8 @@ from stringsom.search.found import GAVE_UP
 from stringsom.search.scan import scan_nearest
 from stringsom.symbols.packing import pack
 
+pytestmark = pytest.mark.kernels
+
 LETTERS = "abcdefghij"
 FILTERED = ["levenshtein", "osa", "feature", "trigrams", "weighted", "learned"]
 

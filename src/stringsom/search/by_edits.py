@@ -1,15 +1,14 @@
-"""Exact search under edit distances, at unit costs and at a user's own."""
+"""Exact search under the Levenshtein and OSA distances."""
 
 import numpy as np
 
 from stringsom.metrics.levenshtein import Levenshtein
-from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
 from stringsom.search.diagonals import bounded_distance
-from stringsom.search.filtered import ANY_RADIUS, Search, Wanted
-from stringsom.search.found import GAVE_UP, Found
+from stringsom.search.filtered import Search, Wanted
+from stringsom.search.found import Found
 from stringsom.search.planes import (
     BLOCK,
     Planes,
@@ -25,12 +24,10 @@ from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
 _MOST_PLANES = 32  # Rarer symbols share theirs. Saved indexes depend on it.
-_ROUNDING = 1e-4  # Relative; more than float32 loses in adding up the costs of a radius of edits.
-_SPARE_GUESSES = 3
 
 
 class UnitCostSearch(Search[Levenshtein]):
-    """The search under the Levenshtein and OSA distances."""
+    """The query's automaton, over planes that tell which symbol stands at each position."""
 
     has_filter = True
 
@@ -61,50 +58,6 @@ class UnitCostSearch(Search[Levenshtein]):
         """The `k` nearest within each query's own radius. A negative one gives the query up."""
         swaps = bool(self.metric.transpositions)
         return Found(*_search(self._arrays, swaps, queries.codes, queries.offsets, radii, k))
-
-
-class WeightedSearch(Search[WeightedLevenshtein]):
-    """The search at a user's costs. A distance of d allows d / (the cheapest edit) edits."""
-
-    has_filter = True
-
-    def __init__(
-        self, references: Packed, metric: WeightedLevenshtein, saved: State | None = None
-    ) -> None:
-        super().__init__(references, metric)
-        self.unit = UnitCostSearch(references, Levenshtein(), saved)
-
-    def state(self) -> State:
-        return self.unit.state()
-
-    def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        cheapest = self._cheapest_edits(queries)
-        bounds = np.minimum(self._kth_distance_at_most(wanted, queries), wanted.max_distance)
-        is_bounded = bounds < cheapest * ANY_RADIUS  # Free edits bound nothing.
-        radii = np.full(len(queries), GAVE_UP)
-        radii[is_bounded] = bounds[is_bounded] * (1 + _ROUNDING) / cheapest[is_bounded]
-        counts, candidates, _ = self.unit.within(radii, len(self.references), queries)
-        return self.verify(wanted, queries, counts, candidates)
-
-    def _kth_distance_at_most(self, wanted: Wanted, queries: Packed) -> Array:
-        """A bound for each query, from the references that are nearest at unit costs."""
-        bounds = np.full(len(queries), np.inf)
-        if wanted.k < len(self.references):
-            counts, guesses, _ = self.unit.filter(
-                Wanted(wanted.k + _SPARE_GUESSES, np.inf), queries
-            )
-            best = self.verify(Wanted(wanted.k, np.inf), queries, counts, guesses)
-            bounds[counts != GAVE_UP] = best.distances[wanted.k - 1 :: wanted.k]
-        return bounds
-
-    def _cheapest_edits(self, queries: Packed) -> Array:
-        """The least that any one edit of each query can cost."""
-        costs = self.metric.costs(queries.alphabet)
-        by_class = np.minimum(costs.substitution.min(axis=1), costs.deletion)
-        cheapest = np.full(len(queries), costs.insertion.min())
-        rows = np.repeat(np.arange(len(queries)), queries.lengths)
-        np.minimum.at(cheapest, rows, by_class[costs.classes[queries.codes]])
-        return cheapest
 
 
 @kernel

@@ -12,8 +12,8 @@ import numpy as np
 from stringsom.metrics.edit_model import EditModel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.search.filtered import Search, Wanted
-from stringsom.search.found import GAVE_UP, Found, most_candidates
+from stringsom.search.by_costs import BoundedSearch
+from stringsom.search.found import GAVE_UP, most_candidates
 from stringsom.search.planes import spelling_keys
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
@@ -22,61 +22,71 @@ from stringsom.symbols.packed import Packed, offsets_of
 # a node's children end where those of the next begin. At an end, the symbol is -1 - the reference.
 _CONTEXT, _SYMBOL, _FIRST_CHILD = 0, 1, 2
 
-# The work about doubles with each step from one distance to the next.
-_FIRST_DISTANCE, _LEAST_STEP, _RELATIVE_STEP = 4.0, 1.5, 0.12
 _FURTHEST = 600.0  # Its probability still fits in a float64.
-_ROUNDING = 1e-3  # In distance; more than the scan's float32 results are off by.
+_ROUNDING = 2e-3  # In distance; more than the scan's float32 and the dropped cells are off by.
+_NEGLIGIBLE = (
+    1e-4  # Of the least chance wanted: the most that all dropped cells of a path add up to.
+)
 _MOST_CELLS = 10_000_000
 
 
-class _Model(NamedTuple):
-    """An `EditModel` as the kernels read it."""
+class _Walk(NamedTuple):
+    """The trie and its model, and the memory that a walk writes to."""
 
+    nodes: Array
     weights: Array  # (contexts, events)
     classes: Array
     first_insertion: int
     deleted: int
     kept: int
+    rows: Array  # (levels, query's length + 1): the chance of each beginning of the query
+    stack: Array  # (levels, 3): the next node, the end of its siblings, and their row's used cells
 
 
-class LearnedCostSearch(Search[EditModel]):
+class LearnedCostSearch(BoundedSearch[EditModel]):
     """The search under an `EditModel`."""
 
-    has_filter = True
+    spare_guesses = 7
+    symbols_a_chunk = 400
 
     def __init__(self, references: Packed, metric: EditModel, saved: State | None = None) -> None:
-        super().__init__(references, metric)
+        super().__init__(references, metric, saved)
         if saved is None:
-            symbols = np.insert(references.codes, references.offsets[1:], -1)
-            contexts = metric.contexts.of(metric.events.classes(references.alphabet)[symbols])
-            ranks = np.arange(len(references.alphabet), dtype=np.int32)
-            order = spelling_keys(references, ranks, 0, 63).argsort()
-            starts = offsets_of(references.lengths + 1)
-            self.nodes = _build(contexts, symbols, starts, order, references.longest)
+            self.nodes = _trie(references, metric)
         else:
             self.nodes = nodes = checked_array(saved["nodes"], np.int32, [None, 3])
             checked_array(nodes[:, _CONTEXT], np.int32, [None], 0, len(metric.contexts) - 1)
             checked_array(nodes[:, _SYMBOL], np.int32, [None], low=-len(references))
-            children = nodes[:, _FIRST_CHILD]
-            if children[0] < 0 or children[-1] != len(nodes) - 1 or (np.diff(children) < 0).any():
+            children = checked_array(nodes[:, _FIRST_CHILD], np.int32, [None], 0, len(nodes) - 1)
+            if not len(nodes) or (np.diff(children) < 0).any():
                 raise ValueError("the nodes do not form a trie")
 
     def state(self) -> State:
-        return {"nodes": self.nodes}
+        return {**super().state(), "nodes": self.nodes}
 
-    def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        events, depth = self.metric.events, self.references.longest + 1
-        if depth * (queries.longest + 1) > _MOST_CELLS:
-            return self.nothing(len(queries))
-        weights = self.metric.weights.reshape(-1, events.count)
-        classes = events.classes(queries.alphabet)
-        model = _Model(weights, classes, events.inserted.start, events.deleted, events.kept)
-        rows = np.empty((depth + 1, queries.longest + 1))
-        strings, furthest = (queries.codes, queries.offsets), float(wanted.max_distance)
-        counts, candidates = _search(
-            self.nodes, model, strings, rows, len(self.references), wanted.k, furthest
+    def shortlists(self, bounds: Array, queries: Packed) -> tuple[Array, Array]:
+        events, levels = self.metric.events, self.references.longest + 2
+        width = min(queries.longest + 1, _MOST_CELLS // levels)
+        walk = _Walk(
+            self.nodes,
+            self.metric.weights.reshape(-1, events.count),
+            events.classes(queries.alphabet),
+            events.inserted.start,
+            events.deleted,
+            events.kept,
+            np.empty((levels, width)),
+            np.empty((levels, 3), np.int64),
         )
-        return self.verify(wanted, queries, counts, candidates)
+        room = most_candidates(len(self.references))
+        return _shortlists(walk, queries.codes, queries.offsets, bounds, room)
+
+
+def _trie(references: Packed, model: EditModel) -> Array:
+    symbols = np.insert(references.codes, references.offsets[1:], -1)
+    contexts = model.contexts.of(model.events.classes(references.alphabet)[symbols])
+    ranks = np.arange(len(references.alphabet), dtype=np.int32)
+    order = spelling_keys(references, ranks, 0, 63).argsort()
+    return _build(contexts, symbols, offsets_of(references.lengths + 1), order, references.longest)
 
 
 @kernel
@@ -105,73 +115,42 @@ def _build(contexts: Array, symbols: Array, starts: Array, order: Array, longest
 
 
 @kernel
-def _search(
-    nodes: Array,
-    model: _Model,
-    queries: tuple[Array, Array],
-    rows: Array,
-    references: int,
-    k: int,
-    furthest: float,
+def _shortlists(
+    walk: _Walk, codes: Array, offsets: Array, bounds: Array, room: int
 ) -> tuple[Array, Array]:
-    """For each query, candidates that include its `k` nearest: their numbers, and all in a row."""
-    codes, bounds = queries
-    room = most_candidates(references)
-    counts, total = np.empty(len(bounds) - 1, np.int64), 0
-    candidates, best = np.empty(len(counts) * room, np.int64), np.empty(min(k, room))
-    stack, events = np.empty((len(rows), 2), np.int64), np.empty(rows.shape[1], np.int64)
-    for row in range(len(counts)):
-        query, counts[row] = codes[bounds[row] : bounds[row + 1]], GAVE_UP
-        for position, symbol in enumerate(query):
-            events[position] = model.classes[symbol]
-        distance = min(_FIRST_DISTANCE, furthest) if k < references else furthest
-        while distance <= _FURTHEST:
-            best[:] = least = np.exp(-distance)
-            out = candidates[total : total + room]
-            count = _descend(nodes, model, query, events, rows, stack, best, out)
-            if count == GAVE_UP:
-                break
-            if best[-1] > least or distance == furthest:
-                counts[row], total = count, total + count
-                break
-            distance = min(distance + max(_LEAST_STEP, distance * _RELATIVE_STEP), furthest)
+    counts, total = np.empty(len(bounds), np.int64), 0
+    candidates = np.empty(len(bounds) * room, np.int64)
+    for row, bound in enumerate(bounds):
+        query, counts[row] = codes[offsets[row] : offsets[row + 1]], GAVE_UP
+        if bound <= _FURTHEST and len(query) < walk.rows.shape[1]:
+            least = np.exp(-bound - _ROUNDING)
+            counts[row] = _descend(walk, query, least, candidates[total : total + room])
+            total += max(counts[row], 0)
     return counts, candidates[:total]
 
 
 @leaf
-def _descend(
-    nodes: Array,
-    model: _Model,
-    query: Array,
-    events: Array,
-    rows: Array,
-    stack: Array,
-    best: Array,
-    candidates: Array,
-) -> int:
-    """Write the references about as likely as the last of `best`, which rises as they are found."""
-    rows[0, :] = 0
-    rows[0, 0] = 1
-    stack[0, 0], stack[0, 1] = 0, nodes[0, _FIRST_CHILD]
-    level, count, steps_left = 0, 0, len(nodes) // 2 + len(candidates)
+def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
+    """Write the references that give `query` with at least this chance."""
+    nodes, stack, level, count = walk.nodes, walk.stack, 0, 0
+    stack[0, 0], stack[0, 1], stack[0, 2] = 0, nodes[0, _FIRST_CHILD], 1
+    walk.rows[0, 0], negligible = 1, least * _NEGLIGIBLE / len(stack)
+    steps_left = len(nodes)  # Only a damaged trie needs more.
     while level >= 0:
         node = stack[level, 0]
         if node == stack[level, 1]:
             level -= 1
             continue
-        stack[level, 0] += 1
-        steps_left -= 1
+        stack[level, 0], steps_left = node + 1, steps_left - 1
         if not steps_left or count == len(candidates):
             return GAVE_UP
-        symbol, weights = nodes[node, _SYMBOL], model.weights[nodes[node, _CONTEXT]]
-        chance = _advance(weights, model, symbol, query, events, rows[level], rows[level + 1])
-        if chance < best[-1] * (1 - _ROUNDING):
+        chance = _advance(walk, node, level, query, negligible)
+        if chance < least:
             continue
-        if symbol < 0:
-            candidates[count] = -1 - symbol
+        if nodes[node, _SYMBOL] < 0:
+            candidates[count] = -1 - nodes[node, _SYMBOL]
             count += 1
-            _insert(best, chance)
-        elif level + 2 < len(rows):
+        elif level + 2 < len(stack):
             level += 1
             stack[level, 0] = nodes[node, _FIRST_CHILD]
             stack[level, 1] = nodes[node + 1, _FIRST_CHILD]
@@ -179,27 +158,22 @@ def _descend(
 
 
 @inline
-def _advance(
-    weights: Array, model: _Model, symbol: int, query: Array, events: Array, row: Array, out: Array
-) -> float:
-    """Pass one column: the chance of the whole query at an end, else that of any beginning."""
-    deleted, reached = weights[np.uint64(model.deleted)], row[0]
+def _advance(walk: _Walk, node: int, level: int, query: Array, negligible: float) -> float:
+    """Pass one column: the chance of the whole query at an end, else that of any beginning.
+
+    A row ends where only insertions lead on, and their chance has become `negligible`.
+    """
+    symbol, weights = walk.nodes[node, _SYMBOL], walk.weights[walk.nodes[node, _CONTEXT]]
+    row, out, used = walk.rows[level], walk.rows[level + 1], walk.stack[level, 2]
+    deleted, reached, done = weights[np.uint64(walk.deleted)], row[0], 0
     total = out[0] = reached * deleted
-    for position in range(len(query)):
-        event = events[position]
-        paired = reached * weights[np.uint64(model.kept if query[position] == symbol else event)]
-        reached = row[position + 1] + reached * weights[np.uint64(model.first_insertion + event)]
-        out[position + 1] = paired + reached * deleted
-        total += out[position + 1]
-    return float(reached * deleted if symbol < 0 else total)
-
-
-@inline
-def _insert(best: Array, chance: float) -> None:
-    """Put `chance` in its place in a falling list, whose last drops out."""
-    place = len(best) - 1
-    if chance > best[place]:
-        while place and best[place - 1] < chance:
-            best[place] = best[place - 1]
-            place -= 1
-        best[place] = chance
+    while done < len(query) and (done < used or reached > negligible):
+        observed, done = query[np.uint64(done)], done + 1
+        event = walk.classes[np.uint32(observed)]
+        paired = reached * weights[np.uint64(walk.kept if observed == symbol else event)]
+        reached *= weights[np.uint64(walk.first_insertion + event)]
+        reached += row[np.uint64(done)] if done < used else 0.0
+        out[np.uint64(done)] = paired + reached * deleted
+        total += paired + reached * deleted
+    walk.stack[level + 1, 2] = done + 1
+    return float(total if symbol >= 0 else reached * deleted * (done == len(query)))

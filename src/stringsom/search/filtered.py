@@ -21,9 +21,7 @@ M = TypeVar("M", bound=Metric)
 MAX_MATCHES = 200_000_000
 ANY_RADIUS = 2**20
 
-_SYMBOLS_A_CHUNK = 3000
 _LONGEST_SORTED_LIST = 256  # A scan keeps its k nearest by insertion, which is slow for a large k.
-_CANDIDATES_A_GROUP = 256
 
 
 class Wanted(NamedTuple):
@@ -41,6 +39,7 @@ class Search(Generic[M]):
     """An exact search of some references. This class only scans; subclasses add filters."""
 
     has_filter: ClassVar[bool] = False
+    symbols_a_chunk: ClassVar[int] = 3000  # Of queries.
 
     def __init__(self, references: Packed, metric: M, saved: State | None = None) -> None:
         """Build the filter, or check and adopt the `saved` one."""
@@ -69,7 +68,7 @@ class Search(Generic[M]):
             if found.counts[0] != GAVE_UP:
                 return found
         else:
-            runs = slices_by_cost(queries.lengths + 4, _SYMBOLS_A_CHUNK)
+            runs = slices_by_cost(queries.lengths + 4, self.symbols_a_chunk)
             found = _in_chunks(self.filter, wanted, [queries[run] for run in runs], n_jobs)
         (given_up,) = (found.counts == GAVE_UP).nonzero()
         if not len(given_up):
@@ -83,25 +82,8 @@ class Search(Generic[M]):
         """All the references, laid out for scanning when that is first needed."""
         return Scan(self.references, self.metric)
 
-    def verify(self, wanted: Wanted, queries: Packed, counts: Array, candidates: Array) -> Found:
-        """The best of each query's run of `candidates`, which must include its true results.
-
-        A few queries at a time are compared with all of their candidates together. That fills the
-        vector lanes, and it gives the very distances that a full scan gives.
-        """
-        rows = np.flatnonzero(counts != GAVE_UP)
-        offsets, parts = offsets_of(counts[rows]), []
-        for group in slices_by_cost(counts[rows] + 8, _CANDIDATES_A_GROUP):
-            indices = np.unique(candidates[offsets[group.start] : offsets[group.stop]])
-            some = queries[rows[group]]
-            part = _scan(Scan(self.references[indices], self.metric), wanted, some)
-            parts.append(part._replace(indices=indices[part.indices]))
-        found, counts = Found.concatenate([self.nothing(0), *parts]), counts.copy()
-        counts[rows] = found.counts
-        return found._replace(counts=counts)
-
     def _scan_all(self, wanted: Wanted, queries: Packed) -> Found:
-        return _scan(self.scan, wanted, queries)
+        return scan_for(self.scan, wanted, queries)
 
 
 def check_matches(count: int) -> None:
@@ -125,7 +107,8 @@ def _in_chunks(
     return Found.concatenate(parts)
 
 
-def _scan(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
+def scan_for(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
+    """The results of comparing `queries` with every reference of `scan`."""
     if min(wanted.k, len(scan.references)) <= _LONGEST_SORTED_LIST:
         indices, distances = scan.nearest(queries, wanted.k)
         is_near = distances <= wanted.max_distance

@@ -19,7 +19,8 @@ from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import thread_count
-from stringsom.search.by_edits import UnitCostSearch, WeightedSearch
+from stringsom.search.by_costs import WeightedSearch
+from stringsom.search.by_edits import UnitCostSearch
 from stringsom.search.by_prefixes import LearnedCostSearch
 from stringsom.search.by_votes import FeatureSearch
 from stringsom.search.filtered import Search, Wanted, check_matches
@@ -83,7 +84,7 @@ class Index(Saveable, saved_as="search.Index"):
     >>> index = Index(["spelling", "spewing", "peeling", "sapling"], weights=[90, 5, 20, 10])
     >>> matches = index.query(["speling", "saplings"], k=2)
     >>> matches.strings, matches.distances.tolist()
-    ([['spelling', 'spewing'], ['sapling', 'spelling']], [[1, 1], [1, 3]])
+    ([['spelling', 'spewing'], ['sapling', 'spelling']], [[1, 1], [1, 4]])
     >>> index.lookup("peling")
     [Match(string='peeling', distance=1, index=2)]
     """

@@ -21,9 +21,8 @@ from stringsom.symbols.packed import Packed
 PAIR, INSERT, DELETE = range(3)
 
 _MOST_CLASSES = 32
-_LEAST_COVER = (
-    0.8  # If so many classes cover less, the symbols are words, and all are treated alike.
-)
+# If the classes would cover less of the reads, the symbols are words, and all are treated alike.
+_LEAST_COVER = 0.8
 # Errors that fall on rare symbols fall on a few that look or sound alike, however many there are.
 _MOST_RIVALS = 8
 _LONGEST_HISTORY = 3
@@ -92,7 +91,7 @@ class Channel:
             level = events.reshape(len(self.members) ** length, -1, *events.shape[1:]).sum(axis=1)
             prior = np.repeat(chances, len(level) // len(chances), axis=0)
             rows = (table.reshape(-1, events.shape[-1]) for table in (level, prior))
-            chances = shrink(*rows).reshape(level.shape)
+            chances = shrink(*rows).reshape(level.shape) if level.any() else prior
         surprise = float(np.log(max(self.members.sum(), 2)))
         return Tables(self._laid_out(chances).ravel(), len(chances), self.classes, surprise)
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from stringsom.averages.consensus.guides import Cluster
 from stringsom.averages.consensus.polish import ANY_LENGTH
-from stringsom.averages.lists import check_size
 from stringsom.errors import InputError, InputTypeError, check_count, check_limit
-from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
 from stringsom.symbols.columns import as_list, check_weights
 from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
+
+MAX_READ_LENGTH = 10_000  # Aligning two unrelated strings of this length takes 400 MB.
 
 _SYMBOLS_A_CHUNK = 40_000
 
@@ -40,7 +40,7 @@ class Clusters:
         """Check and pack the arguments of `consensus`. Reads without weight are left out."""
         lists = [as_list(cluster, "each cluster") for cluster in as_list(clusters, "clusters")]
         reads = _packed_reads(lists)
-        check_size(reads)
+        check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
         shares = _checked_weights(weights, lists)
         owners = np.repeat(np.arange(len(lists)), [len(cluster) for cluster in lists])
         order = np.lexsort((hash_strings(reads.codes, reads.offsets), -shares, owners))
@@ -113,5 +113,5 @@ def _checked_lengths(length: Any, count: int) -> Array:
     if not is_one_for_all and len(given) != count:
         raise InputError(f"there are {count} clusters but {len(given)} lengths")
     lengths = [ANY_LENGTH if one is None else check_count(one, "length", 0) for one in given]
-    check_limit(max(lengths, default=0), MAX_AVERAGED_LENGTH, "the length of a consensus")
+    check_limit(max(lengths, default=0), MAX_READ_LENGTH, "the length of a consensus")
     return np.full(count, lengths, np.int64)

@@ -12,7 +12,7 @@ PROPOSALS = 6
 
 _LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth pricing.
 _FIRST_LIMIT = 24
-_CONTENDERS = 6
+_CONTENDERS = 5
 
 
 class Cluster(NamedTuple):
@@ -71,7 +71,7 @@ def _align(read: Array, candidate: Array) -> tuple[int, Array]:
     limit = _FIRST_LIMIT + abs(len(read) - len(candidate)) + longer // 16
     while True:
         reach = new_triangle(min(limit, longer))
-        edits = bounded_distance(read, candidate, min(limit, longer), np.bool_(False), reach)
+        edits = bounded_distance(read, candidate, min(limit, longer), False, reach)
         if edits <= limit:
             return edits, reach
         limit *= 2

@@ -1,15 +1,15 @@
-"""The likeliest original of each cluster, under an error model that the clusters themselves give."""
+"""The likeliest original of each cluster, under an error model learned from the clusters."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stringsom.averages.consensus.channel import Channel, Tables
 from stringsom.averages.consensus.clusters import Clusters
-from stringsom.averages.consensus.guides import central_read
+from stringsom.averages.consensus.guides import Cluster, central_read
 from stringsom.averages.consensus.polish import ANY_LENGTH, polish
 from stringsom.averages.consensus.pricing import count_steps
-from stringsom.averages.lists import Lists, improve
+from stringsom.averages.lists import MAX_PRICES, Lists, improve
 from stringsom.errors import InputError
 from stringsom.metrics.edit_model import EditModel
 from stringsom.metrics.levenshtein import Levenshtein
@@ -20,7 +20,14 @@ from stringsom.symbols.packed import Packed
 # With fewer reads, a consensus is mostly one of them, and so hides that one's errors.
 _FEWEST_READS_TO_LEARN = 3
 _SYMBOLS_TO_LEARN = 150_000
-_DETOURS = 4
+_LONGEST_MEDIAN = 400  # A median's time is quadratic in the length, and polishing's about linear.
+_DETOURS = 2
+_MOST_FORCED = 64  # More symbols than this are not made up or dropped for the sake of a length.
+
+
+class _Guesses(NamedTuple):
+    clusters: Clusters
+    originals: Packed
 
 
 def consensus(
@@ -29,10 +36,11 @@ def consensus(
     """The most likely original of each cluster of noisy copies, of characters or of tokens.
 
     The error model is learned from the clusters of this call, so pass them all at once. `length`
-    is the originals' length if it is known: one for all, or one (or None) for each cluster.
-    `weights` has a list for each cluster, and only the ratios within a list matter. A cluster with
-    no symbols gives an empty string. The time is about linear in the copies' symbols, and the
-    active Dask client, if any, does the work.
+    is the originals' length if it is known: one for all, or one (or None) for each cluster. A
+    cluster whose copies point to a length more than 64 away keeps its own, and one with no symbols
+    gives an empty string. `weights` has a list for each cluster, and only the ratios within a list
+    matter. The time is about linear in the copies' symbols, and the active Dask client, if any,
+    does the work.
 
     >>> consensus([["GATTACA", "GATACA", "GATTTACA", "CATTACA"], ["CCTG", "CTG", "CTG"]])
     ['GATTACA', 'CTG']
@@ -65,21 +73,20 @@ def learn_edit_model(
     return EditModel.from_pairs(telling.reads, originals[owners], telling.weights)
 
 
-def learn_channel(clusters: Clusters, n_jobs: int) -> Tables:
-    """Expectation-maximisation on an even sample: from its medians, then from better guesses."""
+def _learn_channel(clusters: Clusters, n_jobs: int) -> Tables:
+    """Expectation-maximisation on an even sample: from first guesses, then from better ones."""
     telling = _telling(clusters)
-    stride = max(1, len(telling.reads.codes) // _SYMBOLS_TO_LEARN)
+    stride = max(1, round(len(telling.reads.codes) / _SYMBOLS_TO_LEARN))
     sample = telling[np.arange(0, len(telling), stride)]
-    channel = Channel.for_reads(sample.reads)
-    tables, chunks = channel.untrained(), sample.chunks()
-    if not chunks:
-        return tables
-    guesses = list(zip(chunks, map_chunks(_medians, chunks, n_jobs=n_jobs), strict=True))
-    tables = channel.fit(sum(stream_chunks(_step_counts, guesses, tables, n_jobs=n_jobs)))
-    guesses = list(
-        zip(chunks, map_chunks(_polished, guesses, tables, 0, n_jobs=n_jobs), strict=True)
-    )
-    return channel.fit(sum(stream_chunks(_step_counts, guesses, tables, n_jobs=n_jobs)))
+    channel, chunks = Channel.for_reads(sample.reads), sample.chunks()
+
+    def refit(tables: Tables, guesses: list[_Guesses]) -> Tables:
+        counts = stream_chunks(_step_counts, guesses, tables, n_jobs=n_jobs)
+        return channel.fit(sum(counts, np.zeros_like(tables.chances)))
+
+    guesses = map_chunks(_first_guesses, chunks, n_jobs=n_jobs)
+    tables = refit(channel.untrained(), guesses)
+    return refit(tables, map_chunks(_polished, guesses, tables, 0, n_jobs=n_jobs))
 
 
 def _telling(clusters: Clusters) -> Clusters:
@@ -89,7 +96,7 @@ def _telling(clusters: Clusters) -> Clusters:
 
 
 def _originals(clusters: Clusters, n_jobs: int) -> Packed:
-    tables, chunks = learn_channel(clusters, n_jobs), clusters.chunks()
+    tables, chunks = _learn_channel(clusters, n_jobs), clusters.chunks()
     parts = map_chunks(
         _solve, chunks, tables, n_jobs=n_jobs, description="Finding originals", distribute=True
     )
@@ -97,35 +104,43 @@ def _originals(clusters: Clusters, n_jobs: int) -> Packed:
 
 
 def _solve(tables: Tables, clusters: Clusters) -> Packed:
-    return _polished(tables, _DETOURS, (clusters, _medians(clusters)))
+    return _polished(tables, _DETOURS, _first_guesses(clusters)).originals
 
 
-def _medians(clusters: Clusters) -> Packed:
+def _first_guesses(clusters: Clusters) -> _Guesses:
+    """A central read of each cluster, taken on to the median where that is the quicker way up."""
     reads = clusters.reads
     rows = [
         reads.row(first + central_read(cluster)) if len(cluster.weights) else reads.codes[:0]
-        for first, cluster in zip(clusters.offsets.tolist(), clusters, strict=False)
+        for first, cluster in zip(clusters.offsets[:-1].tolist(), clusters, strict=True)
     ]
-    lists = Lists(np.arange(len(reads)), clusters.weights, clusters.offsets)
-    return improve(Packed.from_rows(rows, reads.alphabet), reads, lists, Levenshtein(), n_jobs=1)
+    starts = Packed.from_rows(rows, reads.alphabet)
+    if reads.longest <= _LONGEST_MEDIAN and 2 * reads.longest * len(reads.alphabet) <= MAX_PRICES:
+        lists = Lists(np.arange(len(reads)), clusters.weights, clusters.offsets)
+        starts = improve(starts, reads, lists, Levenshtein(), n_jobs=1)
+    return _Guesses(clusters, starts)
 
 
-def _polished(tables: Tables, detours: int, guesses: tuple[Clusters, Packed]) -> Packed:
-    clusters, starts = guesses
-    rows = [starts.row(number) for number in range(len(starts))]
-    for number, (cluster, length) in enumerate(
-        zip(clusters, clusters.lengths.tolist(), strict=True)
-    ):
-        has_symbols = cluster.offsets[-1] > cluster.offsets[0]
-        is_its_own = len(cluster.weights) == 1 and length in (ANY_LENGTH, len(rows[number]))
-        if has_symbols and not is_its_own:
-            rows[number] = polish(tables, cluster, rows[number], length, detours)
-    return Packed.from_rows(rows, starts.alphabet)
-
-
-def _step_counts(tables: Tables, guesses: tuple[Clusters, Packed]) -> Array:
-    clusters, originals = guesses
-    counts = np.zeros_like(tables.chances)
+def _polished(tables: Tables, detours: int, guesses: _Guesses) -> _Guesses:
+    clusters, rows = guesses.clusters, []
     for number, cluster in enumerate(clusters):
-        count_steps(tables, cluster, originals.row(number), counts)
+        start, length = guesses.originals.row(number), int(clusters.lengths[number])
+        rows.append(_original(tables, cluster, start, length, detours))
+    return _Guesses(clusters, Packed.from_rows(rows, clusters.reads.alphabet))
+
+
+def _original(tables: Tables, cluster: Cluster, start: Array, length: int, detours: int) -> Array:
+    if length != ANY_LENGTH and abs(length - len(start)) > _MOST_FORCED:
+        start = _original(tables, cluster, start, ANY_LENGTH, detours)
+        if abs(length - len(start)) > _MOST_FORCED:
+            return start
+    is_blank = cluster.offsets[-1] == cluster.offsets[0]
+    is_alone = len(cluster.weights) == 1 and length in (ANY_LENGTH, len(start))
+    return start if is_blank or is_alone else polish(tables, cluster, start, length, detours)
+
+
+def _step_counts(tables: Tables, guesses: _Guesses) -> Array:
+    counts = np.zeros_like(tables.chances)
+    for number, cluster in enumerate(guesses.clusters):
+        count_steps(tables, cluster, guesses.originals.row(number), counts)
     return counts
