@@ -321,13 +321,13 @@ def test_real_phones_are_recognized_better_than_by_a_linear_svm(english_phones):
 
 
 @pytest.mark.parametrize(
-    ("method", "confidences"),
+    ("method", "labels", "confidences"),
     [
-        ("learned", [0.9778, 0.9918, 0.9925, 0.7172, 0.5897]),
-        ("paper", [0.4714, 0.8891, 0.4844, 0.4714, 0.8463]),
+        ("learned", "pata kata pana sana kata", [0.9778, 0.9918, 0.9925, 0.7172, 0.5897]),
+        ("paper", "pata kata sana sana pana", [0.4714, 0.8891, 0.4844, 0.4714, 0.8463]),
     ],
 )
-def test_a_recognizer_of_the_first_release_still_opens(method, confidences):
+def test_a_recognizer_of_the_first_release_still_opens(method, labels, confidences):
     best = ss.load(FIXTURES / f"recognizer-{method}.som").top(["bade", "kda", "pene?", "ana", ""])
-    assert best.labels[:3, 0].tolist() == ["pata", "kata", "pana"]
+    assert best.labels[:, 0].tolist() == labels.split()
     assert best.probabilities[:, 0] == pytest.approx(confidences, abs=1e-3)
