@@ -52,6 +52,13 @@ class Experiment:
         model.tune(self.tune)
         return on_paper, model.evaluate(self.test), model.evaluate(self.whisper)
 
+    def tuned_on_whisper(self, model):
+        results = []
+        for fold in range(5):
+            model.tune(item for number, item in enumerate(self.whisper) if number % 5 != fold)
+            results += model.rescore(self.whisper[fold::5])
+        return Evaluation.of(results)
+
     def train(self, design, sentences=None):
         return LanguageModel(**design).fit(sentences or self.treebank)
 
@@ -69,9 +76,7 @@ def errors(results):
 
 def main():
     experiment = Experiment()
-    print(
-        "| Maps / counts | The paper's simulation | Simulated lists | Whisper |\n|---|---|---|---|"
-    )
+    print("| Model | The paper's simulation | Simulated lists | Whisper |\n|---|---|---|---|")
     for name, design in DESIGNS.items():
         model = experiment.train(design)
         results = [experiment.measure(model)]
@@ -84,7 +89,10 @@ def main():
         more_text = file.read().splitlines()
     variants = {
         "positional tags": ({"tagset": "positional"}, None),
-        "with more-text": ({}, [*experiment.treebank, *more_text]),
+        f"with {len(more_text):,} more sentences of plain text": (
+            {},
+            [*experiment.treebank, *more_text],
+        ),
         "the treebank's text alone": ({}, list(map(text_of, experiment.treebank))),
     }
     if find_spec("morfeusz2"):
@@ -105,6 +113,9 @@ def main():
             for ends in (result.wer_interval, result.gain_interval)
         )
         print(f"`default`, {name}: {result.words:,} words; 95% intervals: rate {wer}, gain {gain}")
+    for name in "ngram", "default":
+        rate = experiment.tuned_on_whisper(experiment.train({"architecture": name})).wer
+        print(f"`{name}` on Whisper, tuned on its other lists in five folds: {100 * rate:.2f}")
 
 
 if __name__ == "__main__":

@@ -87,9 +87,9 @@ def test_untagged_text_adds_words_but_no_classes(treebank, model):
 
 
 def test_case_and_punctuation_are_ignored_and_kept(model):
-    written = "Zielony kot – stoi za „zielonoju” żyrafą!"
+    written = "[Muzyka] Zielony kot – stoi za „zielonoju” żyrafą!"
     assert model.score([written]) == model.score([AGREEING])
-    (result,) = model.rescore([NBest("u", [CLASHING, f"[NOISE] {written}"], [-1, -1.1])])
+    (result,) = model.rescore([NBest("u", [CLASHING, written], [-1, -1.1])])
     assert result.text == written
 
 
@@ -158,7 +158,9 @@ def test_a_file_with_any_one_array_spoiled_is_refused_or_harmless(model, tmp_pat
     assert refused > len(arrays)
 
 
-@pytest.mark.parametrize(("name", "expected"), [("default", [0, 0]), ("window", [0, 0])])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("default", [2.6546, 1.6349]), ("window", [4.6753, 4.0092])]
+)
 def test_models_saved_by_the_first_release_score_the_same(name, expected):
     model = ss.load(Path(__file__).parents[1] / "fixtures" / f"lm-{name}.som")
     assert model.score([AGREEING, CLASHING]) == pytest.approx(expected, abs=1e-3)

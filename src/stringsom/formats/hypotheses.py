@@ -1,18 +1,20 @@
 """Read whatever a recognizer wrote: n-best lists or lattices, told apart by how they start."""
 
 import re
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import webencodings
 
 from stringsom.errors import FormatError
 from stringsom.formats.kaldi_lattice import KALDI_SCALES, kaldi_lattices
+from stringsom.formats.kaldi_text import Symbols, kaldi_lists, read_references, read_symbols
 from stringsom.formats.kinds import KALDI_LATTICE, text_kind, wrong_kind
 from stringsom.formats.lattice_draft import Scales
-from stringsom.formats.nbest import json_lists, kaldi_lists, read_references, read_symbols
+from stringsom.formats.nbest import json_lists
 from stringsom.formats.read_options import ReadOptions
 from stringsom.formats.slf import slf_lattices
 from stringsom.formats.text import InputFile, Source, open_input
@@ -37,18 +39,15 @@ def read_hypotheses(
     """
     options = options or ReadOptions()
     references = read_references(options.references, options.encoding) if options.references else {}
-    tables: dict[Path, dict[str, str]] = {}
 
-    def symbols(source: Source) -> dict[str, str]:
-        path = options.words or Path(source).parent / "words.txt"
-        if path not in tables:
-            is_there = options.words or (source != "-" and path.is_file())
-            tables[path] = read_symbols(path, options.encoding) if is_there else {}
-        return tables[path]
+    @cache
+    def table(path: Path) -> dict[str, str]:
+        return read_symbols(path, options.encoding) if options.words or path.is_file() else {}
 
     for source in sources:
+        symbols = partial(table, options.words or Path(source).parent / "words.txt")
         with open_input(source, options.encoding) as file:
-            for utterance in _utterances(file, options, partial(symbols, source)):
+            for utterance in _utterances(file, options, symbols):
                 reference = references.get(utterance_key(utterance.id))
                 yield utterance if reference is None else replace(utterance, reference=reference)
 
@@ -59,7 +58,7 @@ def utterance_key(id: str) -> str:
 
 
 def _utterances(
-    file: InputFile, options: ReadOptions, symbols: Callable[[], dict[str, str]]
+    file: InputFile, options: ReadOptions, symbols: Symbols
 ) -> Iterator[NBest | Lattice]:
     if _KALDI_BINARY.match(file.head):
         command = f"lattice-copy ark:{file.name} ark,t:lattices.txt"
@@ -67,6 +66,8 @@ def _utterances(
     head = "\n".join(webencodings.decode(file.head[:_SAMPLE_BYTES], "utf-8")[0].splitlines())
     start = _BLANKS_AND_COMMENTS.sub("", head + "\n", count=1)
     scales = Scales(options.acoustic_scale, options.lm_scale)
+    if not file.head.strip():
+        warnings.warn(f"{file.name} is empty", stacklevel=3)
     if start.startswith("{") or not start:
         return json_lists(file, options.scores)
     if _SLF.match(start):
@@ -76,9 +77,9 @@ def _utterances(
         raise FormatError(message, file.name)
     if text_kind(file.head) in (None, KALDI_LATTICE) and not file.binary_kind:
         if _KALDI_LATTICE.match(start):
-            return kaldi_lattices(file, symbols(), scales)
+            return kaldi_lattices(file, symbols, scales)
         if _KALDI_LIST.match(start):
-            return kaldi_lists(file, _costs(file, options, scales), symbols(), options.encoding)
+            return kaldi_lists(file, _costs(file, options, scales), symbols, options.encoding)
     raise wrong_kind(file, "n-best lists (JSON Lines, Kaldi) or lattices (SLF, Kaldi text)")
 
 

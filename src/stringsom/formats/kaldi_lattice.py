@@ -1,13 +1,13 @@
 """Read Kaldi's lattices in text form, compact or not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 
 from stringsom.errors import FormatError
-from stringsom.formats.lattice_draft import LatticeDraft, Scales, scaled
-from stringsom.formats.nbest import parse_number, spelled
+from stringsom.formats.kaldi_text import Symbols, spelled
+from stringsom.formats.lattice_draft import LatticeDraft, Scales, parse_number, scaled
 from stringsom.formats.text import InputFile
 from stringsom.lm.lattice import Lattice
 
@@ -16,9 +16,7 @@ KALDI_SCALES = 0.1, 1.0  # The usual factors on acoustic and graph costs in Kald
 _END = "end"
 
 
-def kaldi_lattices(
-    file: InputFile, symbols: Mapping[str, str], scales: Scales
-) -> Iterator[Lattice]:
+def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterator[Lattice]:
     """Yield the lattices of a text archive. `symbols` spells words that are numbers."""
     key, draft = None, LatticeDraft(file.name)
     for number, line in enumerate(chain(file, [""]), 1):
@@ -47,7 +45,7 @@ def _add(draft: LatticeDraft, fields: list[str], number: int) -> None:
     draft.add(fields[0], target, label, -acoustic, -graph)
 
 
-def _finish(key: str, draft: LatticeDraft, symbols: Mapping[str, str], scales: Scales) -> Lattice:
+def _finish(key: str, draft: LatticeDraft, symbols: Symbols, scales: Scales) -> Lattice:
     links, end = draft.links(), draft.nodes[_END]
     for state in np.setdiff1d(links.targets, np.append(links.sources, end))[:1]:
         raise FormatError(

@@ -1,5 +1,6 @@
 """Collect the links of a lattice as a file gives them, in a few bytes each."""
 
+import math
 import re
 from array import array
 from collections.abc import Sequence
@@ -82,3 +83,13 @@ def scaled(scores: Array, factor: float) -> Array:
     """Scale scores. What is impossible stays so, even at a factor of 0."""
     with np.errstate(all="ignore"):
         return np.where(scores == -np.inf, scores, scores * factor)
+
+
+def parse_number(text: str, name: str, line: int) -> float:
+    """A score or a cost, which may be infinite."""
+    try:
+        if not math.isnan(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise FormatError(f"expected a number, found {text[:40]!r}", name, line)

@@ -9,8 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.lattice_draft import LatticeDraft, Scales, scaled
-from stringsom.formats.nbest import parse_number
+from stringsom.formats.lattice_draft import LatticeDraft, Scales, parse_number, scaled
 from stringsom.formats.text import InputFile
 from stringsom.lm.lattice import MAX_LINKS, Lattice, Links
 from stringsom.lm.text import is_non_word
@@ -65,20 +64,14 @@ def slf_lattices(file: InputFile, scales: Scales) -> Iterator[Lattice]:
 
 def format_slf(lattice: Lattice) -> Iterator[str]:
     """The text of a lattice, in blocks. Any rescoring is part of the language scores."""
-    links, words = lattice.links, np.array([*map(_escaped, lattice.words), "!NULL"], object)
+    words = np.array([*map(_escaped, lattice.words), "!NULL"], object)
     yield f"VERSION=1.0\nUTTERANCE={_escaped(lattice.id)}\nlmscale=1.0 wdpenalty=0.0\n"
     yield f"N={len(lattice.times)} L={len(lattice)}\n"
     for node, time in enumerate(lattice.times.tolist()):
         yield f"I={node}\n" if math.isnan(time) else f"I={node} t={time:g}\n"
-    language = links.language + links.rescoring
     for part in slices(len(lattice), _LINES_A_BLOCK):
-        columns = (
-            links.sources[part],
-            links.targets[part],
-            words[links.labels[part]],
-            links.acoustic[part],
-            language[part],
-        )
+        sources, targets, labels, acoustic, language, rescoring = (c[part] for c in lattice.links)
+        columns = sources, targets, words[labels], acoustic, language + rescoring
         rows = range(part.start, part.stop), *(column.tolist() for column in columns)
         yield "".join(map("J={} S={} E={} W={} a={:.6f} l={:.6f}\n".format, *rows))
 
@@ -122,14 +115,11 @@ class _Reader:
         name = self._header.get("U", [""])[0] or PurePath(stem).stem
         self._check_counts(name)
         start, end = self._end("start", links.targets, name), self._end("end", links.sources, name)
-        labels, times = (
-            np.zeros(len(draft.nodes) + 1, np.int32),
-            np.full(len(draft.nodes) + 1, np.nan),
-        )
+        before = len(draft.nodes)  # A node's word is on the links into it, so the start needs one.
+        labels, times = np.zeros(before + 1, np.int32), np.full(before + 1, np.nan)
         for node, (label, time) in self._nodes.items():
             labels[node], times[node] = label, time
-        # A node's word is on the links into it, so the start needs one too.
-        before, times[-1] = len(draft.nodes), times[start]
+        times[before] = times[start]
         links = links.with_link(before, start, 0)
         links = links._replace(labels=np.where(links.labels, links.labels, labels[links.targets]))
         spellings = list(draft.labels)
@@ -201,9 +191,7 @@ class _Reader:
                 raise FormatError(f"there is no node {node} to be the {field}", draft.path, number)
             return draft.nodes[node]
         links = draft.links()
-        linked = (
-            np.union1d(links.sources, links.targets) if len(draft) else np.arange(len(draft.nodes))
-        )
+        linked = np.r_[links.sources, links.targets] if len(draft) else range(len(draft.nodes))
         candidates = np.setdiff1d(linked, excluded)
         if len(candidates) > 1:
             first, second = (list(draft.nodes)[node] for node in candidates[:2])

@@ -88,9 +88,8 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
             arcs.append(as_ratios(table, corpus.prior))
             taken = np.bincount(heads[dependents], minlength=len(heads))
             stops.append(_stopping(corpus, taken, heads >= ROOT))
-        roots = (
-            np.bincount(codes[heads == ROOT], minlength=size) + _ROOTS_FROM_THE_PRIOR * corpus.prior
-        )
+        roots = _ROOTS_FROM_THE_PRIOR * corpus.prior
+        roots += np.bincount(codes[heads == ROOT], minlength=size)
         roots = as_ratios(roots / roots.sum(), corpus.prior)
         return cls(
             Grammar(

@@ -215,13 +215,8 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
         size = checked_type(state["pairs"], PairScorer).class_count
         checked_type(state["name"], str)
         checked_array(state["coarse"], np.int32, [None], 0, size - 1)
-        checked_array(
-            state["kept"],
-            np.float32,
-            [len(checked_array(state["triples"], np.int32, [None, 3]))],
-            0,
-            1e12,
-        )
+        count = len(checked_array(state["triples"], np.int32, [None, 3]))
+        checked_array(state["kept"], np.float32, [count], 0, 1e12)
         checked_array(state["spared"], np.float32, [size, size], 1e-12, 1)
         return cls(**state)
 
@@ -266,13 +261,10 @@ def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array
             for place in range(3):
                 word = windows[row, place - 3]
                 mixed = splat(0, ratios)
+                first_row = block * ratios.shape[1] + place * class_count
                 for rank in range(analysis.sizes[word]):
-                    column = (
-                        block * ratios.shape[1] + place * class_count + analysis.classes[word, rank]
-                    )
-                    mixed = multiply_add(
-                        load(ratios, column * UNITS_A_BLOCK), analysis.shares[word, rank], mixed
-                    )
+                    start = (first_row + analysis.classes[word, rank]) * UNITS_A_BLOCK
+                    mixed = multiply_add(load(ratios, start), analysis.shares[word, rank], mixed)
                 if place == 2:
                     without_word += product
                 product *= mixed
@@ -284,9 +276,8 @@ def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array
 def _hash_triples(triples: Array) -> Array:
     hashes = np.empty(len(triples), np.uint64)
     for row in range(len(triples)):
-        hashes[row] = extend(
-            extend(extend(EMPTY, triples[row, 0]), triples[row, 1]), triples[row, 2]
-        )
+        context = extend(extend(EMPTY, triples[row, 0]), triples[row, 1])
+        hashes[row] = extend(context, triples[row, 2])
     return hashes
 
 

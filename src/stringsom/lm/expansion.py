@@ -109,9 +109,7 @@ class _Search:
         after = self._merge(nodes, histories, scores + gains)
         kept = after >= 0
         self.links_made += int(kept.sum())
-        taken, before, after = (
-            numbers[kept].astype(np.int32) for numbers in (taken, before, after)
-        )
+        taken, before, after = np.array([taken, before, after], np.int32)[:, kept]
         return taken, before, after, gains[kept]
 
     @cached_property

@@ -135,12 +135,8 @@ class Lexicon(Saveable, saved_as="lm.Lexicon"):
     ) -> Self:
         """Learn from how often each (form, lemma, class) occurs. Lemmas may be empty."""
         guesses = _hashed([*_ending_entries(uses), *_paradigm_entries(classes, uses)])
-        counts = _hashed(
-            _Entry(
-                form, _AS_SETTLED if classes.rows[index][FUNCTION_WORD] else _AS_SEEN, index, count
-            )
-            for (form, _, index), count in uses.items()
-        )
+        roles = [_AS_SETTLED if row[FUNCTION_WORD] else _AS_SEEN for row in classes.rows]
+        counts = _hashed(_Entry(form, roles[i], i, count) for (form, _, i), count in uses.items())
         # The known words are analysed now, once, and their counts give way to the result.
         words = [*BOUNDARIES, *dict.fromkeys(form for form, _, _ in uses)]
         found = cls._assemble(classes, guesses, counts, morfeusz).analyse(words)
@@ -159,9 +155,8 @@ class Lexicon(Saveable, saved_as="lm.Lexicon"):
         keys, rows = np.unique(hashes, return_inverse=True)
         table = csr_array((values, (rows, columns)), dtype=np.float32)
         offsets, columns = table.indptr.astype(np.int64), table.indices.astype(np.int32)
-        return cls(
-            classes, keys, offsets, columns, table.data, np.zeros(len(keys), np.float32), morfeusz
-        )
+        derived = np.zeros(len(keys), np.float32)
+        return cls(classes, keys, offsets, columns, table.data, derived, morfeusz)
 
     def analyse(self, words: Sequence[str]) -> Analysis:
         """Analyse normalised words, of which the first are the BOUNDARIES."""
@@ -189,13 +184,10 @@ class Lexicon(Saveable, saved_as="lm.Lexicon"):
         classes = checked_type(state["classes"], WordClasses)
         count = len(checked_array(state["columns"], np.int32, [None], 0))
         checked_array(state["values"], np.float32, [count], 0, 1e12)
-        checked_offsets(
-            state["offsets"], count, len(checked_array(state["keys"], np.uint64, [None]))
-        )
-        checked_array(state["derived"], np.float32, state["keys"].shape, 0, 1e12)
-        if state["morfeusz"] is not None and checked_type(
-            state["morfeusz"], Morfeusz
-        ).classes > len(classes):
+        rows, morfeusz = len(checked_array(state["keys"], np.uint64, [None])), state["morfeusz"]
+        checked_offsets(state["offsets"], count, rows)
+        checked_array(state["derived"], np.float32, [rows], 0, 1e12)
+        if morfeusz is not None and checked_type(morfeusz, Morfeusz).classes > len(classes):
             raise ValueError("Morfeusz's tags do not fit the word classes")
         return cls(**state)
 
@@ -226,9 +218,8 @@ def _paradigm_entries(
     classes: WordClasses, uses: Counter[tuple[str, str, int]]
 ) -> Iterator[_Entry]:
     """A paradigm is a lemma's last letters, its part of speech and, for a noun, its gender."""
-    gender = (
-        FIRST_FEATURE + classes.features.index("Gender") if "Gender" in classes.features else PART
-    )
+    has_gender = "Gender" in classes.features
+    gender = FIRST_FEATURE + classes.features.index("Gender") if has_gender else PART
     kinds = [(row[PART], row[gender] if row[PART] in _NOUNS else "") for row in classes.rows]
     inflected = [key for key in uses if key[1] and not classes.rows[key[2]][FUNCTION_WORD]]
     lemmas = Counter[tuple[str, tuple[str, str]]]()

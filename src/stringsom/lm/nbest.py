@@ -9,7 +9,7 @@ import numpy as np
 
 from stringsom.averages.generalized import median
 from stringsom.errors import InputError, InputTypeError
-from stringsom.lm.text import is_non_word, normalise, tokenize
+from stringsom.lm.text import normalise, tokenize
 from stringsom.metrics.pairs import align
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import as_list
@@ -77,7 +77,7 @@ class Rescored:
 
     @property
     def text(self) -> str:
-        """The best hypothesis, as the recognizer wrote it but for non-words like ``[NOISE]``."""
+        """The best hypothesis, as the recognizer wrote it, on one line."""
         return " ".join(self._tokens(int(self.scores.argmax())))
 
     @cached_property
@@ -109,10 +109,8 @@ class Rescored:
         chosen = median(words, posteriors) if posteriors[0] < 0.5 else words[0]
         if chosen in words:
             return " ".join(self._tokens(self.ranking[words.index(chosen)]))
-        tokens = (
-            token for index in self.ranking[len(words) - 1 :: -1] for token in self._tokens(index)
-        )
-        spellings = {normalise(token): token for token in tokens}
+        worst_first = self.ranking[: len(words)][::-1]
+        spellings = {normalise(t): t for index in worst_first for t in self._tokens(index)}
         return " ".join(spellings.get(word, word) for word in chosen)
 
     @cached_property
@@ -129,7 +127,7 @@ class Rescored:
         return tokenize(texts).unpack(), posteriors
 
     def _tokens(self, index: int) -> list[str]:
-        return [token for token in self.nbest.texts[index].split() if not is_non_word(token)]
+        return self.nbest.texts[index].split()
 
 
 def _shared_positions(words: list[str], other: list[str]) -> list[int]:

@@ -131,13 +131,12 @@ class Rescorer(Saveable, saved_as="lm.Rescorer"):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         model = cls(**state)
-        for scorer in [model.local[0], *model.local]:
+        for scorer in model.local:
             checked_type(scorer, LocalScorer)
         if model.chart is not None:
             checked_type(model.chart, ChartScorer)
-        classes = (
-            len(checked_type(model.lexicon, Lexicon).classes) if len(model.scorers) > 1 else None
-        )
+        has_classes = len(model.scorers) > 1 or model.lexicon is not None
+        classes = len(checked_type(model.lexicon, Lexicon).classes) if has_classes else None
         if any(scorer.class_count not in (None, classes) for scorer in model.scorers):
             raise ValueError("a scorer does not fit the word classes")
         checked_array(model.weights, np.float64, [len(model.names)], -1e20, 1e20)

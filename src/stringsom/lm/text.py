@@ -26,7 +26,7 @@ MAX_SENTENCE_WORDS = 100_000
 BOUNDARIES = ("<s>", "</s>")
 START, END = 0, 1
 
-_NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#\d+|SENT-(START|END)")
+_NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#0|SENT-(START|END)")
 # Control characters and the space part words; so do these, and line feeds inside a text.
 _OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
 _SPACE = ord(" ")
