@@ -159,6 +159,13 @@ def test_long_strings_neither_overflow_nor_underflow(length):
     ]
 
 
+@pytest.mark.parametrize("row", [0, 4])
+def test_one_overlong_string_does_not_change_the_method(row, garbled):
+    strings, labels = garbled(60)
+    strings[row] = "a" * 5000
+    assert ss.StringLVQ().fit(strings, labels).history_.rounds > 0
+
+
 def test_more_than_65536_distinct_tokens_work():
     strings = [
         [label, *range(10 + 7 * row, 17 + 7 * row)] for row, label in enumerate([0, 1] * 4800)

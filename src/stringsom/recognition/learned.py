@@ -55,6 +55,8 @@ class _Settings(NamedTuple):
 
 def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, History]:
     """Choose the settings by training on `training` and testing on `held`; then train on both."""
+    training = _without_strays(training)
+    held = held[held.strings.lengths <= max(MAX_OWN_LENGTH, 2 * training.strings.longest)]
     # A word's dictionary entries count as samples too, so that one stray sample cannot undo them.
     training += plan.dictionary[training.sizes[plan.dictionary.labels] > 0]
     samples = training + held
@@ -74,6 +76,13 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, Histo
         errors.append(error)
     scorer = replace(respell(scorer, samples, plan.n_jobs), scales=final_scales)
     return scorer, history if len(held) else replace(history, training_error=np.array(errors))
+
+
+def _without_strays(samples: Labelled) -> Labelled:
+    """Leave out the few overlong strings of a class, which would rule out costs for each column."""
+    is_long = samples.strings.lengths > MAX_OWN_LENGTH
+    is_minority = 2 * samples.class_sums(is_long) < samples.sizes
+    return samples[~(is_long & is_minority[samples.labels])]
 
 
 def _seeds(samples: Labelled, plan: Plan) -> Labelled:

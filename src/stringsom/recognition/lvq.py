@@ -49,8 +49,8 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
     som : StringSOM, optional
         A map to start from. If it is not trained yet, a copy of it is.
     max_prototypes : int, optional
-        For "learned"; by default one for ten samples. Each class gets one, and a dictionary's
-        entries are all used, whatever this says.
+        For "learned"; by default one for ten samples. Each class gets one, and training starts
+        from all of a dictionary's entries, whatever this says.
     rounds : int, optional
         Rounds of LVQ, by default as many as help. With 0, "paper" is the labelled map itself.
     average, shape

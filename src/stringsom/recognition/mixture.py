@@ -120,10 +120,8 @@ def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array
     logs = _SHARING * (log_totals(profiles, meetings) + priors[blocks])
     logs[labels[blocks] != samples.labels[rows, None]] = -np.inf
     shares = np.exp(logs - np.maximum.reduceat(logs.ravel(), starts * LANES)[rows, None])
-    shares = (
-        shares * (samples.weights / np.add.reduceat(shares.ravel(), starts * LANES))[rows, None]
-    )
-    return expected_counts(profiles, meetings, shares)
+    scales = samples.weights / np.add.reduceat(shares.ravel(), starts * LANES)
+    return expected_counts(profiles, meetings, shares * scales[rows, None])
 
 
 def _updated(
