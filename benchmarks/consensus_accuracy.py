@@ -8,7 +8,7 @@ from collections import defaultdict
 import jiwer
 import Levenshtein
 import pyabpoa
-from harness import DATA
+from harness import DATA, Report
 
 import stringsom as ss
 
@@ -87,3 +87,7 @@ def transcripts_table(report):
 def run(report):
     strands_table(report)
     transcripts_table(report)
+
+
+if __name__ == "__main__":
+    run(Report(seed=0))

@@ -2,7 +2,7 @@
 
 import csv
 
-from harness import DATA
+from harness import DATA, Report
 from symspellpy import SymSpell, Verbosity
 
 import stringsom as ss
@@ -53,3 +53,7 @@ def run(report):
     metrics["learned costs"] = ss.EditModel.from_pairs(*zip(*training, strict=True))
     for name, metric in metrics.items():
         show(f"ss.Index, {name}", ss.Index(words, metric).query(queries).strings)
+
+
+if __name__ == "__main__":
+    run(Report(seed=0))

@@ -27,6 +27,7 @@ _ROUNDING = 2e-3  # In distance; more than the scan's float32 and the dropped ce
 _NEGLIGIBLE = (
     1e-4  # Of the least chance wanted: the most that all dropped cells of a path add up to.
 )
+_SCANNED_NODES_A_STEP = 4  # The scan, with its vectors, is this much quicker than a walk of all.
 _MOST_CELLS = 10_000_000
 
 
@@ -119,13 +120,16 @@ def _shortlists(
     walk: _Walk, codes: Array, offsets: Array, bounds: Array, room: int
 ) -> tuple[Array, Array]:
     counts, total = np.empty(len(bounds), np.int64), 0
-    candidates = np.empty(len(bounds) * room, np.int64)
+    candidates, too_far = np.empty(len(bounds) * room, np.int64), _FURTHEST
     for row, bound in enumerate(bounds):
         query, counts[row] = codes[offsets[row] : offsets[row + 1]], GAVE_UP
-        if bound <= _FURTHEST and len(query) < walk.rows.shape[1]:
+        if bound < too_far and len(query) < walk.rows.shape[1]:
             least = np.exp(-bound - _ROUNDING)
             counts[row] = _descend(walk, query, least, candidates[total : total + room])
-            total += max(counts[row], 0)
+            if counts[row] == GAVE_UP:
+                too_far = bound  # A walk that far would most likely be wasted for others too.
+            else:
+                total += counts[row]
     return counts, candidates[:total]
 
 
@@ -135,7 +139,7 @@ def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
     nodes, stack, level, count = walk.nodes, walk.stack, 0, 0
     stack[0, 0], stack[0, 1], stack[0, 2] = 0, nodes[0, _FIRST_CHILD], 1
     walk.rows[0, 0], negligible = 1, least * _NEGLIGIBLE / len(stack)
-    steps_left = len(nodes)  # Only a damaged trie needs more.
+    steps_left = len(nodes) // _SCANNED_NODES_A_STEP + 16 * len(candidates)
     while level >= 0:
         node = stack[level, 0]
         if node == stack[level, 1]:

@@ -185,7 +185,6 @@ def _onward(band: Band, below: int, scale: float, by_insertion: float) -> _ByKin
 @leaf
 def _dot(chances: Array, at: int, stride: int, values: _ByKind) -> float:
     """Insertion comes last: its value depends on the cell before, and the others need not wait."""
-    total: float = values[PAIR] * chances[uint64(at + stride * PAIR)]
+    total = values[PAIR] * chances[uint64(at + stride * PAIR)]
     total += values[DELETE] * chances[uint64(at + stride * DELETE)]
-    total += values[INSERT] * chances[uint64(at + stride * INSERT)]
-    return total
+    return float(total + values[INSERT] * chances[uint64(at + stride * INSERT)])

@@ -114,7 +114,8 @@ class Channel:
         """The inverse of `_events_of`, for chances."""
         count, own = len(self.members), np.arange(len(self.members))
         chances = np.zeros(self.shape)
-        chances[:, :count, :-1, PAIR] = np.moveaxis(events[..., :count] / self.members, -1, 1)
+        rivals = np.maximum(self.members - np.eye(count + 1, count), 1)[:, None]
+        chances[:, :count, :-1, PAIR] = np.moveaxis(events[..., :count] / rivals, -1, 1)
         chances[:, :count, :-1, INSERT] = np.moveaxis(events[..., count:-2] / self.members, -1, 1)
         chances[:, :, :-1, DELETE] = events[:, None, :, :, -2]
         chances[:, own, -1] = chances[:, own, own]
