@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,7 +46,8 @@ def test_winners_and_measures_follow_from_the_table_of_distances(topology):
     table, rows = som.transform(STRINGS), np.arange(len(STRINGS))
     gaps = np.linalg.norm(som.positions_[:, None] - som.positions_, axis=2)
     neighbours = np.isclose(gaps, 1)
-    surroundings = table @ neighbours / neighbours.sum(0)
+    missing = neighbours.sum(0).max() - neighbours.sum(0)
+    surroundings = table @ neighbours / neighbours.sum(0) + missing / 8
     winners = np.where(table == table.min(1, keepdims=True), surroundings, np.inf).argmin(1)
     assert np.array_equal(som.predict(STRINGS), winners)
     assert np.array_equal(som.labels_, winners)
@@ -85,6 +87,19 @@ def test_fewer_distinct_strings_than_units(shape, strings):
     assert som.quantization_error_ == 0 or shape == (1, 1)
     assert som.predict_labels(["unseen"]).tolist() == ["label"]
     assert som.predict([]).shape == (0,)
+
+
+def test_as_many_distinct_strings_as_units_get_a_unit_each():
+    strings = list(dict.fromkeys(STRINGS))[::25][:10]
+    assert sorted(ss.StringSOM((5, 2)).fit(strings).prototypes_) == sorted(strings)
+
+
+def test_a_map_saved_in_format_1_gives_the_same_answers():
+    som = ss.load(Path(__file__).parents[1] / "fixtures" / "map-format-1.som")
+    units, distances = som.match(["helsnki", "tampre", "turkuu", ""])
+    assert (units.tolist(), distances.tolist()) == ([0, 2, 1, 4], [0.5, 0.0, 1.0, 2.0])
+    assert som.predict_labels(["helsnki", "tampre"]).tolist() == ["helsinki", "tampere"]
+    assert som.metric_ == ss.WeightedLevenshtein(0.5, substitutions={("a", "e"): 0.25})
 
 
 def test_a_map_of_protein_length_strings():

@@ -16,11 +16,14 @@ from stringsom.metrics import lanes
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import inline, leaf
 from stringsom.search.scan import Scan
 from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed
 
+# For each neighbour that a unit lacks. An average of few is more often the lowest by chance, and
+# without this the edges win twice their share.
+_EDGE_HANDICAP = 0.125
 _LANES = 32
 _CELLS_A_TILE = 2**16
 _FEWEST_ROWS, _MOST_CELLS = 256, 2**22
@@ -113,7 +116,7 @@ def _far_tile(shape: tuple[int, int], scan: Scan, longest: int) -> Array:
     return np.full(shape, np.inf if dtype == np.float32 else np.iinfo(np.int32).max, dtype)
 
 
-@kernel
+@leaf
 def _pick(tile: Array, neighbours: Array, touching: Array, matches: Matches) -> None:
     """Fill `matches` from rows of distances that are padded with far values."""
     for sample in range(len(matches.winners)):
@@ -125,13 +128,11 @@ def _pick(tile: Array, neighbours: Array, touching: Array, matches: Matches) -> 
             while tied:
                 unit = start + int(trailing_zeros(tied))
                 tied &= tied - np.uint64(1)
-                total, count = 0.0, 0
-                for side in range(neighbours.shape[1] if unit < len(neighbours) else 0):
-                    if neighbours[unit, side] != NO_UNIT:
-                        total += row[np.uint64(neighbours[unit, side])]
-                        count += 1
-                if count and total / count < best_surroundings:
-                    winner, best_surroundings = unit, total / count
+                surroundings = (
+                    _surroundings(row, neighbours, unit) if unit < len(neighbours) else np.inf
+                )
+                if surroundings < best_surroundings:
+                    winner, best_surroundings = unit, surroundings
         beside = np.inf
         for side in range(touching.shape[1]):
             if touching[winner, side] != NO_UNIT:
@@ -142,7 +143,17 @@ def _pick(tile: Array, neighbours: Array, touching: Array, matches: Matches) -> 
         matches.is_orderly[sample] = len(touching) == 1 or _least(row) == beside
 
 
-@kernel
+@inline
+def _surroundings(row: Array, neighbours: Array, unit: int) -> float:
+    total, count = 0.0, 0
+    for side in range(neighbours.shape[1]):
+        if neighbours[unit, side] != NO_UNIT:
+            total += row[np.uint64(neighbours[unit, side])]
+            count += 1
+    return total / max(count, 1) + _EDGE_HANDICAP * (neighbours.shape[1] - count)
+
+
+@leaf
 def _least(row: Array) -> float:
     least = lanes.load_n(row, 0, _LANES)
     for start in range(_LANES, len(row), _LANES):

@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from stringsom.averages.lists import Lists, Objective, improve
+from stringsom.averages.lists import TO_THE_OPTIMUM, Lists, Objective, improve
 from stringsom.maps.batch import Assignment, Neighbourhood
 from stringsom.maps.grid import NO_UNIT, Grid
 from stringsom.maps.matching import Matcher, Matches
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.packed import Packed, offsets_of
 
 _WIDE_LIST, _OWN_LIST = 160, 2048  # The most strings in a list: with neighbours, and without.
+# Before the final radius the lists will change again, so an optimum would be wasted on them.
+_ROUGH_SWEEPS = 4
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class StringSamples:
 
     pool: Pool
     objective: Objective
+    final_radius: float
     n_jobs: int | None
     _matched: tuple[Packed, Matches] | None = field(default=None, init=False)
     _averaged: tuple[Packed, Array, Neighbourhood] | None = field(default=None, init=False)
@@ -75,8 +78,10 @@ class StringSamples:
 
     def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
         sources, strengths = neighbourhood.table
+        if neighbourhood.radius > self.final_radius:
+            return self.blend(prototypes, winners, sources, strengths)
         strengths = strengths * self._is_outdated(prototypes, winners, neighbourhood)[:, None]
-        averages = self.blend(prototypes, winners, sources, strengths)
+        averages = self.blend(prototypes, winners, sources, strengths, TO_THE_OPTIMUM)
         self._averaged = averages, winners, neighbourhood
         if not neighbourhood.radius:
             return self._revive(
@@ -84,7 +89,14 @@ class StringSamples:
             )
         return averages
 
-    def blend(self, starts: Packed, winners: Array, sources: Array, strengths: Array) -> Packed:
+    def blend(
+        self,
+        starts: Packed,
+        winners: Array,
+        sources: Array,
+        strengths: Array,
+        max_sweeps: int = _ROUGH_SWEEPS,
+    ) -> Packed:
         """Average for each start the lists of its `sources`, weighted by their `strengths`."""
         hits = np.bincount(winners, self.pool.weights, sources.max() + 1)
         by_unit = _members_by_unit(winners, len(hits))
@@ -101,7 +113,7 @@ class StringSamples:
         _fill_lists(
             by_unit, (self.pool.weights, self.pool.priorities), sources, shares, quotas, lists
         )
-        return improve(starts, self.pool.strings, lists, *self.objective, n_jobs=self.n_jobs)
+        return improve(starts, self.pool.strings, lists, *self.objective, max_sweeps, self.n_jobs)
 
     def fingerprint(self, prototypes: Packed) -> str:
         return xxh3_64_hexdigest(prototypes.codes.tobytes() + prototypes.offsets.tobytes())
@@ -119,13 +131,14 @@ class StringSamples:
         return np.asarray(has_changed[neighbourhood.table[0]].any(1))
 
     def _revive(self, prototypes: Packed, matches: Matches, grid: Grid) -> Packed:
-        """Give each unit that wins nothing a common string close to a neighbour's prototype.
+        """Give each unit that wins nothing a common string close to a nearby prototype.
 
         A far one would lower the quantization error no more, and would tear the map.
         """
         by_unit = _members_by_unit(matches.winners, len(grid))
         claims = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
-        heirs = _choose_heirs(by_unit, claims, grid.neighbours)
+        losses = np.bincount(matches.winners, self.pool.weights * matches.distances, len(grid))
+        heirs = _choose_heirs(by_unit, claims, losses, grid.positions)
         dead = np.flatnonzero(heirs >= 0)
         if not len(dead):
             return prototypes
@@ -174,17 +187,35 @@ def _fill_lists(
 
 
 @kernel
-def _choose_heirs(by_unit: tuple[Array, Array], claims: Array, neighbours: Array) -> Array:
-    """For each unit without members, the neighbours' member with the greatest claim; else -1."""
+def _choose_heirs(
+    by_unit: tuple[Array, Array], claims: Array, losses: Array, positions: Array
+) -> Array:
+    """For each unit without members, the greatest claim in the worst of the nearest units; or -1."""
     members, starts = by_unit
-    heirs = np.empty(len(neighbours), np.int64)
-    for unit in range(len(neighbours)):
-        heirs[unit], best = -1, 0.0
-        for neighbour in neighbours[unit]:
-            if starts[unit] == starts[unit + 1] and neighbour != NO_UNIT:
-                for member in members[starts[neighbour] : starts[neighbour + 1]]:
-                    if claims[member] > best:
-                        heirs[unit], best = member, claims[member]
+    heirs, claimants = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
+    for unit in range(len(positions)):
+        claimants[unit] = _greatest(members[starts[unit] : starts[unit + 1]], claims)
+    for unit in range(len(positions)):
+        heirs[unit], donor, least_gap = -1, 0, np.inf
+        for other in range(len(positions) if starts[unit] == starts[unit + 1] else 0):
+            if claimants[other] >= 0:
+                dx, dy = (
+                    positions[unit, 0] - positions[other, 0],
+                    positions[unit, 1] - positions[other, 1],
+                )
+                gap = round(dx * dx + dy * dy)
+                if gap < least_gap or (gap == least_gap and losses[other] > losses[donor]):
+                    heirs[unit], donor, least_gap = claimants[other], other, gap
         if heirs[unit] >= 0:
-            claims[heirs[unit]] = 0.0
+            claims[heirs[unit]], losses[donor] = 0.0, losses[donor] / 2
+            claimants[donor] = _greatest(members[starts[donor] : starts[donor + 1]], claims)
     return heirs
+
+
+@inline
+def _greatest(members: Array, claims: Array) -> int:
+    best, greatest = -1, 0.0
+    for member in members:
+        if claims[member] > greatest:
+            best, greatest = member, claims[member]
+    return best

@@ -100,7 +100,7 @@ def train(
     prototypes, bookmark = reached.prototypes, reached.bookmark
     for index in range(reached.stage, len(stages)):
         grid, radii, sample_size = stages[index]
-        samples = StringSamples(pool.sample(sample_size), objective, n_jobs)
+        samples = StringSamples(pool.sample(sample_size), objective, stages[-1].radii[-1], n_jobs)
         if prototypes is None:
             prototypes = first_prototypes(samples, grid, reached.seed)
         elif index > reached.stage and grid != stages[index - 1].grid:
