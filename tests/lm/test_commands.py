@@ -1,13 +1,18 @@
 import io
 import json
 import sys
+from inspect import signature
 from types import SimpleNamespace
+from typing import get_args, get_type_hints
 
 import pytest
 
 import stringsom as ss
-from stringsom.cli import main
+from stringsom.cli import lm, main
+from stringsom.cli.options import parse_shape
 from stringsom.formats.nbest import format_list
+from stringsom.lm.architectures import ARCHITECTURES
+from stringsom.lm.class_maps import READINGS
 
 SLF = """N=4 L=4
 J=0 S=0 E=1 W=Stary a=-1
@@ -111,3 +116,13 @@ def test_a_scheduler_does_the_rescoring(run):
     with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as local:
         assert run(f"{line} --scheduler {local.scheduler_address}").out == run(line).out
         assert local.workers[0].state.executed_count > 0
+
+
+def test_the_commands_offer_the_librarys_choices_and_defaults():
+    # The commands repeat them, so that --help need not load the library.
+    choices = get_type_hints(lm.Design)
+    assert get_args(choices["architecture"]) == tuple(ARCHITECTURES)
+    assert get_args(get_args(choices["reading"])[0]) == READINGS
+    ours, theirs = (signature(f).parameters for f in (lm.rescore, ss.lm.LanguageModel.rescore))
+    assert all(ours[name].default == theirs[name].default for name in ("beam", "nbest"))
+    assert parse_shape(lm.Design.shape) == ss.lm.LanguageModel.shape

@@ -98,7 +98,7 @@ def _read_block(
 ) -> tuple[Array, Array]:
     """Each distinct word and number is converted only once."""
 
-    def check(is_right: Array, problem: str) -> None:
+    def check(is_right: Array | np.bool_, problem: str) -> None:
         if not is_right.all():
             number, line = block[is_right.argmin()]
             raise FormatError(f"{line[:60]!r} {problem}", name, number)

@@ -21,8 +21,8 @@ from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
 _SIDES = {
-    LEFT: ("left-dependents", "with, before it,"),
-    RIGHT: ("right-dependents", "with, after it,"),
+    LEFT: ("left-dependents", "with a preceding"),
+    RIGHT: ("right-dependents", "with a following"),
 }
 # Universal Dependencies hangs these below the words that they govern; the chart needs them above.
 _GOVERNORS = frozenset({"case", "mark"})

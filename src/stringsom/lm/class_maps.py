@@ -37,7 +37,7 @@ _PART_NAMES = {
     "SCONJ": "subordinator",
     "SYM": "symbol",
     "VERB": "verb",
-    "": "any word",
+    "": "word",
 }
 
 
@@ -104,7 +104,16 @@ class Coding:
         trained = VectorMap.train(
             self.vectors(windows), settings.grid, counts, settings.random, settings.n_jobs
         )
-        return GrammarMap.describing(trained, self._descriptions(trained, link))
+        return GrammarMap.describing(trained, self._descriptions(trained.weights, link))
+
+    def recount(self, trained: VectorMap, windows: Array, counts: Array, link: str) -> GrammarMap:
+        """The same map, with the hits and the rules that its units have under other counts."""
+        vectors = self.vectors(windows)
+        cells = trained.match(vectors, n_jobs=1)[0], np.arange(len(counts))
+        won = csr_array((counts, cells), shape=(len(trained.hits), len(counts)))
+        hits = won.sum(1)
+        means = (won @ vectors).toarray() / np.where(hits, hits, 1)[:, None]
+        return GrammarMap.describing(replace(trained, hits=hits), self._descriptions(means, link))
 
     def frequencies(self, trained: VectorMap) -> tuple[Array, Array]:
         """How often each dimension is one in all windows, and how many times that in each unit's.
@@ -117,8 +126,8 @@ class Coding:
         shrunk = hits * weights / background + _HITS_OF_THE_BACKGROUND
         return background, shrunk / (hits + _HITS_OF_THE_BACKGROUND)
 
-    def _descriptions(self, trained: VectorMap, link: str) -> Iterator[Description]:
-        for is_typical in trained.weights / self.scales >= _TYPICAL:
+    def _descriptions(self, means: Array, link: str) -> Iterator[Description]:
+        for is_typical in means / self.scales >= _TYPICAL:
             words = [[""] * self.classes.codes.shape[1] for _ in range(self.width)]
             for dimension in np.flatnonzero(is_typical):
                 place, attribute, value = self.dimensions[dimension]

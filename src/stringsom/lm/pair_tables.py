@@ -1,7 +1,5 @@
 """Read a map of class pairs as a table of how well each class goes with each other one."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from stringsom.lm.class_maps import Coding, MapSettings
@@ -44,9 +42,7 @@ def learn_pairs(
         table = _balanced(_mixture(trained, coding, settings.n_jobs), weights)
     table /= table.sum(1, keepdims=True)
     if settings.reading == "backoff":
-        winners, _ = trained.match(coding.vectors(pairs), settings.n_jobs)
-        hits = np.bincount(winners, counts[is_seen], len(trained.hits))
-        return _discounted(counts, table), replace(trained, hits=hits)
+        return _discounted(counts, table), coding.recount(trained, pairs, counts[is_seen], link)
     return table, trained
 
 
