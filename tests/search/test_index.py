@@ -118,6 +118,16 @@ def test_strings_longer_than_the_planes(metric, length):
     assert_same_as_scan(index, words, queries, 2)
 
 
+def test_strings_on_either_side_of_the_most_n_grams_that_are_addressed():
+    rng = random.Random(6)
+    ancestor = "".join(rng.choices(LETTERS, k=140))
+    words = [misspell(ancestor[:length], 1, rng) for length in range(118, 140)]
+    queries = [misspell(word, 1, rng) for word in words]
+    index = ss.Index(words, "feature")
+    assert 0 < share_filtered(index, queries) < 1
+    assert_same_as_scan(index, words, queries, 2)
+
+
 @pytest.mark.parametrize("length", [2, 3, 8, 9, 2 * DEPTH - 2, 2 * DEPTH, 2 * DEPTH + 1])
 def test_a_swap_is_one_edit_wherever_it_lies(length):
     word = list(range(length))
