@@ -2,8 +2,8 @@
 
     python tests/fuzz/fuzz.py TARGET [libFuzzer options, such as -max_total_time=300]
 
-TARGET is tables, lexicon, workbook, recording or model. Any error that is not a StringSOMError is
-a finding: libFuzzer saves its input, which should become a test.
+TARGET is tables, lexicon, workbook, recording, hypotheses, training_files or model. Any error that
+is not a StringSOMError is a finding: libFuzzer saves its input, which should become a test.
 """
 
 import gzip
@@ -28,7 +28,17 @@ WITH_KERNELS = [
 ]
 with atheris.instrument_imports(["stringsom"], WITH_KERNELS):
     import stringsom as ss
-    from stringsom.formats import Layout, format_lexicon, read_dataset, text
+    from stringsom.formats import (
+        Layout,
+        ReadOptions,
+        format_lexicon,
+        format_results,
+        read_arpa,
+        read_conllu,
+        read_dataset,
+        read_hypotheses,
+        text,
+    )
     from stringsom.formats.audio import read_recording
     from stringsom.formats.delimited import format_tsv
     from stringsom.formats.lexicon import read_weighted_lexicon
@@ -49,6 +59,17 @@ TABLES = (
     b"@r1\nACGT\n+\nIIII\n",
     b"the 90\nup 7\n",
     gzip.compress("a,b,c\nä,y,2\n".encode("utf-16")),
+)
+HYPOTHESES = (
+    b'{"id": 1, "reference": "a", "hypotheses": [{"text": "a b", "score": -1e3}]}\n',
+    b'U="u 1" base=10 lmscale=2\nN=2 L=1\nI=0 t=0\nI=1 W=\\141\nJ=0 S=0 E=1 a=-1 l=-2 r=0\n',
+    b"u\n0 1 1 1,2,3_4\n0 1 7 2 1,2\n1 0,0,\n\n",
+    b"u-1 1\nu-2 2\n",
+)
+TRAINING_FILES = (
+    b"\\data\\\nngram 1=2\nngram 2=1\n\\1-grams:\n-1 a -1\n-2 <s>\n\\2-grams:\n-1 <s> a\n\\end\\\n",
+    b"1-2 ab _ _ _ _ _ _ _ _\n1 a a X x:y Case=A 0 root _ _\n2 b b X x:z _ 1 case _ _\n"
+    b"3 c c X x _ 1 case _ SpaceAfter=No\n".replace(b" ", b"\t"),
 )
 STRINGS, LABELS = ["left", "lift", "loft", "up", "op", "ap"] * 2, [*"lllUUU"] * 2
 ODD_VALUES = (-1, 0, 1, 2, 7, 255, 2**31 - 1, 2**63, 1e308, float("nan"), None, "", "a", [], {})
@@ -118,10 +139,12 @@ def model(folder):
             for method in ("learned", "paper")
         ),
         *(ss.Index(STRINGS, metric) for metric in ("levenshtein", "feature", costs)),
+        *(ss.lm.LanguageModel(name, shape=(2, 2)).fit(STRINGS) for name in ("default", "window")),
     ]
     for number, trained in enumerate(models):
         trained.save(folder / f"model{number}")
-        use(trained)
+        with suppress(ss.InputError):
+            use(trained)
 
     def read(content):
         choices = atheris.FuzzedDataProvider(content)
@@ -135,8 +158,35 @@ def model(folder):
     return read, [bytes([number]) * 24 for number in range(12)]
 
 
+def hypotheses(folder):
+    (folder / "words.txt").write_text("<eps> 0\na 1\nb 2\n")
+    trained = ss.lm.LanguageModel("ngram", n_jobs=1).fit(["a b"])
+
+    def read(content):
+        (folder / "heard").write_bytes(content)
+        options = ReadOptions(lm_costs=folder / "heard")
+        results = trained.rescore(read_hypotheses(folder / "heard", options=options), nbest=3)
+        "".join(format_results(results, "nbest")).encode()
+
+    return read, HYPOTHESES
+
+
+def training_files(folder):
+    def read(content):
+        (folder / "corpus").with_suffix(".txt").write_bytes(content)
+        with suppress(ss.StringSOMError):
+            read_arpa(folder / "corpus.txt").number(["a"])
+        sentences = list(read_conllu(folder / "corpus.txt"))
+        tagset = ("universal", "positional")[len(content) % 2]
+        ss.lm.CKYSOM(reading="counts", tagset=tagset).fit(sentences).parse("a b")
+
+    return read, TRAINING_FILES
+
+
 def use(trained):
     queries = ["lft", "", "upx"]
+    if isinstance(trained, ss.lm.LanguageModel):
+        return trained.score(queries), trained.describe(), trained.parse("left up")
     if isinstance(trained, ss.Index):
         return trained.query(queries, 2).strings
     return trained.predict(queries)
@@ -165,7 +215,8 @@ def places(node):
 
 
 def main():
-    targets = {target.__name__: target for target in (tables, lexicon, workbook, recording, model)}
+    known = tables, lexicon, workbook, recording, hypotheses, training_files, model
+    targets = {target.__name__: target for target in known}
     with tempfile.TemporaryDirectory() as folder:
         read, seeds = targets[sys.argv[1]](Path(folder))
         corpus = Path(folder, "corpus")

@@ -29,7 +29,7 @@ def cluster_units(som: StringSOM, count: int | None = None) -> Array:
 
     >>> from stringsom import garble
     >>> som = StringSOM(shape=(4, 3)).fit(garble("HELSINKI", 60, 0.2) + garble("TAMPERE", 30, 0.2))
-    >>> cluster_units(som)[som.predict(["HELSINKI", "ELSINK", "TAMPRE"])]
+    >>> cluster_units(som, 2)[som.predict(["HELSINKI", "ELSINK", "TAMPRE"])]
     array([0, 0, 1])
     """
     som._check_fitted()
