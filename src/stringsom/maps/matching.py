@@ -150,7 +150,7 @@ def _surroundings(row: Array, neighbours: Array, unit: int) -> float:
         if neighbours[unit, side] != NO_UNIT:
             total += row[np.uint64(neighbours[unit, side])]
             count += 1
-    return total / max(count, 1) + _EDGE_HANDICAP * (neighbours.shape[1] - count)
+    return float(total / max(count, 1) + _EDGE_HANDICAP * (neighbours.shape[1] - count))
 
 
 @leaf

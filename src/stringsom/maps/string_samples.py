@@ -190,7 +190,7 @@ def _fill_lists(
 def _choose_heirs(
     by_unit: tuple[Array, Array], claims: Array, losses: Array, positions: Array
 ) -> Array:
-    """For each unit without members, the greatest claim in the worst of the nearest units; or -1."""
+    """For each unit with no members, the greatest claim in the worst of the nearest; or -1."""
     members, starts = by_unit
     heirs, claimants = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
     for unit in range(len(positions)):

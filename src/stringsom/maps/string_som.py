@@ -255,7 +255,7 @@ class StringSOM(
     def _set_map(self, grid: Grid, metric: Metric, prototypes: Packed, votes: Votes | None) -> None:
         self.grid_, self.metric_, self._prototypes, self._votes = grid, metric, prototypes, votes
         self.prototypes_ = prototypes.unpack()
-        vars(self).pop("edge_distances_", None)
+        self.__dict__.pop("edge_distances_", None)
         self.classes_ = self.class_hits_ = self.unit_labels_ = None
         if votes:
             self.classes_, self.class_hits_ = votes.classes, votes.table(len(grid))
