@@ -7,12 +7,24 @@ import secrets
 
 from harness import DATA, Report
 
-AREAS = ("distances", "averages", "maps", "recognition", "consensus", "index", "lm", "commands")
+AREAS = (
+    "distances",
+    "averages",
+    "maps",
+    "recognition",
+    "consensus",
+    "index",
+    "lm",
+    "commands",
+    "plots",
+)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("areas", nargs="*", default=AREAS, help=", ".join(AREAS))
+    parser.add_argument(
+        "areas", nargs="*", default=AREAS, help=", ".join(AREAS) + ", or large_maps"
+    )
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     options = parser.parse_args()
     if not DATA.is_dir():

@@ -63,7 +63,7 @@ def test_a_full_disk_gives_one_message(finnish):
 
 def test_a_scheduler_does_the_work_and_gives_the_same_output(run):
     distributed = pytest.importorskip("distributed")
-    options = {"processes": False, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"processes": False, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, protocol="tcp", **options) as cluster:
         for line in ("predict @lvq @test", "average @test --groups word --method median"):
             done = cluster.workers[0].state.executed_count

@@ -192,3 +192,12 @@ def test_matching_anew_only_where_units_changed_gives_the_winners_of_a_full_matc
     full, updated = matcher.match(strings, 2360, 1), matcher.rematch(strings, before, old, 1)
     assert (full.winners != old.winners).any()
     assert np.array_equal(updated[:2], full[:2])
+
+
+def test_winners_through_an_index_are_those_of_the_scan(monkeypatch):
+    strings = Shared(pack(STRINGS + ss.garble("kotka", 500)))
+    matcher = Matcher(strings.value[::4][:200], ss.Levenshtein(), Grid(20, 10))
+    index = ss.Index(matcher.prototypes)
+    monkeypatch.setattr("stringsom.maps.matching.quicker_index", lambda *_: index)
+    by_index, by_scan = matcher.winners(strings, 860, 1), matcher.match(strings, 860, 1)
+    assert np.array_equal(by_index[:2], by_scan[:2])

@@ -6,10 +6,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.runtime.chunks import map_chunks, stream_chunks
+from stringsom.runtime.chunks import map_chunks, slices_by_cost, stream_chunks
 
 STRINGS = ss.garble("helsinki", 3000)
 FIRST_RUN = """
@@ -110,3 +113,10 @@ def test_a_stream_reads_only_a_few_chunks_ahead():
     source = iter(range(1000))
     assert next(stream_chunks(abs, source, n_jobs=2)) == 0
     assert next(source) < 20
+
+
+@given(st.lists(st.integers(0, 50)), st.floats(0.5, 100) | st.just(float("inf")))
+def test_slices_cover_everything_and_overrun_their_budget_by_one_item_at_most(costs, budget):
+    runs = slices_by_cost(np.array(costs, int), budget)
+    assert [index for run in runs for index in range(run.start, run.stop)] == [*range(len(costs))]
+    assert all(costs[run] and sum(costs[run][:-1]) <= budget for run in runs)

@@ -15,8 +15,9 @@ from stringsom.maps.grid import NO_UNIT, Grid
 from stringsom.metrics import lanes
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import Shared, map_chunks, slices
+from stringsom.runtime.chunks import Shared, active_client, map_chunks, slices
 from stringsom.runtime.jit import inline, leaf
+from stringsom.search.nearest import quicker_index
 from stringsom.search.scan import Scan
 from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed
@@ -24,6 +25,7 @@ from stringsom.symbols.packed import Packed
 # For each neighbour that a unit lacks. An average of few is more often the lowest by chance, and
 # without this the edges win twice their share.
 _EDGE_HANDICAP = 0.125
+_INDEX_MARGIN = 4  # About half of all strings tie, and are scanned after all.
 _LANES = 32
 _CELLS_A_TILE = 2**16
 _FEWEST_ROWS, _MOST_CELLS = 256, 2**22
@@ -50,13 +52,30 @@ class Matcher:
         """Match the first so many of `strings`, or those at some indices."""
         scan = Scan(self.prototypes, self.metric)
         wanted = strings.value[slice(rows) if isinstance(rows, int) else rows]
-        chunks = scan.chunks(wanted, len(scan.panels))
+        chunks = scan.chunks(wanted, len(scan.panels) + 1)  # Picking takes about a panel's time.
         runs = chunks if isinstance(rows, int) else [rows[run] for run in chunks]
         shared = strings, scan, self.grid
         parts = map_chunks(
             _match_run, runs, *shared, n_jobs=n_jobs, description="Matching", distribute=True
         )
         return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def winners(self, strings: Shared[Packed], count: int, n_jobs: int | None) -> Matches:
+        """Like `match` for the first `count` strings, through an index where that is quicker.
+
+        Only ties then need the scan. `is_orderly` is not to be relied on.
+        """
+        queries = strings.value[:count]
+        index = (
+            None
+            if active_client()
+            else quicker_index(queries, self.prototypes, self.metric, 2, _INDEX_MARGIN)
+        )
+        if index is None:
+            return self.match(strings, count, n_jobs)
+        found = index.query(queries, 2, n_jobs=n_jobs)
+        nearest = Matches(found.indices[:, 0], found.distances[:, 0], np.ones(count, bool))
+        return self._corrected(nearest, strings, nearest.distances == found.distances[:, 1], n_jobs)
 
     def rematch(
         self, strings: Shared[Packed], before: Packed, old: Matches, n_jobs: int | None
@@ -72,11 +91,15 @@ class Matcher:
         if not len(affected):
             return old
         if len(affected) > len(self.grid) / 3 or len(self.grid) < _FEWEST_TO_REMATCH:
-            return self.match(strings, len(old.winners), n_jobs)
+            return self.winners(strings, len(old.winners), n_jobs)
         rivals = Matcher(self.prototypes[affected], self.metric, Grid(len(affected), 1))
         is_contested = rivals.match(strings, len(old.winners), n_jobs).distances <= old.distances
-        rows = np.flatnonzero(is_contested | has_changed[old.winners])
-        matches = Matches(*map(np.copy, old))
+        return self._corrected(old, strings, is_contested | has_changed[old.winners], n_jobs)
+
+    def _corrected(
+        self, guesses: Matches, strings: Shared[Packed], is_doubtful: Array, n_jobs: int | None
+    ) -> Matches:
+        matches, rows = Matches(*map(np.copy, guesses)), np.flatnonzero(is_doubtful)
         for field, values in zip(matches, self.match(strings, rows, n_jobs), strict=True):
             field[rows] = values
         return matches

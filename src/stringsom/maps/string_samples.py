@@ -37,8 +37,9 @@ class Pool:
         counted, priorities = weights > 0, weights.copy()
         priorities[counted] /= 1 - np.random.default_rng(seed).random(counted.sum())
         order = np.argsort(-priorities)
-        head = order[: counted.sum()]
-        return cls(Shared(strings[order]), weights[head], priorities[head]), np.argsort(order)
+        head, places = order[: counted.sum()], np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return cls(Shared(strings[order]), weights[head], priorities[head]), places
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -66,7 +67,7 @@ class StringSamples:
         """The winner of each string and its distance. Only those that may differ are found anew."""
         matcher, strings = Matcher(prototypes, self.objective.metric, grid), self.pool.strings
         if self._matched is None or len(self._matched[0]) != len(prototypes):
-            found = matcher.match(strings, len(self.pool), self.n_jobs)
+            found = matcher.winners(strings, len(self.pool), self.n_jobs)
         else:
             found = matcher.rematch(strings, *self._matched, self.n_jobs)
         self._matched = prototypes, found
@@ -136,12 +137,12 @@ class StringSamples:
         A far one would lower the quantization error no more, and would tear the map.
         """
         by_unit = _members_by_unit(matches.winners, len(grid))
+        if np.diff(by_unit[1]).all():
+            return prototypes
         claims = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
         losses = np.bincount(matches.winners, self.pool.weights * matches.distances, len(grid))
         heirs = _choose_heirs(by_unit, claims, losses, grid.positions)
         dead = np.flatnonzero(heirs >= 0)
-        if not len(dead):
-            return prototypes
         picks = np.arange(len(grid))
         picks[dead] = len(grid) + np.arange(len(dead))
         return Packed.concatenate([prototypes, self.pool.strings.value[heirs[dead]]])[picks]

@@ -1,5 +1,6 @@
 """The self-organizing map of strings, as a scikit-learn estimator."""
 
+from collections.abc import Callable
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -124,11 +125,11 @@ class StringSOM(
 
     def predict(self, X: Strings) -> Array:
         """The winning unit of each string, of shape (strings,)."""
-        return self._match(X).winners
+        return self.match(X)[0]
 
     def match(self, X: Strings) -> tuple[Array, Array]:
         """The winning unit of each string, and the distance to its prototype."""
-        return self._match(X)[:2]
+        return self._match(X, Matcher.winners)[:2]
 
     def predict_labels(self, X: Strings) -> Array:
         """The label of each string's winning unit."""
@@ -155,11 +156,11 @@ class StringSOM(
 
     def quantization_error(self, X: Strings, sample_weight: Any = None) -> float:
         """The mean distance from a string to its winner."""
-        return _mean(self._match(X).distances, sample_weight)
+        return _mean(self.match(X)[1], sample_weight)
 
     def topographic_error(self, X: Strings, sample_weight: Any = None) -> float:
         """The share of strings for which no second nearest unit touches the winner."""
-        return _mean(~self._match(X).is_orderly, sample_weight)
+        return _mean(~self._match(X, Matcher.match).is_orderly, sample_weight)
 
     def score(self, X: Strings, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the quantization error, so that higher is better."""
@@ -184,11 +185,11 @@ class StringSOM(
         totals = np.bincount(ends, self.edge_distances_.repeat(2), count)
         return np.asarray(totals / np.maximum(np.bincount(ends, minlength=count), 1))
 
-    def _match(self, X: Strings) -> Matches:
+    def _match(self, X: Strings, how: Callable[..., Matches]) -> Matches:
         self._check_fitted()
         strings = pack(X, self.alphabet_)
         matcher = Matcher(self._prototypes, self.metric_, self.grid_)
-        return matcher.match(Shared(strings), len(strings), self.n_jobs)
+        return how(matcher, Shared(strings), len(strings), self.n_jobs)
 
     def _fit(self, X: Strings, y: Any, sample_weight: Any, goes_on: bool) -> Self:
         grid, objective = self._settings()

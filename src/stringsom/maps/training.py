@@ -16,8 +16,8 @@ from stringsom.storage.model_file import Saveable, State, checked_type, fingerpr
 from stringsom.symbols.packed import Packed
 
 _ORDERING_RADII = (1.5, 1.5, 1.0, 1.0, 1.0)
-_SHRINKING_RADII = (0.7, 0.7, 0.5, 0.5)
-_CLOSING_RADII = (0.35, 0.35)
+_SHRINKING_RADII = (0.7, 0.7, 0.5, 0.5, 0.4, 0.4, 0.35, 0.35)
+_CLOSING_RADII = (0.3, 0.3)
 _MOST_FINAL_ROUNDS = 30
 # While a map is being ordered, a sample of this size shows as much as all the data.
 _STRINGS_A_UNIT, _FEWEST_STRINGS = 24, 1500

@@ -96,11 +96,11 @@ def slices_by_cost(costs: Array, budget: float) -> list[slice]:
     """Cut ``range(len(costs))`` into slices whose costs add up to about `budget` each."""
     if not len(costs):
         return []
-    spent_before = np.cumsum(costs) - costs
-    if spent_before[-1] < budget:
+    spent = np.minimum(costs[:-1], float(budget)).cumsum()
+    if not len(spent) or spent[-1] < budget:
         return [slice(0, len(costs))]
-    cuts = np.flatnonzero(np.diff(spent_before // budget)) + 1
-    return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(costs)])]
+    cuts = np.unique(spent.searchsorted(budget * np.arange(1, spent[-1] // budget + 1))) + 1
+    return [slice(*ends) for ends in pairwise([0, *cuts[cuts < len(costs)].tolist(), len(costs)])]
 
 
 def thread_count(n_jobs: int | None) -> int:

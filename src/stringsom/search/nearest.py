@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.search.scan import Scan, scan_nearest
 from stringsom.symbols.packed import Packed
+
+if TYPE_CHECKING:
+    from stringsom.search.index import Index
 
 # With fewer of either, an index does not repay its building.
 _FEWEST_REFERENCES = 4096
@@ -20,23 +24,32 @@ def k_nearest(
     """The int64 indices and the distances of each query's `k` nearest, lower index first in ties.
 
     Both have the shape (queries, min(k, references)). The queries' alphabet must extend the
-    references'. Whether an index pays depends on how noisy the queries are, so a large job tries
-    both ways on a few of them. The result is the same either way.
+    references'. The result is the same by scan and by index.
     """
-    if len(references) >= _FEWEST_REFERENCES and len(queries) >= _FEWEST_QUERIES:
-        from stringsom.search.index import Index
-
-        index, scan, k = (
-            Index(references, metric),
-            Scan(references, metric),
-            min(k, len(references)),
-        )
-        trial = queries[:: len(queries) // _TRIAL_QUERIES]
-        by_index = _seconds(lambda some: index.query(some, k, n_jobs=1), trial)
-        if by_index < _seconds(lambda some: scan.nearest(some, k), trial):
-            matches = index.query(queries, k, n_jobs=n_jobs)
-            return matches.indices, matches.distances
+    k = min(k, len(references))
+    if index := quicker_index(queries, references, metric, k):
+        matches = index.query(queries, k, n_jobs=n_jobs)
+        return matches.indices, matches.distances
     return scan_nearest(queries, references, metric, k, n_jobs)
+
+
+def quicker_index(
+    queries: Packed, references: Packed, metric: Metric, k: int, margin: float = 1.0
+) -> "Index | None":
+    """An index of the references, if it answers these queries `margin` times as fast as a scan.
+
+    That depends on how noisy the queries are, so a large job tries both ways on a few of them.
+    """
+    if len(references) < _FEWEST_REFERENCES * margin or len(queries) < _FEWEST_QUERIES:
+        return None
+    from stringsom.search.index import Index
+
+    index, scan = Index(references, metric), Scan(references, metric)
+    trial = queries[:: len(queries) // _TRIAL_QUERIES]
+    by_index = _seconds(lambda some: index.query(some, k, n_jobs=1), trial)
+    return (
+        index if by_index * margin < _seconds(lambda some: scan.nearest(some, k), trial) else None
+    )
 
 
 def _seconds(search: Callable[[Packed], object], trial: Packed) -> float:
