@@ -36,7 +36,7 @@ def _train(seed, shape, count, on_dask):
         if on_dask:
             from distributed import Client
 
-            stack.enter_context(Client(threads_per_worker=1, dashboard_address=None))
+            stack.enter_context(Client(threads_per_worker=1, dashboard_address="127.0.0.1:0"))
         ss.StringSOM().fit(strings[:5000])
         started = time.perf_counter()
         ss.StringSOM(shape).fit(strings)

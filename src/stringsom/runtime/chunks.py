@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from numbers import Integral
 from typing import Any, Generic, TypeVar
 
@@ -24,6 +24,7 @@ from stringsom.runtime.progress import track
 T = TypeVar("T")
 
 _CHUNKS_AHEAD_PER_WORKER = 4
+_MOST_CHUNKS_A_TASK = 64
 _this_thread = threading.local()
 
 
@@ -141,8 +142,15 @@ def _on_cluster(
     from stringsom.runtime.cluster import submit
 
     remote = [(item if isinstance(item, Shared) else Shared(item)).on(client) for item in shared]
-    futures = (submit(client, _run_chunk, function, remote, chunk) for chunk in chunks)
-    return _results_in_order(futures, max(1, sum(client.nthreads().values())))
+    workers = max(1, sum(client.nthreads().values()))
+    # A task costs milliseconds, so short chunks go in batches. Those of a stream are long.
+    size = (
+        min(len(chunks) // (2 * workers), _MOST_CHUNKS_A_TASK) if isinstance(chunks, Sized) else 1
+    )
+    run, waiting = partial(_run_chunk, function), iter(chunks)
+    batches = iter(lambda: list(islice(waiting, max(size, 1))), [])
+    futures = (submit(client, run, remote, batch) for batch in batches)
+    return chain.from_iterable(_results_in_order(futures, workers))
 
 
 def _results_in_order(futures: Iterable[Any], workers: int) -> Iterator[Any]:
