@@ -64,10 +64,16 @@ def test_a_map_is_the_same_though_a_worker_is_killed(client, uploads, monkeypatc
     assert copies == 1
 
 
-def test_recognition_and_consensus_are_the_same(client, uploads):
+def test_recognition_consensus_and_rescoring_are_the_same(client, uploads):
     recognizer = ss.StringLVQ().fit(STRINGS, LABELS)
     clusters = [STRINGS[start : start + 10] for start in range(0, len(STRINGS), 10)]
-    for job in (lambda: recognizer.predict(STRINGS).tolist(), lambda: ss.consensus(clusters)):
+    model = ss.lm.SimpleSOM(shape=(3, 3)).fit(["the cat sleeps", "a dog barks"])
+    lists = [ss.lm.NBest("u1", ["the cat slips", "the cat sleeps"], [-1.0, -1.1])]
+    for job in (
+        lambda: recognizer.predict(STRINGS).tolist(),
+        lambda: ss.consensus(clusters),
+        lambda: model.rescore(lists)[0].scores.tolist(),
+    ):
         expected = job()
         uploads.clear()
         with client.as_current():

@@ -77,6 +77,8 @@ def test_a_newer_file_asks_for_an_upgrade(saved, monkeypatch):
 
 
 def test_a_pickle_or_a_missing_file_is_named_for_what_it_is(tmp_path):
+    with pytest.raises(ss.InputTypeError, match="path"):
+        ss.load(None)
     with pytest.raises(ss.FileError, match="No such file"):
         ss.load(tmp_path / "model")
     (tmp_path / "model").write_bytes(pickle.dumps(["anything"]))

@@ -79,7 +79,13 @@ def test_bad_strings_are_reported_with_their_row(strings, builtin, message):
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [([0, 0], "all zero"), ([1, -1], "row 1"), ([np.nan, 1], "row 0"), ([1], "2 strings")],
+    [
+        ([0, 0], "all zero"),
+        ([1, -1], "row 1"),
+        ([np.nan, 1], "row 0"),
+        ([1], "2 strings"),
+        ([1, 1e308], "limit"),
+    ],
 )
 def test_bad_weights_are_refused(weights, message):
     with pytest.raises(ss.InputError, match=message):
@@ -106,3 +112,5 @@ def test_garble_keeps_the_form_and_the_alphabet():
     assert {type(copy) for copy in copies} == {tuple}
     assert set().union(*copies) == {"AA", "B", "K"}
     assert ss.garble("", 2) == ["", ""]
+    with pytest.raises(ss.LimitError):
+        ss.garble("ab", 10**9)

@@ -169,24 +169,26 @@ class StringSOM(
     @property
     def alphabet_(self) -> Alphabet:
         """The symbols of the training strings."""
+        self._check_fitted()
         return self._prototypes.alphabet
 
     @property
     def positions_(self) -> Array:
+        self._check_fitted()
         return self.grid_.positions
 
     @cached_property
     def edge_distances_(self) -> Array:
+        self._check_fitted()
         return neighbour_distances(self._prototypes, self.metric_, self.grid_)
 
     @property
     def u_matrix_(self) -> Array:
-        ends, count = self.grid_.edges.ravel(), len(self.grid_)
-        totals = np.bincount(ends, self.edge_distances_.repeat(2), count)
+        distances, ends, count = self.edge_distances_, self.grid_.edges.ravel(), len(self.grid_)
+        totals = np.bincount(ends, distances.repeat(2), count)
         return np.asarray(totals / np.maximum(np.bincount(ends, minlength=count), 1))
 
     def _match(self, X: Strings, how: Callable[..., Matches]) -> Matches:
-        self._check_fitted()
         strings = pack(X, self.alphabet_)
         matcher = Matcher(self._prototypes, self.metric_, self.grid_)
         return how(matcher, Shared(strings), len(strings), self.n_jobs)

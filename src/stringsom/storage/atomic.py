@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from stringsom.errors import FileError
+from stringsom.errors import FileError, InputTypeError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
 def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or is one of `inputs`."""
-    target = Path(path)
+    target = as_path(path)
     try:
         if target.is_dir():
             raise FileError("it is a folder")
@@ -48,6 +48,13 @@ def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise FileError(f"cannot write {path}: there is no folder {target.parent}") from error
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def as_path(path: object) -> Path:
+    """Return `path` if it is one."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputTypeError(f"expected the path of a file, not {type(path).__name__}")
+    return Path(path)
 
 
 def _draft_beside(target: Path) -> Path:

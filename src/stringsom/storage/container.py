@@ -3,7 +3,6 @@
 import json
 import mmap
 import os
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,7 +12,7 @@ from xxhash import xxh3_128
 
 from stringsom.errors import FileError, ModelFileError
 from stringsom.runtime.arrays import Array
-from stringsom.storage.atomic import PathLike, atomic_write
+from stringsom.storage.atomic import PathLike, as_path, atomic_write
 
 FORMAT_VERSION = 1
 
@@ -41,7 +40,7 @@ def write_container(path: PathLike, document: object, arrays: dict[str, Array]) 
 def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
     """Return the document and the arrays, which in a large file are mapped into memory."""
     try:
-        with Path(path).open("rb") as stream:
+        with as_path(path).open("rb") as stream:
             if stream.read(_SIZE_BYTES + 1)[_SIZE_BYTES:] != b"{":
                 raise ModelFileError("this is not a stringsom model", path)
             content = _content(stream)

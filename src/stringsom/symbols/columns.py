@@ -5,10 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stringsom.errors import InputError, InputTypeError
+from stringsom.errors import InputError, InputTypeError, check_limit
 from stringsom.runtime.arrays import Array
 
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+
+MAX_WEIGHT = 1e100  # Sums and squares of such weights stay finite.
 
 
 def as_list(column: Any, name: str) -> list[Any]:
@@ -54,6 +56,7 @@ def check_weights(weights: Any, count: int, name: str = "weights") -> Array:
     if not is_valid.all():
         row = is_valid.argmin()
         raise InputError(f"{name} must be finite and not negative; row {row} has {values[row]}")
+    check_limit(values.max(initial=0).item(), MAX_WEIGHT, f"the greatest of the {name}")
     if count and not values.any():
         raise InputError(f"{name} are all zero")
     return values

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from stringsom.errors import InputError, check_count
+from stringsom.errors import InputError, check_count, check_limit
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.columns import Seed, random_generator
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
 
-_REPLACE, _INSERT, _DELETE, _KEEP = range(4)
+MAX_GARBLED_SYMBOLS = 100_000_000
+
+_REPLACE, _INSERT, _DELETE = range(3)
 
 
 def garble(
@@ -36,6 +38,7 @@ def garble(
     if not isinstance(error_rate, Real) or not 0 <= error_rate <= 1:
         raise InputError(f"error_rate must be from 0 to 1, not {error_rate!r}")
     original = pack([string])
+    check_limit(n * max(len(original.codes), 1), MAX_GARBLED_SYMBOLS, "the size of all the copies")
     drawn = _symbols_to_draw(original, alphabet)
     pool, codes = np.unique(drawn.codes), original.codes
     if not len(codes):
