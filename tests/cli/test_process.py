@@ -69,3 +69,26 @@ def test_a_scheduler_does_the_work_and_gives_the_same_output(run):
             done = cluster.workers[0].state.executed_count
             assert run(f"{line} --scheduler {cluster.scheduler_address}").rows == run(line).rows
             assert cluster.workers[0].state.executed_count > done
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_ends_a_run_that_is_inside_a_kernel():
+    code = """
+import importlib, signal, sys, threading, numba
+cli = importlib.import_module("stringsom.cli.app")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+@numba.njit("int64(int64)", nogil=True)
+def endless(state):
+    while state:
+        state = state * 3 | 1
+    return state
+
+@cli.app.command
+def spin():
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    endless(1)
+
+sys.exit(cli.main())
+"""
+    assert subprocess.run([sys.executable, "-c", code, "spin"], timeout=120).returncode == 130

@@ -4,8 +4,12 @@ import gc
 import io
 import os
 import signal
+import socket
 import sys
+import threading
+import time
 from collections.abc import Sequence
+from itertools import chain
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -15,6 +19,8 @@ from stringsom.runtime.progress import show_progress
 
 USER_ERROR = 2
 INTERRUPTED = 128 + signal.SIGINT
+
+_SECONDS_TO_CLEAN_UP = 0.8
 
 # A command's module is imported only when it runs, so its summary for --help stands here.
 _COMMANDS = {
@@ -51,6 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, by default the one that started this process, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        _watch_for_ctrl_c()
     status = _run(sys.argv[1:] if arguments is None else arguments)
     try:
         sys.stdout.flush()
@@ -62,6 +70,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             os._exit(status)  # An orderly exit would wait for threads that are compiling.
         gc.freeze()  # It would also search all that Numba and scikit-learn hold for garbage.
     return status
+
+
+def _watch_for_ctrl_c() -> None:
+    """End the process if a long kernel keeps the main thread from answering Ctrl-C."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach(), warn_on_full_buffer=False)
+
+    def watch() -> None:
+        if signal.SIGINT in chain.from_iterable(iter(lambda: receiver.recv(1), b"")):
+            time.sleep(_SECONDS_TO_CLEAN_UP)
+            os._exit(INTERRUPTED)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run(arguments: Sequence[str]) -> int:
