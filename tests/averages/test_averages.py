@@ -112,3 +112,6 @@ def test_what_cannot_be_averaged_is_refused():
         ss.median([])
     with pytest.raises(ss.LimitError, match="length"):
         ss.mean(["a" * (MAX_AVERAGED_LENGTH + 1), "b"])
+    one_list = Lists(np.array([0]), np.ones(1), np.array([0, 1]))
+    with pytest.raises(ss.LimitError, match="prototype"):
+        improve(pack(["a" * 40_000]), pack(["a"]), one_list, ss.Levenshtein())

@@ -80,6 +80,7 @@ def descend_lists(
     """`improve` on the calling thread, with each result's cost and `sharpness`: (lists, 2)."""
     alphabet = starts.alphabet if len(starts.alphabet) > len(strings.alphabet) else strings.alphabet
     check_size(strings)
+    check_limit(starts.longest, 2 * MAX_AVERAGED_LENGTH, "the length of a prototype to improve")
     sources = (strings.codes, strings.offsets), (starts.codes, starts.offsets), lists
     cells = len(lists.members) * starts.longest**2
     if objective.metric == _LEVENSHTEIN and cells <= _MOST_CELLS_COMPILED:

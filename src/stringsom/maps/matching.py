@@ -65,12 +65,9 @@ class Matcher:
 
         Only ties then need the scan. `is_orderly` is not to be relied on.
         """
-        queries = strings.value[:count]
-        index = (
-            None
-            if active_client()
-            else quicker_index(queries, self.prototypes, self.metric, 2, _INDEX_MARGIN)
-        )
+        queries, index = strings.value[:count], None
+        if not active_client():
+            index = quicker_index(queries, self.prototypes, self.metric, 2, _INDEX_MARGIN)
         if index is None:
             return self.match(strings, count, n_jobs)
         found = index.query(queries, 2, n_jobs=n_jobs)

@@ -81,14 +81,13 @@ class StringSamples:
         sources, strengths = neighbourhood.table
         if neighbourhood.radius > self.final_radius:
             return self.blend(prototypes, winners, sources, strengths)
-        strengths = strengths * self._is_outdated(prototypes, winners, neighbourhood)[:, None]
+        strengths = strengths * self._is_outdated(winners, neighbourhood)[:, None]
         averages = self.blend(prototypes, winners, sources, strengths, TO_THE_OPTIMUM)
         self._averaged = averages, winners, neighbourhood
-        if not neighbourhood.radius:
-            return self._revive(
-                averages, self.match(prototypes, neighbourhood.grid), neighbourhood.grid
-            )
-        return averages
+        if neighbourhood.radius:
+            return averages
+        grid = neighbourhood.grid
+        return self._revive(averages, self.match(prototypes, grid), grid)
 
     def blend(
         self,
@@ -119,15 +118,13 @@ class StringSamples:
     def fingerprint(self, prototypes: Packed) -> str:
         return xxh3_64_hexdigest(prototypes.codes.tobytes() + prototypes.offsets.tobytes())
 
-    def _is_outdated(
-        self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood
-    ) -> Array:
+    def _is_outdated(self, winners: Array, neighbourhood: Neighbourhood) -> Array:
         """Which units have another list than the one that their prototype is the average of."""
         if self._averaged is None or self._averaged[2] is not neighbourhood:
-            return np.ones(len(prototypes), bool)
+            return np.ones(len(neighbourhood.grid), bool)
         old_winners = self._averaged[1]
         moved = old_winners != winners
-        has_changed = np.zeros(len(prototypes) + 1, bool)  # The last one stands for NO_UNIT.
+        has_changed = np.zeros(len(neighbourhood.grid) + 1, bool)  # The last stands for NO_UNIT.
         has_changed[old_winners[moved]] = has_changed[winners[moved]] = True
         return np.asarray(has_changed[neighbourhood.table[0]].any(1))
 

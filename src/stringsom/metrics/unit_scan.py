@@ -15,8 +15,8 @@ _LANE_TYPES = (np.uint64, np.uint64, np.uint32, np.uint16, np.uint8)
 _LANE_COUNTS = (STRIPE_LANES, *(VECTOR_BYTES // size for size in (8, 4, 2, 1)))
 _MOST_SLICED_SYMBOLS = 128  # Slices take a bit for each symbol of the alphabet at each position.
 _LONGEST_UNSLICED = 16
-# Vector operations on 256 bits, for one query symbol.
-_WORD_STEP, _STRIPE_STEP, _SLICE_ROW, _SLICE_COUNT = 12, 20, 9, 30
+# The time that one query symbol takes, in vector operations on 256 bits.
+_WORD_STEP, _STRIPE_STEP, _SLICE_ROW, _SLICE_COUNT = 12, 24, 9, 30
 _SCATTER = 4  # Writing one result out of order takes as long as this many.
 
 
