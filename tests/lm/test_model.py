@@ -11,6 +11,7 @@ from stringsom.formats.hypotheses import read_hypotheses
 from stringsom.lm import CKYSOM, LanguageModel, NBest, SimpleSOM, Word
 from stringsom.lm import model as model_module
 from stringsom.lm.architectures import ARCHITECTURES
+from stringsom.lm.classes import FIRST_FEATURE, WordClasses
 from stringsom.lm.sentences import text_of
 from stringsom.storage.container import read_container, write_container
 
@@ -173,3 +174,9 @@ def test_the_default_model_reaches_its_target_on_the_simulated_polish_lists(data
     result = model.evaluate(read_hypotheses(folder / "simulated-test.jsonl.gz"))
     assert (result.first_wer, result.oracle_wer) == pytest.approx((0.1741, 0.0540), abs=1e-4)
     assert result.wer <= 0.087
+
+
+def test_a_model_whose_features_are_not_text_is_refused(tmp_path):
+    WordClasses((7,), [("NOUN",) * (FIRST_FEATURE + 1)]).save(tmp_path / "m.som")
+    with pytest.raises(ss.ModelFileError, match="int where str"):
+        ss.load(tmp_path / "m.som")

@@ -70,7 +70,7 @@ class WordClasses(Saveable, saved_as="lm.WordClasses"):
         rows = [tuple(checked_type(value, str) for value in row) for row in state["rows"]]
         if set(map(len, rows)) != {FIRST_FEATURE + len(state["features"])}:
             raise ValueError("the word classes do not fit their features")
-        return cls(tuple(state["features"]), rows)
+        return cls(tuple(checked_type(name, str) for name in state["features"]), rows)
 
 
 def classify(words: Sequence[Word], forms: Sequence[str], tagset: str) -> tuple[WordClasses, Array]:
