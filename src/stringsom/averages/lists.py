@@ -1,5 +1,6 @@
 """Generalized averages of many weighted lists of strings at once, as maps and LVQ need them."""
 
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from stringsom.averages.descent import Effort, descend, sharpness
 from stringsom.errors import check_limit
 from stringsom.metrics.base import Metric
-from stringsom.metrics.edits import Pricer
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lane_like, lay_out, price_edits
 from stringsom.runtime.arrays import Array
@@ -97,7 +97,7 @@ def descend_lists(
         best = local.start
         if len(members):
             pricer = objective.metric.pricer(members, local.weights, objective.power)
-            optimum = _descend_in_python(_call, pricer, best, local.longest, effort)
+            optimum = _descend_in_python(operator.call, pricer, best, local.longest, effort)
             best, scores[index] = optimum.codes, (optimum.cost, sharpness(optimum))
         rows.append(local.symbols[best])
     return Packed.from_rows(rows, alphabet), scores
@@ -114,10 +114,6 @@ def check_size(strings: Packed) -> None:
 
 
 _descend_in_python: Any = getattr(descend, "py_func", descend)
-
-
-def _call(pricer: Pricer, candidate: Array) -> tuple[float, Array]:
-    return pricer(candidate)
 
 
 class _Local(NamedTuple):

@@ -13,7 +13,6 @@ _TEXT = (
     "A table (TSV, CSV, xlsx), JSON Lines, FASTA, FASTQ or one string a line; compressed or not; "
     "- is standard input."
 )
-Data = Annotated[str, Parameter(help=_TEXT)]
 DataOrAudio = Annotated[
     str, Parameter(help=f"{_TEXT} Or recordings: files, a folder, or a table of their paths.")
 ]

@@ -111,9 +111,8 @@ def _step(
         matched |= ((may_swap + may_swap) | (carry >> 1 & 1)) & previous
         carry_out = may_swap >> top << 1
     new_rises, falls, level, no_climb = advance(matched, rises, falls, carry & 1, carry >> top)
-    return (new_rises, falls, level, equal), carry_out | no_climb >> top << top | (
-        rises & level
-    ) >> top
+    carry_out |= (no_climb >> top << top) | ((rises & level) >> top)
+    return (new_rises, falls, level, equal), carry_out
 
 
 @kernel
@@ -164,6 +163,15 @@ def scan_words(
         _clear(references, block, 0, masks)
 
 
+@inline
+def end_of_pass(offsets: Array, start: int, symbols: int) -> int:
+    """Where the run of queries from `start` ends that has at most so many symbols, or one query."""
+    stop = start + 1
+    while stop < len(offsets) - 1 and offsets[stop + 1] - offsets[start] <= symbols:
+        stop += 1
+    return stop
+
+
 @kernel
 def scan_stripes(
     queries: tuple[Array, Array],
@@ -178,9 +186,7 @@ def scan_stripes(
     codes, offsets = queries
     start = 0
     while start < len(offsets) - 1:
-        stop = start + 1
-        while stop < len(offsets) - 1 and offsets[stop + 1] - offsets[start] <= _SYMBOLS_A_PASS:
-            stop += 1
+        stop = end_of_pass(offsets, start, _SYMBOLS_A_PASS)
         for first in range(0, len(members), STRIPE_LANES):
             block = members[first : first + STRIPE_LANES]
             carries = np.zeros((offsets[stop] - offsets[start], STRIPE_LANES), np.uint64)

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from stringsom.metrics import lanes
+from stringsom.metrics.bit_parallel import end_of_pass
 from stringsom.metrics.lanes import Lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
@@ -65,9 +66,7 @@ def scan_slices(
     codes, offsets = queries
     distances, start = np.empty(SLICE_BITS, np.int32), 0
     while start < len(offsets) - 1:
-        stop = start + 1
-        while stop < len(offsets) - 1 and offsets[stop + 1] - offsets[start] <= _SYMBOLS_A_PASS:
-            stop += 1
+        stop = end_of_pass(offsets, start, _SYMBOLS_A_PASS)
         # For each symbol: where the bottom row drops, does not climb, and may swap with the next.
         carries = np.zeros(
             (offsets[stop] - offsets[start], _carry_count(transposes), _WORDS), np.uint64

@@ -7,5 +7,3 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
