@@ -14,7 +14,7 @@ from harness import DATA
 
 from stringsom.formats import read_conllu, read_hypotheses
 from stringsom.lm import Evaluation, LanguageModel, simulate
-from stringsom.lm.sentences import text_of
+from stringsom.lm.morphology.sentences import text_of
 
 FOLDER = DATA / "polish"
 DESIGNS = {

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import stringsom as ss
-from stringsom.formats.lexicon import read_lexicon
+from stringsom.formats.lexicons.pronunciations import read_lexicon
 
 SETS = ("english-phones", "arabic-phones", "english-letters", "arabic-letters", "chromosomes")
 DRAWS_BY_SAMPLES_A_CLASS = {1: 4, 3: 8, 10: 2, 30: 1}

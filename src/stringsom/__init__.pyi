@@ -16,13 +16,13 @@ from .errors import MissingExtraError as MissingExtraError
 from .errors import ModelFileError as ModelFileError
 from .errors import StringSOMError as StringSOMError
 from .formats.audio import transcribe as transcribe
+from .hmm.edit_model import EditModel as EditModel
 from .maps.clusters import cluster_units as cluster_units
 from .maps.sammon import sammon as sammon
 from .maps.string_som import StringSOM as StringSOM
 from .metrics.alignment import Alignment as Alignment
 from .metrics.alignment import Edit as Edit
 from .metrics.base import Metric as Metric
-from .metrics.edit_model import EditModel as EditModel
 from .metrics.feature import FeatureDistance as FeatureDistance
 from .metrics.levenshtein import Levenshtein as Levenshtein
 from .metrics.pairs import align as align

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.averages.consensus.channel import DELETE, INSERT, PAIR, Channel
 from stringsom.averages.consensus.guides import Cluster
 from stringsom.averages.consensus.pricing import count_steps, price
 from stringsom.errors import InputError, InputTypeError, LimitError
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, Channel
 from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels

@@ -9,7 +9,7 @@ import pytest
 
 import stringsom as ss
 from stringsom.formats import audio, transcribe
-from stringsom.formats.recordings import find_recordings
+from stringsom.formats.tables.recordings import find_recordings
 
 pocketsphinx = pytest.importorskip("pocketsphinx")
 soundfile = pytest.importorskip("soundfile")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import stringsom as ss
 from stringsom.formats import format_lexicon, read_lexicon, write_lexicon
-from stringsom.formats.lexicon import adapt_lexicon, read_weighted_lexicon
+from stringsom.formats.lexicons.pronunciations import adapt_lexicon, read_weighted_lexicon
 
 PHONES = st.lists(st.sampled_from(["AH", "2", "9", "aː", '"a', "@"]), min_size=1).map(tuple)
 VARIANTS = st.dictionaries(PHONES, st.floats(0.01, 1), min_size=1, max_size=3)

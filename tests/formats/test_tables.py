@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import stringsom as ss
 from stringsom.formats import Layout, finnish_commands, open_dataset, read_dataset, text
-from stringsom.formats.delimited import format_tsv
-from stringsom.formats.layout import detect_symbols
-from stringsom.formats.weights import parse_weights
-from stringsom.formats.word_list import read_word_list
+from stringsom.formats.lexicons.word_list import read_word_list
+from stringsom.formats.tables.delimited import format_tsv
+from stringsom.formats.tables.layout import detect_symbols
+from stringsom.formats.tables.weights import parse_weights
 
 CLEAN = "id\tword\tphones\tweight\n1\tkäy\tK AW\t0.5\n2\tNA\t\t2\n3\t007\tS EY S\t1\n"
 COMMAS = CLEAN.replace("\t", ",")

@@ -40,9 +40,9 @@ with atheris.instrument_imports(["stringsom"], WITH_KERNELS):
         text,
     )
     from stringsom.formats.audio import read_recording
-    from stringsom.formats.delimited import format_tsv
-    from stringsom.formats.lexicon import read_weighted_lexicon
-    from stringsom.formats.word_list import read_word_list
+    from stringsom.formats.lexicons.pronunciations import read_weighted_lexicon
+    from stringsom.formats.lexicons.word_list import read_word_list
+    from stringsom.formats.tables.delimited import format_tsv
     from stringsom.storage.container import read_container, write_container
 
 SUFFIXES = (".txt", ".tsv", ".csv", ".jsonl", ".fa", ".fq", ".dict")

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from stringsom.formats.conllu import read_conllu
+from stringsom.formats.corpora.conllu import read_conllu
 from stringsom.lm import LanguageModel, NBest
 
 NOUNS = {

@@ -7,8 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stringsom.lm.chart import LEFT, LONGEST_PIECE, RIGHT, Grammar, find_trees, sentence_scores
-from stringsom.lm.lexicon import Analysis
+from stringsom.lm.grammar.chart import (
+    LEFT,
+    LONGEST_PIECE,
+    RIGHT,
+    Grammar,
+    find_trees,
+    sentence_scores,
+)
+from stringsom.lm.morphology.lexicon import Analysis
 from stringsom.symbols.packed import offsets_of
 
 pytestmark = pytest.mark.kernels

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import stringsom as ss
-from stringsom.lm import SimpleSOM, Word, morfeusz
-from stringsom.lm.classes import classify
-from stringsom.lm.corpus import ClassCorpus
-from stringsom.lm.text import BOUNDARIES
+from stringsom.decoding.words import BOUNDARIES
+from stringsom.lm import SimpleSOM, Word
+from stringsom.lm.morphology import morfeusz
+from stringsom.lm.morphology.classes import classify
+from stringsom.lm.morphology.corpus import ClassCorpus
 
 
 def classes_of(lexicon, word):

@@ -10,9 +10,9 @@ import pytest
 import stringsom as ss
 from stringsom.cli import lm, main
 from stringsom.cli.options import parse_shape
-from stringsom.formats.nbest import format_list
+from stringsom.formats.hypotheses.nbest import format_list
 from stringsom.lm.architectures import ARCHITECTURES
-from stringsom.lm.class_maps import READINGS
+from stringsom.lm.grammar.class_maps import READINGS
 
 SLF = """N=4 L=4
 J=0 S=0 E=1 W=Stary a=-1

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import FormatError, StringSOMError
-from stringsom.formats.conllu import read_conllu, read_training_text
+from stringsom.formats.corpora.conllu import read_conllu, read_training_text
 from stringsom.lm import LanguageModel
 
 TREEBANK = """# sent_id = 1

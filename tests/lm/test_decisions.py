@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import InputError
+from stringsom.decoding.tuning import fit_weights
+from stringsom.decoding.word_errors import rate_interval
 from stringsom.lm import Evaluation, NBest, Rescored, simulate, word_error_rate
-from stringsom.lm.evaluation import rate_interval
-from stringsom.lm.tuning import fit_weights
 
 SENTENCE = st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=9).map(" ".join)
 

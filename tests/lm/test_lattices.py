@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import InputError, LimitError
-from stringsom.formats.hypotheses import read_hypotheses
-from stringsom.formats.slf import format_slf
-from stringsom.lm import Lattice, expansion
-from stringsom.lm.lattice import NO_WORD, Links
+from stringsom.decoding import beam_search
+from stringsom.decoding.lattice import NO_WORD, Links
+from stringsom.formats.hypotheses.reading import read_hypotheses
+from stringsom.formats.hypotheses.slf import format_slf
+from stringsom.lm import Lattice
 
 WORDS = ["Kot", "stoi", "za", "małą", "stary kot", ",", "rybą", "'em", "a\\b"]
 
@@ -95,7 +96,7 @@ def test_a_beam_keeps_the_best_sentence_in_fewer_links(model):
 
 
 def test_an_exact_search_that_grows_too_large_is_refused(model, monkeypatch):
-    monkeypatch.setattr(expansion, "MAX_LINKS", 3000)
+    monkeypatch.setattr(beam_search, "MAX_LINKS", 3000)
     with pytest.raises(LimitError, match="beam"):
         model.rescore([sausage(8)], beam=math.inf)
 

@@ -6,13 +6,13 @@ import pytest
 from sklearn.base import clone
 
 import stringsom as ss
-from stringsom.formats.conllu import read_conllu
-from stringsom.formats.hypotheses import read_hypotheses
+from stringsom.formats.corpora.conllu import read_conllu
+from stringsom.formats.hypotheses.reading import read_hypotheses
 from stringsom.lm import CKYSOM, LanguageModel, NBest, SimpleSOM, Word
 from stringsom.lm import model as model_module
 from stringsom.lm.architectures import ARCHITECTURES
-from stringsom.lm.classes import FIRST_FEATURE, WordClasses
-from stringsom.lm.sentences import text_of
+from stringsom.lm.morphology.classes import FIRST_FEATURE, WordClasses
+from stringsom.lm.morphology.sentences import text_of
 from stringsom.storage.container import read_container, write_container
 
 # The treebank has neither word, so only their endings show which pair agrees.

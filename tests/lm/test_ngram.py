@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import FormatError, InputError, StringSOMError
-from stringsom.formats.arpa import read_arpa, write_arpa
+from stringsom.decoding.words import START, tokenize
+from stringsom.formats.corpora.arpa import read_arpa, write_arpa
 from stringsom.lm import LanguageModel, NGram
-from stringsom.lm.text import START, tokenize
 
 ARPA = """A comment before the data.
 \\data\\

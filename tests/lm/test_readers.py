@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from stringsom import FormatError, StringSOMError
 from stringsom.formats import ReadOptions, read_hypotheses
-from stringsom.formats.nbest import format_list
+from stringsom.formats.hypotheses.nbest import format_list
 from stringsom.lm import NBest
 
 ON_LINKS = """# A comment

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import InputTypeError, LimitError
-from stringsom.lm.text import END, MAX_SENTENCE_WORDS, START, normalise, tokenize
-from stringsom.lm.windows import count_windows, windows_of
+from stringsom.decoding.windows import count_windows, windows_of
+from stringsom.decoding.words import END, MAX_SENTENCE_WORDS, START, normalise, tokenize
 
 pytestmark = pytest.mark.kernels
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.metrics import forward
-from stringsom.metrics.edit_learning import MAX_OWN_SYMBOLS
+from stringsom.hmm import forward
+from stringsom.hmm.edit_learning import MAX_OWN_SYMBOLS
 from stringsom.symbols.packing import pack
 
 

@@ -14,9 +14,9 @@ from rapidfuzz.distance import OSA, Levenshtein
 import stringsom as ss
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.metrics.choice import resolve_metric
+from stringsom.metrics.diagonals import bounded_distance, new_triangle
 from stringsom.search import nearest
 from stringsom.search.automaton import DEPTH
-from stringsom.search.diagonals import bounded_distance, new_triangle
 from stringsom.search.filtered import Wanted
 from stringsom.search.found import GAVE_UP
 from stringsom.search.scan import scan_nearest

@@ -36,10 +36,10 @@ def average(
     """
     import stringsom
     from stringsom.cli import inputs
-    from stringsom.formats.dataset import as_cell
-    from stringsom.formats.delimited import write_tsv
-    from stringsom.formats.layout import Layout
-    from stringsom.formats.rows import join_headers
+    from stringsom.formats.tables.dataset import as_cell
+    from stringsom.formats.tables.delimited import write_tsv
+    from stringsom.formats.tables.layout import Layout
+    from stringsom.formats.tables.rows import join_headers
     from stringsom.runtime.chunks import map_chunks
 
     method = method or ("consensus" if (groups or length is not None) and not metric else "median")

@@ -10,8 +10,8 @@ from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
 if TYPE_CHECKING:
-    from stringsom.formats.dataset import Dataset
-    from stringsom.metrics.edit_model import EditModel
+    from stringsom.formats.tables.dataset import Dataset
+    from stringsom.hmm.edit_model import EditModel
 
 
 def costs(
@@ -43,9 +43,9 @@ def costs(
         How many errors to print.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.delimited import write_tsv
-    from stringsom.formats.layout import Layout
-    from stringsom.metrics.edit_model import EditModel
+    from stringsom.formats.tables.delimited import write_tsv
+    from stringsom.formats.tables.layout import Layout
+    from stringsom.hmm.edit_model import EditModel
     from stringsom.storage.atomic import check_writable
 
     if output:
@@ -81,7 +81,7 @@ def _is_model(source: str) -> bool:
 
 def _learn(data: "Dataset", jobs: int) -> "EditModel":
     from stringsom.averages.consensus import learn_edit_model
-    from stringsom.metrics.edit_model import EditModel
+    from stringsom.hmm.edit_model import EditModel
 
     if data.references:
         return EditModel.from_pairs(data.strings, data.references, data.weights)

@@ -55,7 +55,7 @@ def evaluate(
     from stringsom import recognition
     from stringsom.cli import inputs
     from stringsom.formats import scores
-    from stringsom.formats.lexicon import read_lexicon
+    from stringsom.formats.lexicons.pronunciations import read_lexicon
 
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
     is_map, is_crossed = inputs.kind_of(trained) == inputs.MAP, (groups, folds) != (None, None)

@@ -26,7 +26,11 @@ def export(
         The language tag for pls, such as fi or en-US.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.lexicon import format_lexicon, pronunciations_of, write_lexicon
+    from stringsom.formats.lexicons.pronunciations import (
+        format_lexicon,
+        pronunciations_of,
+        write_lexicon,
+    )
     from stringsom.storage.atomic import check_writable
 
     if output:

@@ -13,7 +13,7 @@ def info(model: Model, /) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from stringsom.formats.layout import Layout
+    from stringsom.formats.tables.layout import Layout
     from stringsom.plots.spelling import visible
     from stringsom.plots.summary import describe
     from stringsom.plots.terminal_map import text_map

@@ -8,9 +8,9 @@ from typing import Any
 
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError, ModelFileError
-from stringsom.formats.dataset import Dataset, DatasetReader, open_dataset
-from stringsom.formats.layout import Layout, alphabet_of, symbols_of
-from stringsom.formats.rows import Symbols
+from stringsom.formats.tables.dataset import Dataset, DatasetReader, open_dataset
+from stringsom.formats.tables.layout import Layout, alphabet_of, symbols_of
+from stringsom.formats.tables.rows import Symbols
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import resolve_metric
 from stringsom.storage.atomic import PathLike

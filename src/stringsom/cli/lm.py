@@ -15,12 +15,12 @@ from stringsom.cli.cluster import cluster
 from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler, Seed, parse_shape
 from stringsom.cli.terminal import print_table, printable, say
 from stringsom.errors import InputError
-from stringsom.formats.read_options import ReadOptions
+from stringsom.formats.hypotheses.read_options import ReadOptions
 
 if TYPE_CHECKING:
-    from stringsom.lm.lattice import Lattice
+    from stringsom.decoding.lattice import Lattice
+    from stringsom.decoding.nbest import NBest
     from stringsom.lm.model import LanguageModel
-    from stringsom.lm.nbest import NBest
 
 app = App(name="lm", help="Train language models and rescore a recognizer's hypotheses.")
 
@@ -97,8 +97,8 @@ def train(
     arpa
         Your own word n-gram, in place of the built-in one.
     """
-    from stringsom.formats.arpa import read_arpa
-    from stringsom.formats.conllu import read_training_text
+    from stringsom.formats.corpora.arpa import read_arpa
+    from stringsom.formats.corpora.conllu import read_training_text
     from stringsom.lm.model import LanguageModel
     from stringsom.storage.atomic import check_writable
 
@@ -169,8 +169,8 @@ def rescore(
     nbest
         How many distinct sentences of a lattice to rescore in full.
     """
-    from stringsom.formats.results import format_results
-    from stringsom.formats.slf import format_slf
+    from stringsom.formats.hypotheses.results import format_results
+    from stringsom.formats.hypotheses.slf import format_slf
     from stringsom.storage.atomic import check_writable
 
     if mbr and format != "text":
@@ -229,7 +229,7 @@ def evaluate(
 @app.command(sort_key=4)
 def score(model: Model, text: Text, /, *, jobs: Jobs = -1, encoding: Encoding = None) -> None:
     """Print the score of each sentence, and the parts that it is the weighted sum of."""
-    from stringsom.formats.delimited import write_tsv
+    from stringsom.formats.tables.delimited import write_tsv
 
     loaded, lines = _load(model, jobs), _lines(text, encoding)
     header = [[name] for name in ("text", "score", *loaded.weights_)]
@@ -266,10 +266,10 @@ def simulate(
     nbest
         The most hypotheses in a list.
     """
-    from stringsom.formats.conllu import read_training_text
-    from stringsom.formats.nbest import format_list
+    from stringsom.formats.corpora.conllu import read_training_text
+    from stringsom.formats.hypotheses.nbest import format_list
     from stringsom.lm import simulation
-    from stringsom.lm.sentences import text_of
+    from stringsom.lm.morphology.sentences import text_of
     from stringsom.storage.atomic import check_writable
 
     def sentences(source: str) -> list[str]:
@@ -291,7 +291,7 @@ def rules(model: Model, /, *, top: int = 20) -> None:
     top
         How many to list for each map.
     """
-    from stringsom.formats.delimited import write_tsv
+    from stringsom.formats.tables.delimited import write_tsv
 
     rows = [
         (name, f"{rule.share:.4f}", str(rule.unit), rule.text, rule.detail)
@@ -314,7 +314,7 @@ def parse(model: Model, text: Text, /, *, encoding: Encoding = None) -> None:
 @app.command(sort_key=8, name="arpa")
 def export_arpa(model: Model, /, *, output: Output) -> None:
     """Write the word n-gram as an ARPA file."""
-    from stringsom.formats.arpa import write_arpa
+    from stringsom.formats.corpora.arpa import write_arpa
     from stringsom.storage.atomic import check_writable
 
     check_writable(output, [model])
@@ -347,7 +347,7 @@ def _inputs(files: tuple[str, ...], reading: ReadOptions | None) -> list[str | P
 
 
 def _read(files: tuple[str, ...], reading: ReadOptions | None) -> Iterator["NBest | Lattice"]:
-    from stringsom.formats.hypotheses import read_hypotheses
+    from stringsom.formats.hypotheses.reading import read_hypotheses
 
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")

@@ -12,7 +12,7 @@ from stringsom.cli.terminal import say
 from stringsom.errors import InputError, check_count
 
 if TYPE_CHECKING:
-    from stringsom.formats.layout import Layout
+    from stringsom.formats.tables.layout import Layout
     from stringsom.search.index import Index
 
 
@@ -55,7 +55,7 @@ def lookup(
     """
     from stringsom.cli import inputs
     from stringsom.formats.answers import Lookups, write_answers
-    from stringsom.formats.layout import Layout
+    from stringsom.formats.tables.layout import Layout
     from stringsom.storage.atomic import check_writable
 
     if every and (max_distance is None or top is not None):
@@ -78,8 +78,8 @@ def lookup(
 
 def _open_index(words: str, layout: "Layout", metric: str | None, encoding: str | None) -> "Index":
     from stringsom.cli import inputs
+    from stringsom.formats.lexicons.word_list import read_word_list
     from stringsom.formats.text import MODEL, open_input
-    from stringsom.formats.word_list import read_word_list
     from stringsom.search.index import Index
 
     with open_input(words, encoding) as file:

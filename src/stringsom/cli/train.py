@@ -50,8 +50,8 @@ def train(
         The size of the paper's map; 9x9 by default.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.dataset import Dataset
-    from stringsom.formats.lexicon import adapt_lexicon, read_lexicon
+    from stringsom.formats.lexicons.pronunciations import adapt_lexicon, read_lexicon
+    from stringsom.formats.tables.dataset import Dataset
     from stringsom.recognition.lvq import StringLVQ
     from stringsom.storage.atomic import check_writable
 

@@ -15,8 +15,8 @@ def transcribe(*audio: Path, jobs: options.Jobs = -1) -> None:
     audio
         WAV or FLAC files, or folders of them. The name of a subfolder is its recordings' word.
     """
-    from stringsom.formats.delimited import write_tsv
-    from stringsom.formats.recordings import read_recordings
+    from stringsom.formats.tables.delimited import write_tsv
+    from stringsom.formats.tables.recordings import read_recordings
 
     if not audio:
         raise InputError("name the recordings, or a folder of them")

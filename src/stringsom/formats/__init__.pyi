@@ -1,14 +1,14 @@
-from .arpa import read_arpa, write_arpa
 from .audio import transcribe
-from .conllu import read_conllu
-from .dataset import Dataset, open_dataset, read_dataset
+from .corpora.arpa import read_arpa, write_arpa
+from .corpora.conllu import read_conllu
 from .finnish import finnish_commands
-from .hypotheses import read_hypotheses
-from .layout import Layout
-from .lexicon import adapt_lexicon, format_lexicon, read_lexicon, write_lexicon
-from .read_options import ReadOptions
-from .results import format_results
-from .slf import format_slf
+from .hypotheses.read_options import ReadOptions
+from .hypotheses.reading import read_hypotheses
+from .hypotheses.results import format_results
+from .hypotheses.slf import format_slf
+from .lexicons.pronunciations import adapt_lexicon, format_lexicon, read_lexicon, write_lexicon
+from .tables.dataset import Dataset, open_dataset, read_dataset
+from .tables.layout import Layout
 
 __all__ = [
     "Dataset",

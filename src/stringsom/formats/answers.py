@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TextIO
 
 import numpy as np
 
-from stringsom.formats.dataset import DatasetReader, as_cell, split_cells
-from stringsom.formats.delimited import format_tsv
-from stringsom.formats.rows import Symbols, join_headers
+from stringsom.formats.tables.dataset import DatasetReader, as_cell, split_cells
+from stringsom.formats.tables.delimited import format_tsv
+from stringsom.formats.tables.rows import Symbols, join_headers
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.runtime.progress import track

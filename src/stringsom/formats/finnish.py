@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from stringsom.formats.dataset import Dataset, read_dataset
-from stringsom.formats.layout import Layout
-from stringsom.formats.lexicon import Phones, read_lexicon
+from stringsom.formats.lexicons.pronunciations import Phones, read_lexicon
+from stringsom.formats.tables.dataset import Dataset, read_dataset
+from stringsom.formats.tables.layout import Layout
 
 DATA_FOLDER = Path(__file__).with_name("data")
 

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from stringsom.errors import InputError
-from stringsom.formats.dataset import Dataset
-from stringsom.formats.lexicon import Phones, adapt_lexicon
-from stringsom.formats.rows import compose
+from stringsom.formats.lexicons.pronunciations import Phones, adapt_lexicon
+from stringsom.formats.tables.dataset import Dataset
+from stringsom.formats.tables.rows import compose
 from stringsom.maps.string_som import StringSOM
 from stringsom.recognition import Evaluation, StringLVQ, evaluate
 from stringsom.runtime.arrays import Array

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stringsom.lm.cky import ChartScorer
-from stringsom.lm.class_maps import MapSettings
-from stringsom.lm.class_scorers import PairScorer, TrigramScorer, WindowScorer
-from stringsom.lm.corpus import ClassCorpus
+from stringsom.lm.grammar.cky import ChartScorer
+from stringsom.lm.grammar.class_maps import MapSettings
+from stringsom.lm.grammar.class_scorers import PairScorer, TrigramScorer, WindowScorer
+from stringsom.lm.morphology.corpus import ClassCorpus
+from stringsom.lm.morphology.sentences import Sentence
+from stringsom.lm.ngram.scorers import FamiliarityScorer, PieceScorer
 from stringsom.lm.scorer import Scorer
-from stringsom.lm.sentences import Sentence
-from stringsom.lm.word_scorers import FamiliarityScorer, PieceScorer
 from stringsom.symbols.packed import Packed
 
 WORD_WEIGHTS = {"words": 0.28, "length": 1.5, "unknown": -0.4, "one-letter": 0.0}

@@ -6,24 +6,24 @@ from typing import Self
 
 import numpy as np
 
+from stringsom.decoding.beam_search import BEAM
+from stringsom.decoding.lattice import Lattice
+from stringsom.decoding.nbest import NBest, Rescored
+from stringsom.decoding.word_errors import Evaluation, reference_of, word_errors
+from stringsom.decoding.words import tokenize
 from stringsom.errors import InputError, InputTypeError, check_choice, check_limit
 from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, Material
-from stringsom.lm.cky import ChartScorer, Tree
-from stringsom.lm.class_maps import READINGS, MapSettings
-from stringsom.lm.classes import TAGSETS
-from stringsom.lm.corpus import ClassCorpus
-from stringsom.lm.evaluation import Evaluation, reference_of, word_errors
-from stringsom.lm.expansion import BEAM
-from stringsom.lm.grammar_map import GrammarMap, checked_maps
-from stringsom.lm.lattice import Lattice
-from stringsom.lm.nbest import NBest, Rescored
-from stringsom.lm.ngram import NGram
+from stringsom.lm.grammar.cky import ChartScorer, Tree
+from stringsom.lm.grammar.class_maps import READINGS, MapSettings
+from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
+from stringsom.lm.grammar.word_map import induce_classes
+from stringsom.lm.morphology.classes import TAGSETS
+from stringsom.lm.morphology.corpus import ClassCorpus
+from stringsom.lm.morphology.sentences import Sentence, Word, text_of
+from stringsom.lm.ngram.model import NGram
+from stringsom.lm.ngram.scorers import WordScorer
 from stringsom.lm.rescorer import Rescorer
 from stringsom.lm.scorer import LocalScorer, Scorer
-from stringsom.lm.sentences import Sentence, Word, text_of
-from stringsom.lm.text import tokenize
-from stringsom.lm.word_map import induce_classes
-from stringsom.lm.word_scorers import WordScorer
 from stringsom.maps.estimator import StringEstimator
 from stringsom.maps.grid import Grid
 from stringsom.runtime.arrays import Array
@@ -110,7 +110,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
 
     def tune(self, utterances: Iterable[NBest | Lattice]) -> Self:
         """Fit the weights for the fewest word errors on lists or lattices that have references."""
-        from stringsom.lm.tuning import fit_weights
+        from stringsom.decoding.tuning import fit_weights
 
         lists = [result.nbest for result in self.rescore(utterances, nbest=200)]
         if not lists:

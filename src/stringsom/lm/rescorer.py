@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.lm.cky import ChartScorer
-from stringsom.lm.expansion import expand
-from stringsom.lm.lattice import Lattice
-from stringsom.lm.lexicon import Lexicon
-from stringsom.lm.nbest import NBest, Rescored
+from stringsom.decoding.beam_search import expand
+from stringsom.decoding.lattice import Lattice
+from stringsom.decoding.nbest import NBest, Rescored
+from stringsom.decoding.windows import windows_of
+from stringsom.decoding.words import tokenize
+from stringsom.lm.grammar.cky import ChartScorer
+from stringsom.lm.morphology.lexicon import Lexicon
 from stringsom.lm.scorer import LocalScorer, Scorer, Vocabulary
-from stringsom.lm.text import tokenize
-from stringsom.lm.windows import windows_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.packed import Packed, offsets_of

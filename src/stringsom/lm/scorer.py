@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from stringsom.lm.grammar_map import GrammarMap
-from stringsom.lm.lexicon import Analysis, Lexicon
+from stringsom.lm.grammar.grammar_map import GrammarMap
+from stringsom.lm.morphology.lexicon import Analysis, Lexicon
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State
 

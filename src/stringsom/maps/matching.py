@@ -12,8 +12,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stringsom.maps.grid import NO_UNIT, Grid
-from stringsom.metrics import lanes
 from stringsom.metrics.base import Metric
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, active_client, map_chunks, slices
 from stringsom.runtime.jit import inline, leaf

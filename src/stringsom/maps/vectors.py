@@ -11,10 +11,10 @@ from xxhash import xxh3_64_intdigest
 from stringsom.errors import InputError
 from stringsom.maps.batch import Assignment, Neighbourhood, batch_map
 from stringsom.maps.grid import Grid
-from stringsom.metrics.lanes import VECTOR_BYTES, load, multiply_add, smallest, splat, where
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices_by_cost
 from stringsom.runtime.jit import kernel
+from stringsom.runtime.lanes import VECTOR_BYTES, load, multiply_add, smallest, splat, where
 from stringsom.runtime.progress import track
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.columns import Seed, check_weights, random_generator

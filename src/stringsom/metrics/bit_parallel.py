@@ -10,10 +10,10 @@ Numba then compiles the two cases apart.
 import numpy as np
 from numba.cpython.unicode import _get_code_point
 
-from stringsom.metrics import lanes
-from stringsom.metrics.lanes import VECTOR_BYTES, Lanes
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.lanes import VECTOR_BYTES, Lanes
 
 WORD_BITS = 64
 STRIPE_LANES = 8  # With more, the carries would not fit in AVX2's registers.

@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stringsom.metrics import lanes
 from stringsom.metrics.bit_parallel import end_of_pass
-from stringsom.metrics.lanes import Lanes
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.lanes import Lanes
 
 SLICE_BITS = 256
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from stringsom.errors import check_count
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.votes import build_postings, vote
+from stringsom.metrics.hash_addressing import build_postings, vote
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stringsom.metrics import lanes
 from stringsom.metrics.edits import DELETE, blank_prices
-from stringsom.metrics.lanes import Lanes
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.lanes import Lanes
 from stringsom.symbols.packed import longest_first
 
 # With candidates up to twice as long, every sum of two table entries fits in an int16.

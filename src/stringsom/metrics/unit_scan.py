@@ -4,9 +4,9 @@ import numpy as np
 
 from stringsom.metrics.bit_parallel import STRIPE_LANES, WORD_BITS, scan_stripes, scan_words
 from stringsom.metrics.bit_sliced import SLICE_BITS, Slices, scan_slices, slice_references
-from stringsom.metrics.lanes import VECTOR_BYTES
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.lanes import VECTOR_BYTES
 from stringsom.symbols.packed import Packed, longest_first
 
 # The kernels of Myers's method, widest first: stripes, then single words.

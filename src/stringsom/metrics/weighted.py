@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics import lanes
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
 from stringsom.metrics.edits import Pricer
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.storage.model_file import State

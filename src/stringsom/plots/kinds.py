@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stringsom.errors import InputError, check_choice
+from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
-from stringsom.metrics.edit_model import EditModel
 from stringsom.plots import alignments, curves, matrices, projection, trees, unit_maps
 from stringsom.plots.samples import Samples
 from stringsom.plots.sheet import set_title

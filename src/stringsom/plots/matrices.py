@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter
 from scipy.sparse import csr_array
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.plots import colours, sheet
 from stringsom.plots.lettering import Lettering
 from stringsom.plots.spelling import alphabet_names, names, number, shorten

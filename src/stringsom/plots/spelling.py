@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.symbols.alphabet import Alphabet
 
 EMPTY = "∅"

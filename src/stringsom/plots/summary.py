@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from stringsom.errors import InputTypeError
+from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
-from stringsom.metrics.edit_model import EditModel
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein

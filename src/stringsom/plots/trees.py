@@ -10,7 +10,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.lm.cky import Tree
+from stringsom.lm.grammar.cky import Tree
 from stringsom.plots import colours, sheet
 from stringsom.plots.lettering import width
 from stringsom.plots.spelling import shorten, visible

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from stringsom.errors import InputError, InputTypeError, check_limit
-from stringsom.lm.grammar_map import GrammarMap
+from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.model import LanguageModel
 from stringsom.maps.clusters import cluster_vectors, embed
 from stringsom.maps.grid import Grid

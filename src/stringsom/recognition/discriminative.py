@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.metrics.forward import LANES, Layout, Meetings, expected_counts
+from stringsom.hmm.forward import LANES, Layout, Meetings, expected_counts
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import softmax

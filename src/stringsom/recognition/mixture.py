@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.metrics.edit_learning import Estimator
-from stringsom.metrics.edit_model import EditModel
-from stringsom.metrics.forward import (
+from stringsom.hmm.edit_learning import Estimator
+from stringsom.hmm.edit_model import EditModel
+from stringsom.hmm.forward import (
     LANES,
     Layout,
     Meetings,

@@ -5,16 +5,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stringsom.metrics import lanes
+from stringsom.hmm.edit_model import EditModel
+from stringsom.hmm.forward import LANES, Layout, Profiles, aligned_zeros, log_total_table
+from stringsom.hmm.viterbi import likeliest_alignment
 from stringsom.metrics.alignment import Alignment
-from stringsom.metrics.edit_model import EditModel
-from stringsom.metrics.exponentials import exp
-from stringsom.metrics.forward import LANES, Layout, Profiles, aligned_zeros, log_total_table
-from stringsom.metrics.likeliest_path import likeliest_alignment
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import Scorer
+from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
+from stringsom.runtime.exponentials import exp
 from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.packed import Packed

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from stringsom.averages.lists import Lists, improve
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import UNIT_COSTS, nearest_own, seed_prototypes
 from stringsom.recognition.training_set import TrainingSet

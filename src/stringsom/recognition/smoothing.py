@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics.edit_learning import as_repetitions
+from stringsom.hmm.edit_learning import as_repetitions
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet

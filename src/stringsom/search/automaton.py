@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.lanes import Lanes, bits, load_n, splat, store
+from stringsom.metrics.diagonals import new_triangle
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, leaf
-from stringsom.search.diagonals import new_triangle
+from stringsom.runtime.lanes import Lanes, bits, load_n, splat, store
 from stringsom.search.found import GAVE_UP
 from stringsom.search.planes import WORDS, on_cache_line
 from stringsom.search.sieve import BATCH, Sieve, descend, first_word, prefetch

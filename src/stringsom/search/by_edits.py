@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from stringsom.metrics.diagonals import bounded_distance
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
-from stringsom.search.diagonals import bounded_distance
 from stringsom.search.filtered import Search, Wanted
 from stringsom.search.found import Found
 from stringsom.search.planes import (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.by_costs import BoundedSearch

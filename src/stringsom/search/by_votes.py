@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.metrics.feature import FeatureDistance
-from stringsom.metrics.lanes import bits, load_n, splat, store
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.lanes import bits, load_n, splat, store
 from stringsom.search.filtered import Search, Wanted
 from stringsom.search.found import GAVE_UP, Found
 from stringsom.search.planes import (

@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError, check_count
+from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
-from stringsom.metrics.edit_model import EditModel
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein

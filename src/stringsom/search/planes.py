@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.lanes import bits, load_n
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.lanes import bits, load_n
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
 

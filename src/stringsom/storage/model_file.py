@@ -17,6 +17,7 @@ from stringsom.storage.container import checksum, read_container, write_containe
 State: TypeAlias = dict[str, Any]
 
 _LAYERS = ("symbols", "metrics", "search", "averages", "maps", "recognition", "lm")
+_MOVED = {"metrics.EditModel": "hmm"}
 _classes: dict[str, type["Saveable"]] = {}
 
 
@@ -182,8 +183,8 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
 
 
 def _class_saved_as(name: str) -> type[Saveable]:
-    layer = name.partition(".")[0]
-    if name not in _classes and layer in _LAYERS:
+    layer = _MOVED.get(name, name.partition(".")[0])
+    if name not in _classes and layer in (*_LAYERS, "hmm"):
         package = import_module(f"stringsom.{layer}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if name not in _classes:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stringsom.metrics.diagonals import bounded_distance, new_triangle, slot
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.search.diagonals import bounded_distance, new_triangle, slot
 
 PROPOSALS = 6
 

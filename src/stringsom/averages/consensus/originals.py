@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.channel import Channel, Tables
 from stringsom.averages.consensus.clusters import Clusters
 from stringsom.averages.consensus.guides import Cluster, central_read
 from stringsom.averages.consensus.polish import ANY_LENGTH, polish
 from stringsom.averages.consensus.pricing import count_steps
 from stringsom.averages.lists import MAX_PRICES, Lists, improve
 from stringsom.errors import InputError
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.channel import Channel, Tables
+from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, stream_chunks, thread_count

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stringsom.averages.consensus.channel import DELETE, INSERT, PAIR, Tables
 from stringsom.averages.consensus.guides import Cluster
 from stringsom.averages.consensus.pricing import Priced, price
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, Tables
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.distinct import same_codes

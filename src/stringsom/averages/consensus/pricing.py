@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.band import (
+from stringsom.averages.consensus.guides import PROPOSALS, Cluster, guide, read_of
+from stringsom.hmm.banded import (
     Band,
     add_steps,
     fill_backward,
@@ -14,8 +15,7 @@ from stringsom.averages.consensus.band import (
     new_band,
     step,
 )
-from stringsom.averages.consensus.channel import DELETE, INSERT, PAIR, Tables
-from stringsom.averages.consensus.guides import PROPOSALS, Cluster, guide, read_of
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, Tables
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 

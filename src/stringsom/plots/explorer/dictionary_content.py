@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stringsom.metrics.edit_model import EditModel
+from stringsom.hmm.edit_model import EditModel
 from stringsom.plots.explorer.members import members
 from stringsom.plots.samples import Samples
 from stringsom.plots.spelling import edit_names, names, spell

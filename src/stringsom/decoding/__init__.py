@@ -1,0 +1,1 @@
+"""N-best lists and lattices, the beam search through them, tuning of weights and word errors."""

@@ -1,0 +1,1 @@
+"""Treebanks and word n-grams."""

@@ -1,0 +1,1 @@
+"""A recognizer's n-best lists and lattices."""

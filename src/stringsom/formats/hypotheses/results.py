@@ -1,0 +1,23 @@
+"""Write the results of rescoring."""
+
+from collections.abc import Iterable, Iterator
+
+from stringsom.decoding.nbest import Rescored
+from stringsom.formats.hypotheses.nbest import format_list
+from stringsom.formats.hypotheses.reading import utterance_key
+from stringsom.formats.tables.delimited import format_tsv
+
+
+def format_results(results: Iterable[Rescored], form: str = "text") -> Iterator[str]:
+    """Lines of ``id text`` for "text" or "median"; "nbest" lists; or a "confidence" table."""
+    if form == "confidence":
+        yield "id\ttext\tconfidence\tword_confidences\n"
+    for result in results:
+        if form == "nbest":
+            yield format_list(result)
+        elif form == "confidence":
+            words = " ".join(f"{word}:{share:.3f}" for word, share in result.word_confidences())
+            yield format_tsv([[result.id], [result.text], [f"{result.confidence:.4f}"], [words]])
+        else:
+            text = result.median() if form == "median" else result.text
+            yield f"{utterance_key(result.id)} {text}".rstrip() + "\n"

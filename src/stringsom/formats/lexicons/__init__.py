@@ -1,0 +1,1 @@
+"""Pronunciation dictionaries and lists of words."""

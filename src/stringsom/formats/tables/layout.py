@@ -1,0 +1,159 @@
+"""Which columns of a table hold what, and how its cells split into symbols."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from stringsom.errors import FormatError
+from stringsom.formats.tables.rows import Symbols, Table, TokenCell, name_key
+from stringsom.hmm.edit_model import EditModel
+from stringsom.storage.model_file import Saveable
+from stringsom.symbols.alphabet import Alphabet
+
+ROLES = ("strings", "labels", "weights", "groups", "references")
+
+_USUAL_NAMES = {"string", "strings", "sequence", "text", "phones"}
+_SAMPLE_CELLS = 2000
+_SMALL_INVENTORY = 500
+_SHORT_PIECE = 2.5
+_FEW_PIECES_SEEN_ONCE = 0.1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names of the columns to read, and whether cells are "chars" or "tokens".
+
+    `references` are what the strings should have been. The data decides `strings` and `symbols`
+    where they are None. A role in `optional` is read if its column is there.
+    """
+
+    strings: str | None = None
+    labels: str | None = None
+    weights: str | None = None
+    groups: str | None = None
+    references: str | None = None
+    symbols: Symbols | None = None
+    optional: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, model: Saveable, roles: Sequence[str] = ROLES) -> Self:
+        """The columns that a model was trained with, all optional, and its kind of symbols."""
+        saved = model.metadata.get("layout")
+        names = saved if isinstance(saved, dict) else {}
+        columns = {role: names[role] for role in roles if isinstance(names.get(role), str)}
+        return cls(**columns, symbols=symbols_of(model), optional=frozenset(columns))
+
+    def remember(self, model: Saveable) -> None:
+        """Note these columns in a model, to be saved with it."""
+        model.metadata["layout"] = self.columns
+
+    def override(self, symbols: Symbols | None = None, **columns: str | None) -> Self:
+        """This layout with those of the settings that are not None. Their columns must exist."""
+        given = {role: name for role, name in columns.items() if name is not None}
+        optional = self.optional.difference(given)
+        return replace(self, **given, symbols=symbols or self.symbols, optional=optional)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The column name of each role that has one."""
+        return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    def locate(self, table: Table) -> dict[str, int]:
+        """The position in `table` of each role's column; the strings' too, if that is clear."""
+        places = {}
+        for role, name in self.columns.items():
+            if (place := find_column(table, name)) is not None:
+                places[role] = place
+            elif role not in self.optional:
+                raise missing_column(table, role, name)
+        if "labels" not in places and table.labels:
+            places["labels"] = table.header.index(table.labels)
+        if "strings" not in places and table.strings:
+            places["strings"] = table.header.index(table.strings)
+        if "strings" not in places and self.strings is None:
+            free = [place for place in range(len(table.header)) if place not in places.values()]
+            usual = [place for place in free if name_key(table.header[place]) in _USUAL_NAMES]
+            if len(usual or free) == 1:
+                places["strings"] = (usual or free)[0]
+        return places
+
+
+def missing_column(table: Table, role: str, name: str | None) -> FormatError:
+    """The error for a role whose column was not found, listing the columns that exist."""
+    problem = f"there is no column {name!r}" if name else f"which column holds the {role}?"
+    listed = ", ".join(repr(column[:40]) for column in table.header[:50])
+    message = f"{problem}{'.' if name else ''} Name one of these with --{role}: {listed}"
+    return FormatError(message, table.name)
+
+
+def alphabet_of(model: object) -> Alphabet | None:
+    """The symbols that a map, a recognizer, an index or an edit model knows."""
+    if isinstance(model, EditModel):
+        return model.events.alphabet
+    return getattr(model, "alphabet_", getattr(model, "alphabet", None))
+
+
+def symbols_of(model: object) -> Symbols | None:
+    """How text must be split for a model, if the model says."""
+    alphabet = alphabet_of(model)
+    if alphabet is None:
+        return None
+    return "chars" if alphabet.form == "str" else "tokens"
+
+
+def detect_symbols(cells: Sequence[str]) -> Symbols:
+    """Say "tokens" for cells that are mostly space-separated pieces from a small inventory.
+
+    >>> detect_symbols(["D AW N", "G OW"]), detect_symbols(["Jean Sibelius", "Alvar Aalto"])
+    ('tokens', 'chars')
+    """
+    sample = sample_cells(cells)
+    if any(isinstance(cell, TokenCell) for cell in sample):
+        return "tokens"
+    split = [cell.split() for cell in sample]
+    if 2 * sum(len(parts) > 1 for parts in split) <= len(sample):
+        return "chars"
+    pieces = Counter(piece for parts in split for piece in parts)
+    # A few rows cannot show that an inventory is small, but short pieces come only from one.
+    are_short = sum(map(len, pieces.elements())) <= _SHORT_PIECE * pieces.total()
+    do_recur = list(pieces.values()).count(1) <= _FEW_PIECES_SEEN_ONCE * pieces.total()
+    return "tokens" if len(pieces) <= _SMALL_INVENTORY and (are_short or do_recur) else "chars"
+
+
+def check_symbols(cells: Sequence[str], alphabet: Alphabet, name: str) -> None:
+    """Refuse cells of characters for a model of tokens, and the reverse."""
+    sample = sample_cells(cells)
+    found = detect_symbols(sample)
+    if alphabet.form == "str":
+        is_wrong = found == "tokens" and " " not in alphabet.codes
+        wanted, given = "characters", "tokens between spaces"
+    else:
+        pieces = [piece for cell in sample for piece in cell.split()]
+        unknown = sum(piece not in alphabet.codes for piece in pieces)
+        is_wrong = found == "chars" and 2 * unknown > len(pieces) and len(pieces) < 2 * len(sample)
+        wanted, given = "tokens between spaces", "characters"
+    if is_wrong:
+        raise FormatError(
+            f"the model's strings are made of {wanted}, but these, such as {sample[0][:40]!r}, "
+            f"look like {given}. If they are right, say so with --symbols",
+            name,
+        )
+
+
+def sample_cells(cells: Sequence[str]) -> list[str]:
+    """Some of the cells that are not empty, from the first to the last."""
+    filled = list(filter(None, cells))
+    return filled[:: len(filled) // _SAMPLE_CELLS + 1]
+
+
+def find_column(table: Table, name: str) -> int | None:
+    """The position of the column of that name, in any letter case if none has it exactly."""
+    exact = [place for place, column in enumerate(table.header) if column == name]
+    alike = [
+        place for place, column in enumerate(table.header) if name_key(column) == name_key(name)
+    ]
+    places = exact or alike
+    if len(places) > 1:
+        raise FormatError(f"{len(places)} columns are named {name!r}", table.name)
+    return places[0] if places else None

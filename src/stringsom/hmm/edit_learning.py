@@ -1,0 +1,175 @@
+"""Learn an edit model from pairs of strings, by expectation-maximisation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from stringsom.hmm.contexts import Contexts, shrink
+from stringsom.hmm.edit_model import EditModel
+from stringsom.hmm.events import Events, Sites
+from stringsom.hmm.forward import LANES, Layout, Meetings, Profiles, expected_counts
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices_by_cost
+from stringsom.runtime.progress import track
+from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.packed import Packed
+
+# The commonest symbols get costs of their own. The rest still match themselves alone.
+MAX_OWN_SYMBOLS = 512
+
+_MOST_CELLS = 20_000_000
+_MOST_PROBABILITIES = 2**20
+_CELLS_A_BATCH = 2**16
+_LONGEST_PIECE = 256
+_MOST_REPETITIONS = 1e6
+_ROUNDS = 6
+# What the first guess counts for among all symbols' events, and those among one symbol's.
+_FIRST_WEIGHT = 100.0
+_POOLED_WEIGHT = 32.0
+
+
+class _Batch(NamedTuple):
+    """Pairs of about the same size, one in each lane. A row is a position of their observations."""
+
+    sites: Sites
+    observed: Array  # (rows, lanes), padded with -1
+    shares: Array  # (blocks, LANES)
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """Turns the expected counts of edits into edit models, for strings over one alphabet."""
+
+    events: Events
+    classes: Array
+    background: Array  # The frequency of each class of symbols.
+    error_rate: float
+
+    @classmethod
+    def of(cls, strings: Packed, error_rate: float = 0.3) -> Self:
+        """For the symbols that occur in `strings`, and a guess at the edits for each symbol."""
+        alphabet = strings.alphabet
+        occurrences = np.bincount(strings.codes, minlength=len(alphabet))
+        commonest = np.argsort(-occurrences, kind="stable")[:MAX_OWN_SYMBOLS]
+        own = np.sort(commonest[occurrences[commonest] > 0])
+        symbols = Alphabet(alphabet.form, tuple(alphabet.symbols[code] for code in own))
+        events = Events(symbols, int(np.count_nonzero(occurrences)) - len(own) + 1)
+        classes = events.classes(alphabet)
+        background = np.bincount(classes[:-1], occurrences, events.kinds - 1) + 0.5
+        return cls(events, classes, background / background.sum(), error_rate)
+
+    def first_guess(self, references: Packed, depth: int) -> EditModel:
+        """A model that has seen no edits, with the contexts that are common in `references`."""
+        columns, most = self.classes[Layout.of(references).symbols], _MOST_PROBABILITIES
+        contexts = Contexts.grow(columns, self.events.kinds, depth, most // self.events.count)
+        return self._estimate(contexts, np.zeros((len(contexts), self.events.count)))
+
+    def update(self, model: EditModel, counted: Iterable[tuple[Array, Array]]) -> EditModel:
+        """The next model, from pairs of `Events.at` and the expected counts of those events."""
+        counts = np.zeros(len(model.weights))
+        for events, expected in counted:
+            np.add.at(counts, events.ravel(), expected.ravel())
+        return self._estimate(model.contexts, counts.reshape(-1, self.events.count)[:-1])
+
+    def _estimate(self, contexts: Contexts, counts: Array) -> EditModel:
+        """Each context borrows from its parent, and each symbol from all symbols together."""
+        for level in reversed(contexts.levels):
+            np.add.at(counts, contexts.parents[level], counts[level].copy())
+        alone, probabilities = counts[: contexts.kinds], np.empty_like(counts)
+        blended = alone + _POOLED_WEIGHT * self._pooled(alone)
+        probabilities[: contexts.kinds] = blended / blended.sum(axis=1, keepdims=True)
+        for level in contexts.levels:
+            probabilities[level] = shrink(counts[level], probabilities[contexts.parents[level]])
+        return EditModel(self.events, contexts, probabilities, alone.sum(axis=1))
+
+    def _pooled(self, counts: Array) -> Array:
+        """The probabilities that each kind of column would have if all behaved alike."""
+        events, background = self.events, self.background
+        rate = np.clip(self.error_rate / 3, 0.05, 0.2)
+        guess = np.concatenate([rate * background, rate * background, [rate, 1 - 3 * rate]])
+        pooled = counts[:-1].sum(axis=0) + _FIRST_WEIGHT * guess
+        for kind in (events.replaced, events.inserted):
+            smoothed = pooled[kind] + len(background) * background
+            pooled[kind] = pooled[kind].sum() * smoothed / smoothed.sum()
+        table = pooled * events.is_possible
+        table[-1, events.deleted] = pooled.sum() - pooled[events.inserted].sum()
+        probabilities: Array = table / table.sum(axis=1, keepdims=True)
+        return probabilities
+
+
+def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> EditModel:
+    """Learn from pairs that share one alphabet, with contexts of up to `depth` neighbours."""
+    observed, references, weights = _manageable(observed, references, weights)
+    estimator = Estimator.of(Packed.concatenate([observed, references]))
+    model, classes = estimator.first_guess(references, depth), estimator.classes
+    batches = _batches(model, classes, observed, references, weights)
+    for _ in track(range(_ROUNDS), "Learning costs", _ROUNDS):
+        model = estimator.update(model, (_count(model, classes, batch) for batch in batches))
+    return model
+
+
+def as_repetitions(weights: Array) -> Array:
+    """Positive weights as counts: those that average under 1 are shares, and are scaled up."""
+    mean = weights.mean() if len(weights) else 1.0
+    return np.asarray(weights / mean * np.clip(mean, 1, _MOST_REPETITIONS))
+
+
+def _manageable(
+    observed: Packed, references: Packed, weights: Array
+) -> tuple[Packed, Packed, Array]:
+    """An even sample of the pairs that count, with long ones cut into pieces."""
+    rows = np.flatnonzero(weights)
+    longer = np.maximum(observed.lengths, references.lengths) + 1
+    cells = (longer * np.minimum(longer, _LONGEST_PIECE))[rows].sum()
+    rows = rows[:: int(np.ceil(cells / _MOST_CELLS))]
+    observed, references, weights = observed[rows], references[rows], as_repetitions(weights[rows])
+    is_long = longer[rows] > _LONGEST_PIECE
+    short = np.flatnonzero(~is_long)
+    parts = [(observed[short], references[short], weights[short])]
+    for row in np.flatnonzero(is_long).tolist():
+        pair = Packed.from_rows([observed.row(row), references.row(row)], observed.alphabet)
+        first, second = _pieces(pair)
+        parts.append((first, second, np.full(len(first), weights[row])))
+    firsts, seconds, part_weights = zip(*parts, strict=True)
+    return Packed.concatenate(firsts), Packed.concatenate(seconds), np.concatenate(part_weights)
+
+
+def _pieces(pair: Packed) -> tuple[Packed, Packed]:
+    """Cut both strings of a pair where their cheapest alignment has them meet."""
+    steps = Levenshtein().align(pair).steps[:: _LONGEST_PIECE // 2]
+    cuts = np.array([(step.source_position, step.target_position) for step in steps])
+    first, second = (
+        Packed(pair.row(side), np.append(cuts[:, side], pair.lengths[side]), pair.alphabet)
+        for side in range(2)
+    )
+    return first, second
+
+
+def _batches(
+    model: EditModel, classes: Array, observed: Packed, references: Packed, weights: Array
+) -> list[_Batch]:
+    order = np.lexsort((references.lengths, observed.lengths))
+    cells = ((observed.lengths + 1) * (references.lengths + 1))[order]
+    blocks = slices_by_cost(np.add.reduceat(cells, range(0, len(cells), LANES)), _CELLS_A_BATCH)
+    batches = []
+    for run in blocks:
+        pairs = order[run.start * LANES : run.stop * LANES]
+        strings, shares = observed[pairs], np.zeros((run.stop - run.start, LANES))
+        shares.flat[: len(pairs)] = weights[pairs]
+        padded = np.full((shares.size, strings.longest), -1, np.int32)
+        padded[: len(pairs)][np.arange(strings.longest) < strings.lengths[:, None]] = strings.codes
+        sites = model.sites(Layout.of(references[pairs]), classes)
+
+        batches.append(_Batch(sites, np.ascontiguousarray(padded.T), shares))
+    return batches
+
+
+def _count(model: EditModel, classes: Array, batch: _Batch) -> tuple[Array, Array]:
+    events = model.events.at(batch.sites, batch.observed, classes)
+    positions, blocks = np.arange(len(batch.observed), dtype=np.int32), np.arange(len(batch.shares))
+    meetings = Meetings(positions, np.array([0, len(positions)]), np.zeros_like(blocks), blocks)
+    profiles = Profiles(model.weights.take(events), batch.sites.starts, batch.sites.size)
+    return events, expected_counts(profiles, meetings, batch.shares)

@@ -1,0 +1,326 @@
+"""Sums over all alignments of observed strings to profiles, and the expected use of each edit.
+
+A profile gives a weight to every edit at every column of a reference. There is a column for each
+of its symbols and one for its end. With R kinds of observed symbol, a column has 2R + 1 weights:
+
+================  ================================================================
+rows 0 to R - 1   this symbol is observed in the column's place
+rows R to 2R - 1  this symbol is inserted before the column
+the last row      the column is deleted; at the end column, the observation stops
+================  ================================================================
+
+Profiles lie side by side in blocks of `LANES`, so one pass over a string serves a whole block.
+The kernels multiply plain numbers, which is fast, and repeat in logarithms whatever comes near
+the ends of the floating-point range.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from stringsom.runtime import lanes
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.exponentials import exp, log, log_sum
+from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.lanes import Lanes
+from stringsom.symbols.packed import Packed, offsets_of
+
+LANES = 16
+
+# None stands for plain numbers. Numba then compiles the other case only for those who need it.
+_InLogs: TypeAlias = Literal[True] | None
+
+_LOG_OF_ZERO = -1e30
+_HEADROOM = 1e7
+_CACHE_LINE = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the columns of references lie. Reference r is lane r % LANES of block r // LANES.
+
+    Columns are numbered through all the references. A block is as wide as its longest reference;
+    the slots that are left over are padding, where deletion weighs 1 and all else 0.
+    """
+
+    starts: Array  # (blocks + 1,): the first slot of each block
+    slots: Array  # (columns,): the slot of each column
+    owners: Array  # (columns,): the reference that it belongs to
+    symbols: Array  # (columns,): the reference's code there, or -1 at its end
+
+    @classmethod
+    def of(cls, references: Packed) -> Self:
+        """Lay out at least one reference, in the given order."""
+        widths = references.lengths + 1
+        starts = offsets_of(LANES * np.maximum.reduceat(widths, np.arange(0, len(widths), LANES)))
+        owners = np.repeat(np.arange(len(widths)), widths)
+        positions = np.arange(len(owners)) - offsets_of(widths)[owners]
+        slots = starts[owners // LANES] + positions * LANES + owners % LANES
+        return cls(starts, slots, owners, np.insert(references.codes, references.offsets[1:], -1))
+
+    @property
+    def size(self) -> int:
+        """The number of references."""
+        return int(self.owners[-1]) + 1
+
+    def spread(self, values: Array, padding: float | Array) -> Array:
+        """Move values from (..., columns) to (..., slots)."""
+        spread = aligned_zeros((*values.shape[:-1], self.starts[-1]), values.dtype)
+        spread[...] = padding
+        spread[..., self.slots] = values
+        return spread
+
+    def profiles(self, weights: Array) -> "Profiles":
+        """Profiles from weights of shape (2R + 1, columns)."""
+        is_deletion = np.arange(len(weights)) == len(weights) - 1
+        return Profiles(self.spread(weights, is_deletion[:, None]), self.starts, self.size)
+
+
+class Profiles(NamedTuple):
+    """The weights of `size` profiles, in the slots of a `Layout`."""
+
+    weights: Array  # (2R + 1, slots), float32 or float64
+    starts: Array
+    size: int
+
+
+class Meetings(NamedTuple):
+    """Which observed strings meet which blocks of profiles. The codes are below R."""
+
+    codes: Array
+    offsets: Array
+    strings: Array  # (meetings,)
+    blocks: Array  # (meetings,)
+
+    def where(self, chosen: Array) -> "Meetings":
+        """Some of the meetings."""
+        return self._replace(strings=self.strings[chosen], blocks=self.blocks[chosen])
+
+
+class _Tables(NamedTuple):
+    prefixes: Array  # The whole edit table of one meeting.
+    suffixes: Array  # One row of it.
+    counts: Array
+
+
+# For each lane: its zero, the inverse of its total, and its share.
+_Ends: TypeAlias = tuple[Lanes, Lanes, Lanes]
+
+
+def log_totals(profiles: Profiles, meetings: Meetings) -> Array:
+    """The log of the summed weight of all alignments, as float32 of shape (meetings, LANES)."""
+    logs = _all_totals(profiles, meetings, None)
+    lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
+    if logs.dtype == np.float32:
+        _take_logs(logs)
+    else:
+        logs = np.log(logs).astype(np.float32)
+    if logs.size and not lowest < logs.min() <= logs.max() < highest:
+        is_unsafe = ~((lowest < logs) & (logs < highest))
+        again = np.flatnonzero(is_unsafe.any(axis=1))
+        exact = _all_totals(_in_logs(profiles), meetings.where(again), True)
+        logs[is_unsafe] = exact[is_unsafe[again]]
+    return logs
+
+
+def log_total_table(profiles: Profiles, codes: Array, offsets: Array) -> Array:
+    """`log_totals` of every string with every profile, of shape (blocks, strings, LANES)."""
+    shape = (len(profiles.starts) - 1, len(offsets) - 1)
+    blocks, strings = np.indices(shape).reshape(2, -1)
+    return log_totals(profiles, Meetings(codes, offsets, strings, blocks)).reshape(*shape, LANES)
+
+
+def expected_counts(profiles: Profiles, meetings: Meetings, shares: Array) -> Array:
+    """How often each weight is used, over all alignments, in the shape of the weights.
+
+    `shares` (meetings, LANES) says how much each meeting counts, and may be negative. The result
+    is also the gradient of ``(shares * log_totals).sum()`` in the logs of the weights. A meeting
+    takes 128 bytes for each cell of its edit table.
+    """
+    counts, left = _counts(profiles, meetings, shares, None)
+    if not np.isfinite(counts.sum()):  # A suffix can overflow although its total does not.
+        counts[:], left = 0, shares
+    if left.any():
+        again = np.flatnonzero(left.any(axis=1))
+        counts += _counts(_in_logs(profiles), meetings.where(again), left[again], True)[0]
+    return counts
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """An array that starts on a cache line, so that no vector of it lies across two."""
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.__array_interface__["data"][0] % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def _all_totals(profiles: Profiles, meetings: Meetings, in_logs: _InLogs) -> Array:
+    dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
+    row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
+    totals = np.empty((len(meetings.strings), LANES), dtype)
+    _totals(profiles, meetings, row, totals, floor, in_logs)
+    return totals
+
+
+def _counts(
+    profiles: Profiles, meetings: Meetings, shares: Array, in_logs: _InLogs
+) -> tuple[Array, Array]:
+    """The counts, and the shares that are left because their totals were out of range."""
+    weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
+    widths, heights = np.diff(profiles.starts), np.diff(meetings.offsets) + 1
+    cells = (widths[meetings.blocks] * heights[meetings.strings]).max(initial=0)
+    shapes = (cells,), (widths.max(),), weights.shape
+    tables = _Tables(*(aligned_zeros(shape, weights.dtype) for shape in shapes))
+    left = np.array(shares, weights.dtype, order="C")
+    _count(profiles, meetings, left, tables, floor, in_logs)
+    return tables.counts, left
+
+
+def _floor(profiles: Profiles) -> float:
+    """What stands for zero: it keeps the slow subnormal numbers out of the tables."""
+    return float(np.finfo(profiles.weights.dtype).tiny) * _HEADROOM
+
+
+def _in_logs(profiles: Profiles) -> Profiles:
+    logs = np.full(profiles.weights.shape, _LOG_OF_ZERO, np.float32)
+    np.log(profiles.weights, out=logs, where=profiles.weights > 0)
+    return profiles._replace(weights=logs)
+
+
+@leaf
+def _take_logs(totals: Array) -> None:
+    """In place. NumPy's would take half as long as the alignments of short strings themselves."""
+    for start in range(0, totals.size, LANES):
+        lanes.store(totals, start, log(_load(totals, start)))
+
+
+@leaf
+def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _InLogs) -> Lanes:
+    """``path * weight + others``."""
+    if in_logs is not None:
+        return log_sum(path + weight, others)
+    return lanes.multiply_add(path, weight, others)
+
+
+@leaf
+def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _InLogs) -> Lanes:
+    """The share of the total that goes through an edit, given the inverse of the total."""
+    if in_logs is not None:
+        return exp((before + after + total) + weight)
+    return (before * after) * (weight * total)
+
+
+@inline
+def _load(array: Array, start: int) -> Lanes:
+    return lanes.load_n(array, start, LANES)
+
+
+@inline
+def _add(array: Array, start: int, share: Lanes, uses: Lanes) -> None:
+    lanes.store(array, start, lanes.multiply_add(share, uses, _load(array, start)))
+
+
+@inline
+def _forward(
+    weights: Array,
+    block: range,
+    string: Array,
+    table: Array,
+    step: int,
+    zero: Lanes,
+    in_logs: _InLogs,
+) -> Lanes:
+    """Fill the table of the weights of all prefixes, its rows `step` apart; return the total."""
+    height, stride = weights.shape
+    insertions, deletions = height // 2 * stride, (height - 1) * stride
+    one = lanes.splat(in_logs is None, zero)
+    cell = deletion = one
+    for slot in range(block.start, block.stop, LANES):
+        cell = _extend(cell, deletion, zero, in_logs)
+        lanes.store(table, slot - block.start, cell)
+        deletion = _load(weights, deletions + slot)
+    for row in range(len(string)):
+        own, above_start = string[row] * stride, row * step - block.start
+        cell, diagonal, deletion = zero, zero, one
+        for slot in range(block.start, block.stop, LANES):
+            above = _load(table, above_start + slot)
+            consumed = _extend(above, _load(weights, insertions + own + slot), diagonal, in_logs)
+            cell = _extend(cell, deletion, consumed, in_logs)
+            lanes.store(table, above_start + step + slot, cell)
+            diagonal = _extend(above, _load(weights, own + slot), zero, in_logs)
+            deletion = _load(weights, deletions + slot)
+    return _extend(cell, deletion, zero, in_logs)
+
+
+@inline
+def _backward(
+    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _InLogs
+) -> None:
+    """Go back through a filled table with the weights of all suffixes, counting each edit."""
+    (prefixes, suffixes, counts), (zero, inverse, share) = tables, ends
+    height, stride = weights.shape
+    insertions, deletions = height // 2 * stride, (height - 1) * stride
+    width, last = block.stop - block.start, block.stop - LANES
+    right = lanes.splat(in_logs is None, zero)
+    for slot in range(last, block.start - 1, -LANES):
+        before = _load(prefixes, len(string) * width + slot - block.start)
+        weight = _load(weights, deletions + slot)
+        _add(counts, deletions + slot, share, _use(before, weight, right, inverse, in_logs))
+        right = _extend(right, weight, zero, in_logs)
+        lanes.store(suffixes, slot - block.start, right)
+    for row in range(len(string) - 1, -1, -1):
+        own, right, diagonal = string[row] * stride, zero, zero
+        for slot in range(last, block.start - 1, -LANES):
+            before = _load(prefixes, row * width + slot - block.start)
+            below, after = _load(suffixes, slot - block.start), zero
+            for start, rest in ((own, diagonal), (insertions + own, below), (deletions, right)):
+                weight = _load(weights, start + slot)
+                _add(counts, start + slot, share, _use(before, weight, rest, inverse, in_logs))
+                after = _extend(rest, weight, after, in_logs)
+            lanes.store(suffixes, slot - block.start, after)
+            right, diagonal = after, below
+
+
+@leaf
+def _totals(
+    profiles: Profiles, meetings: Meetings, row: Array, out: Array, floor: float, in_logs: _InLogs
+) -> None:
+    weights, starts, size = profiles
+    codes, offsets, strings, blocks = meetings
+    zero = lanes.splat(floor, _load(weights, 0))
+    for meeting in range(len(strings)):
+        string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
+        block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
+        lanes.store(out, meeting * LANES, _forward(weights, block, string, row, 0, zero, in_logs))
+        for idle_lane in range(size - blocks[meeting] * LANES, LANES):
+            out[meeting, idle_lane] = 1
+
+
+@leaf
+def _count(
+    profiles: Profiles,
+    meetings: Meetings,
+    shares: Array,
+    tables: _Tables,
+    floor: float,
+    in_logs: _InLogs,
+) -> None:
+    """Add to the counts, and clear the shares of each meeting that was within range."""
+    weights, starts, _ = profiles
+    codes, offsets, strings, blocks = meetings
+    zero = lanes.splat(floor, _load(weights, 0))
+    for meeting in range(len(strings)):
+        string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
+        block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
+        width, share = block.stop - block.start, _load(shares, meeting * LANES)
+        total = _forward(weights, block, string, tables.prefixes, width, zero, in_logs)
+        inverse = 0.0 - total
+        if in_logs is None:
+            is_safe = (total < 1 / floor) & ((total > floor * _HEADROOM) | (share == 0.0))
+            if lanes.bits(~is_safe):
+                continue
+            inverse = 1.0 / total
+        _backward(weights, block, string, tables, (zero, inverse, share), in_logs)
+        lanes.store(shares, meeting * LANES, lanes.splat(0, share))

@@ -1,0 +1,1 @@
+"""Maps of word classes, and the scorers that are read from them: SimpleSOM to CKYSOM."""

@@ -1,0 +1,308 @@
+"""One-level models of word classes: pairs, a wider window, and the class 3-gram.
+
+Each scores log P(class | context) / P(class), averaged over the classes that the words may have.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from stringsom.decoding.windows import number_rows
+from stringsom.lm.grammar.class_maps import Coding, MapSettings
+from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
+from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
+from stringsom.lm.morphology.classes import BOUNDARY
+from stringsom.lm.morphology.corpus import ClassCorpus
+from stringsom.lm.morphology.lexicon import Analysis
+from stringsom.lm.ngram.model import MAX_ORDER
+from stringsom.lm.scorer import LocalScorer, ScoreWindows, Vocabulary
+from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.hashing import EMPTY, build_table, extend, look_up
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.lanes import load, multiply_add, splat, total
+from stringsom.storage.model_file import State, checked_array, checked_type
+
+_ORDER_FREE_GAPS = (1, 2, 3)
+_TRIGRAM_DISCOUNT = 0.85
+_NEGLIGIBLE_CONTEXT = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class PairScorer(LocalScorer, saved_as="lm.PairScorer"):
+    """One table of pairs, moved along the sentence, for words that are any of `gaps` apart."""
+
+    name: str
+    gaps: Sequence[int]
+    ratios: Array
+    trained: dict[str, GrammarMap]
+
+    @classmethod
+    def train(cls, corpus: ClassCorpus, settings: MapSettings, gap: int = 1) -> Self:
+        """SimpleSOM for a gap of 1; otherwise pairs at that distance."""
+        name = "pairs" if gap == 1 else f"pairs-{gap}-apart"
+        link = "and" if gap == 1 else f"and, {gap} words on,"
+        table, trained = learn_pairs(corpus.pair_counts(gap), corpus.classes, settings, link)
+        return cls(name, [gap], as_ratios(table, corpus.prior), {name: trained} if trained else {})
+
+    @classmethod
+    def train_order_free(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
+        """Pairs of nearby words, whichever comes first."""
+        counts = np.sum([corpus.pair_counts(gap) / gap for gap in _ORDER_FREE_GAPS], axis=0)
+        counts += counts.T.copy()
+        counts[BOUNDARY] = counts[:, BOUNDARY] = 0
+        table, trained = learn_pairs(counts, corpus.classes, settings, "near")
+        ratios = as_ratios(table, (counts.sum(0) + 1) / (counts.sum() + len(counts)))
+        ratios = np.sqrt(ratios * ratios.T)
+        ratios[BOUNDARY] = ratios[:, BOUNDARY] = 1
+        maps = {"order-free": trained} if trained else {}
+        return cls("order-free", list(_ORDER_FREE_GAPS), ratios, maps)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def width(self) -> int:
+        return max(self.gaps) + 1
+
+    @property
+    def class_count(self) -> int:
+        return len(self.ratios)
+
+    @property
+    def maps(self) -> dict[str, GrammarMap]:
+        return self.trained
+
+    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
+        analysis = vocabulary.analysis
+        tables = [(self.ratios, gap) for gap in self.gaps]
+        return lambda windows: [
+            np.add.reduce([_scored(_score_pairs, t, analysis, windows) for t in tables])
+            / len(tables)
+        ]
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        if not state["gaps"] or not all(
+            0 < checked_type(g, int) < MAX_ORDER for g in state["gaps"]
+        ):
+            raise ValueError("a pair's words are an impossible distance apart")
+        checked_array(
+            state["ratios"], np.float32, [len(state["ratios"])] * 2, LEAST_RATIO / 2, MOST_RATIO
+        )
+        checked_maps(state["trained"])
+        return cls(**state)
+
+
+@dataclass(frozen=True, eq=False)
+class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
+    """A map of three words in a row, read as a mixture.
+
+    `ratios` is P(class | unit) / P(class) in each place, `in_blocks` of units; the first place
+    is also multiplied by the unit's share.
+    """
+
+    ratios: Array
+    trained: GrammarMap
+
+    @classmethod
+    def train(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
+        """Train the map."""
+        coding = Coding(corpus.classes, 3)
+        trained = coding.train(*corpus.windows(coding.width), settings)
+        background, frequencies = coding.frequencies(trained)
+        logarithms = np.log(background * frequencies).reshape(len(frequencies), coding.width, -1)
+        densities = np.exp(sum(logarithms[:, :, column] for column in corpus.classes.codes.T))
+        shares = trained.hits / trained.hits.sum()
+        ratios = densities / np.einsum("u,upc->pc", shares, densities)
+        ratios[:, 0] *= shares[:, None]
+        return cls(in_blocks(np.maximum(ratios, 1e-10).reshape(len(shares), -1)), trained)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return ("window",)
+
+    @property
+    def width(self) -> int:
+        return 3
+
+    @property
+    def class_count(self) -> int:
+        return int(self.ratios.shape[1]) // self.width
+
+    @property
+    def maps(self) -> dict[str, GrammarMap]:
+        return {"window": self.trained}
+
+    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
+        analysis = vocabulary.analysis
+        return lambda windows: [_scored(_score_windows, self.ratios, analysis, windows)]
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        ratios = checked_array(state["ratios"], np.float32, [None, None, UNITS_A_BLOCK], 0, 1e15)
+        return cls(ratios, checked_type(state["trained"], GrammarMap))
+
+
+@dataclass(frozen=True, eq=False)
+class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
+    """Counted triples of classes, backing off to a table of pairs.
+
+    `coarse` says which of these classes each of the lexicon's falls in. `kept` is the ratio that
+    each of `triples` has from its count, and `spared` the weight of `pairs` after two classes.
+    """
+
+    name: str
+    coarse: Array
+    pairs: PairScorer
+    triples: Array
+    kept: Array
+    spared: Array
+
+    @classmethod
+    def train(
+        cls,
+        name: str,
+        corpus: ClassCorpus,
+        settings: MapSettings,
+        features: Sequence[int] | None = None,
+    ) -> Self:
+        """Count classes with all their features, or with only those at these positions."""
+        coarse = np.arange(len(corpus.classes), dtype=np.int32)
+        if features is not None:
+            classes, coarse = corpus.classes.keeping(features)
+            corpus = ClassCorpus(corpus.lexicon, classes, coarse[corpus.codes], corpus.offsets)
+        triples, counts = corpus.windows(3)
+        contexts, places = number_rows(triples[:, :2])
+        totals = np.bincount(places, counts)
+        kept = (counts - _TRIGRAM_DISCOUNT) / totals[places] / corpus.prior[triples[:, 2]]
+        spared = np.ones((len(corpus.classes),) * 2, np.float32)
+        spared[*contexts.T] = _TRIGRAM_DISCOUNT * np.bincount(places) / totals
+        pairs = PairScorer.train(corpus, settings)
+        return cls(name, coarse, pairs, triples, kept.astype(np.float32), spared)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def width(self) -> int:
+        return 3
+
+    @property
+    def class_count(self) -> int:
+        return len(self.coarse)
+
+    @property
+    def maps(self) -> dict[str, GrammarMap]:
+        return {self.name.replace("triples", "pairs"): found for found in self.pairs.maps.values()}
+
+    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
+        analysis = vocabulary.analysis.coarsened(self.coarse)
+        tables = self.pairs.ratios, self.spared, self._table, self.kept
+        return lambda windows: [_scored(_score_triples, tables, analysis, windows)]
+
+    @cached_property
+    def _table(self) -> Array:
+        return build_table(_hash_triples(self.triples))
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        size = checked_type(state["pairs"], PairScorer).class_count
+        checked_type(state["name"], str)
+        checked_array(state["coarse"], np.int32, [None], 0, size - 1)
+        count = len(checked_array(state["triples"], np.int32, [None, 3]))
+        checked_array(state["kept"], np.float32, [count], 0, 1e12)
+        checked_array(state["spared"], np.float32, [size, size], 1e-12, 1)
+        return cls(**state)
+
+
+def _scored(
+    score: Callable[..., None], tables: object, analysis: Analysis, windows: Array
+) -> Array:
+    """The logarithms of the ratios that a kernel gives."""
+    ratios = np.empty(len(windows), np.float32)
+    score(tables, analysis, windows, ratios)
+    return np.asarray(np.log(ratios.clip(LEAST_RATIO, MOST_RATIO)))
+
+
+@inline
+def _ratio_after(ratios: Array, first: Any, analysis: Analysis, word: int) -> Any:
+    ratio = np.float32(0)
+    for rank in range(analysis.sizes[word]):
+        index = np.uint32(analysis.classes[np.uint32(word), rank])
+        ratio += analysis.shares[np.uint32(word), rank] * ratios[np.uint32(first), index]
+    return ratio
+
+
+@leaf
+def _score_pairs(tables: tuple[Array, int], analysis: Analysis, windows: Array, out: Array) -> None:
+    ratios, gap = tables
+    for row in range(len(windows)):
+        first, word = windows[row, -1 - gap], windows[row, -1]
+        ratio = np.float32(0)
+        for rank in range(analysis.sizes[first]):
+            after = _ratio_after(ratios, analysis.classes[first, rank], analysis, word)
+            ratio += analysis.shares[first, rank] * after
+        out[row] = ratio
+
+
+@leaf
+def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array) -> None:
+    class_count = ratios.shape[1] // 3
+    for row in range(len(windows)):
+        with_word = without_word = splat(0, ratios)
+        for block in range(len(ratios)):
+            product = splat(1, ratios)
+            for place in range(3):
+                word = windows[row, place - 3]
+                mixed = splat(0, ratios)
+                first_row = block * ratios.shape[1] + place * class_count
+                for rank in range(analysis.sizes[word]):
+                    start = (first_row + analysis.classes[word, rank]) * UNITS_A_BLOCK
+                    mixed = multiply_add(load(ratios, start), analysis.shares[word, rank], mixed)
+                if place == 2:
+                    without_word += product
+                product *= mixed
+            with_word += product
+        out[row] = total(with_word) / (total(without_word) + 1e-37)
+
+
+@kernel
+def _hash_triples(triples: Array) -> Array:
+    hashes = np.empty(len(triples), np.uint64)
+    for row in range(len(triples)):
+        context = extend(extend(EMPTY, triples[row, 0]), triples[row, 1])
+        hashes[row] = extend(context, triples[row, 2])
+    return hashes
+
+
+@leaf
+def _score_triples(
+    tables: tuple[Array, Array, Array, Array], analysis: Analysis, windows: Array, out: Array
+) -> None:
+    ratios, spared, table, kept = tables
+    classes, shares, sizes = analysis.classes, analysis.shares, analysis.sizes
+    for row in range(len(windows)):
+        first, second, word = windows[row, -3], windows[row, -2], windows[row, -1]
+        ratio, whole = 0.0, 1e-30
+        for j in range(sizes[second]):
+            middle, backing_off = np.uint32(classes[second, j]), 0.0
+            for i in range(sizes[first]):
+                # The two words before narrow down each other's classes.
+                earlier = np.uint32(classes[first, i])
+                weight = shares[first, i] * shares[second, j] * ratios[earlier, middle]
+                share = spared[earlier, middle] if weight > _NEGLIGIBLE_CONTEXT * whole else 1
+                whole += weight
+                backing_off += weight * share
+                if share < 1:
+                    context = extend(extend(EMPTY, earlier), middle)
+                    for k in range(sizes[word]):
+                        found = look_up(table, extend(context, classes[word, k]))
+                        ratio += weight * shares[word, k] * kept[found] if found >= 0 else 0
+            ratio += backing_off * _ratio_after(ratios, middle, analysis, word)
+        out[row] = ratio / whole

@@ -1,0 +1,1 @@
+"""Word classes, and which of them a word may have."""

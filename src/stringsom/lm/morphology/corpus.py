@@ -1,0 +1,68 @@
+"""Training sentences as integers: their words, and their classes with any trees."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Self
+
+import numpy as np
+
+from stringsom.decoding.windows import count_windows
+from stringsom.decoding.words import END, normalise
+from stringsom.lm.morphology.classes import WordClasses, classify
+from stringsom.lm.morphology.lexicon import Lexicon
+from stringsom.lm.morphology.morfeusz import Morfeusz
+from stringsom.lm.morphology.sentences import Sentence
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.packed import Packed, offsets_of
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCorpus:
+    """Sentences as runs of int32 class numbers, with the lexicon that gives words those classes."""
+
+    lexicon: Lexicon
+    classes: WordClasses
+    codes: Array
+    offsets: Array
+
+    @classmethod
+    def from_treebank(cls, sentences: Sequence[Sentence], tagset: str, morfeusz: bool) -> Self:
+        """Take the classes from the tags of the words."""
+        words = [word for sentence in sentences for word in sentence]
+        normalised = cache(lambda text: " ".join(normalise(text).split()))
+        forms = [normalised(word.form) for word in words]
+        classes, codes = classify(words, forms, tagset)
+        lemmas = (normalised(word.lemma) for word in words)
+        uses = Counter(zip(forms, lemmas, codes.tolist(), strict=True))
+        lexicon = Lexicon.train(
+            classes, uses, Morfeusz.train(words, codes.tolist()) if morfeusz else None
+        )
+        return cls(lexicon, classes, codes, offsets_of(np.array(list(map(len, sentences)))))
+
+    @cached_property
+    def prior(self) -> Array:
+        """The share of each class, with one BOUNDARY a sentence."""
+        counts = np.bincount(self.codes, minlength=len(self.classes))
+        counts[0] = len(self.offsets) - 1
+        return np.asarray(counts / counts.sum())
+
+    def windows(self, width: int) -> tuple[Array, Array]:
+        """The distinct windows of classes, padded with BOUNDARY, and their counts."""
+        # The windows have two codes for boundaries, where the classes have one.
+        shifted = Packed(self.codes + np.int32(END), self.offsets, Alphabet("list"))
+        rows, counts = count_windows(shifted, width)
+        return np.maximum(rows - END, 0), counts
+
+    def pair_counts(self, gap: int) -> Array:
+        """How often each class stands `gap` words before each class: (classes, classes)."""
+        rows, counts = self.windows(gap + 1)
+        return count_pairs(rows[:, 0], rows[:, -1], len(self.classes), counts)
+
+
+def count_pairs(first: Array, second: Array, size: int, weights: Array | None = None) -> Array:
+    """A (size, size) table of how often each pair of numbers occurs."""
+    cells = first.astype(np.int64) * size + second
+    return np.bincount(cells, weights, size * size).reshape(size, size).astype(np.float64)
