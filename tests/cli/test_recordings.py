@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import stringsom as ss
+from stringsom.audio import recordings
 from stringsom.formats import audio, transcribe
 from stringsom.formats.tables.recordings import find_recordings
 
@@ -59,7 +60,7 @@ def test_what_is_no_recording_or_too_long_is_refused(tmp_path, monkeypatch):
     (tmp_path / "notes.wav").write_text("notes")
     with pytest.raises(ss.FormatError, match=r"notes\.wav: this is not a WAV"):
         transcribe([tmp_path / "notes.wav"])
-    monkeypatch.setattr(audio, "MAX_SECONDS", 1)
+    monkeypatch.setattr(recordings, "MAX_SECONDS", 1)
     soundfile.write(tmp_path / "long.wav", np.zeros(24_000), 8000)
     with pytest.raises(ss.LimitError, match=r"long\.wav"):
         transcribe([tmp_path / "long.wav"])

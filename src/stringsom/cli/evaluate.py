@@ -52,10 +52,9 @@ def evaluate(
     seed
         The seed for cross-validation; the model's own by default.
     """
-    from stringsom import recognition
     from stringsom.cli import inputs
-    from stringsom.formats import scores
     from stringsom.formats.lexicons.pronunciations import read_lexicon
+    from stringsom.pipelines.evaluation import as_classes, evaluation_report
 
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
     is_map, is_crossed = inputs.kind_of(trained) == inputs.MAP, (groups, folds) != (None, None)
@@ -70,23 +69,16 @@ def evaluate(
             reader.require("labels", layout.labels)
         dataset = reader.read()
 
-    if is_map:
-        report = scores.of_map(trained, dataset)
-    else:
-        samples = (dataset.strings, scores.as_classes(dataset.labels or [], trained.classes_))
-        if not is_crossed and (unknown := set(samples[1]).difference(trained.classes_.tolist())):
+    if is_crossed:
+        trained.random_state = trained.random_state if seed is None else seed
+        folds = _FOLDS if folds is None else folds
+    elif not is_map:
+        classes = as_classes(dataset.labels or [], trained.classes_)
+        if unknown := set(classes).difference(trained.classes_.tolist()):
             say(f"Labels that the model lacks count as errors: {', '.join(sorted(unknown)[:10])}.")
-        if is_crossed:
-            trained.random_state = trained.random_state if seed is None else seed
-            folds = _FOLDS if folds is None else folds
-            result = recognition.cross_validate(
-                trained, *samples, dataset.groups, folds, dataset.weights, min_confidence
-            )
-        else:
-            result = recognition.evaluate(trained, *samples, dataset.weights, min_confidence)
-        report = scores.of_evaluation(result, rejects=min_confidence > 0)
-        if lexicon:
-            report["conventional"] = scores.of_lexicon(lexicon, dataset, trained.classes_, jobs)
+    report = evaluation_report(
+        trained, dataset, folds=folds, min_confidence=min_confidence, lexicon=lexicon
+    )
     if as_json:
         print(json.dumps(report, ensure_ascii=False, indent=2))
     else:

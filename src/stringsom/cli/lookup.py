@@ -54,8 +54,8 @@ def lookup(
         Save the index of WORDS in this file, which then opens at once. DATA may be left out.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.answers import Lookups, write_answers
     from stringsom.formats.tables.layout import Layout
+    from stringsom.pipelines.inference import NearestEntries, write_predictions
     from stringsom.storage.atomic import check_writable
 
     if every and (max_distance is None or top is not None):
@@ -70,10 +70,10 @@ def lookup(
         index.save(save)
         say(f"Saved an index of {len(index):,} entries as {save}.")
     if data or not save:
-        answer = Lookups(index, k, max_distance, index.metadata.get("words"), jobs)
+        predictor = NearestEntries(index, k, max_distance, index.metadata.get("words"), jobs)
         layout = Layout(strings, symbols=symbols)
         with cluster(scheduler), inputs.open_data(data, layout, index, encoding, jobs) as reader:
-            write_answers(reader, answer, sys.stdout)
+            write_predictions(reader, predictor, sys.stdout)
 
 
 def _open_index(words: str, layout: "Layout", metric: str | None, encoding: str | None) -> "Index":

@@ -33,7 +33,7 @@ def predict(
         Add the winning prototype and the alignment with it.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.answers import Placements, Recognitions, write_answers
+    from stringsom.pipelines.inference import BestMatchingUnits, TopLabels, write_predictions
 
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
     is_map = inputs.kind_of(trained) == inputs.MAP
@@ -42,7 +42,9 @@ def predict(
             "--top, --min-confidence and --explain need a recognizer; "
             f"make one from this map with: stringsom train DATA --from {model}"
         )
-    answer = Placements(trained) if is_map else Recognitions(trained, top, min_confidence, explain)
+    predictor = (
+        BestMatchingUnits(trained) if is_map else TopLabels(trained, top, min_confidence, explain)
+    )
     layout = inputs.remembered(trained, "strings").override(symbols, strings=strings)
     with cluster(scheduler), inputs.open_data(data, layout, trained, encoding, jobs) as reader:
-        write_answers(reader, answer, sys.stdout)
+        write_predictions(reader, predictor, sys.stdout)

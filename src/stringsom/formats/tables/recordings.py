@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from stringsom.audio.phones import transcribe
 from stringsom.errors import FileError, FormatError
-from stringsom.formats.audio import transcribe
 from stringsom.formats.tables.rows import Rows, Table, compose, join_headers
 from stringsom.formats.text import Source
 

@@ -1,4 +1,4 @@
-"""Models' answers as columns of text, and a table streamed out with those columns added."""
+"""Models' predictions as columns of text, and a table streamed out with those columns added."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -23,28 +23,28 @@ if TYPE_CHECKING:
     from stringsom.search.index import Index, Matches
 
 _PROBABILITY_STEPS = 10_000
-_ANSWERS_A_CHUNK = 1 << 18
+_PREDICTIONS_A_CHUNK = 1 << 18
 _USUALLY_WITHIN_REACH = 1000
 
 
-class Answers(NamedTuple):
+class Predictions(NamedTuple):
     """Named arrays of `str` objects. `counts` has each string's rows, unless there is one."""
 
     columns: dict[str, Array]
     counts: Array | None = None
 
 
-class Answerer(Protocol):
-    """Answers a list of strings, with about `width` answers to each."""
+class Predictor(Protocol):
+    """Makes about `width` predictions for each of a list of strings."""
 
     @property
     def width(self) -> int: ...
 
-    def __call__(self, strings: list[Any]) -> Answers: ...
+    def __call__(self, strings: list[Any]) -> Predictions: ...
 
 
 @dataclass(frozen=True)
-class Recognitions:
+class TopLabels:
     """The `k` likeliest labels with their confidences. A rejected prediction is left empty."""
 
     model: "StringLVQ"
@@ -56,7 +56,7 @@ class Recognitions:
     def width(self) -> int:
         return min(self.k, len(self.model.classes_))
 
-    def __call__(self, strings: list[Any]) -> Answers:
+    def __call__(self, strings: list[Any]) -> Predictions:
         ranking = self.model.top(strings, self.k, self.min_confidence)
         columns = {}
         for rank, labels in enumerate(ranking.labels.T):
@@ -69,7 +69,7 @@ class Recognitions:
             explanations = list(map(self.model.explain, strings))
             columns["prototype"] = _cells(as_cell(reason.prototype) for reason in explanations)
             columns["alignment"] = _cells(_in_one_line(reason.edits) for reason in explanations)
-        return Answers(columns)
+        return Predictions(columns)
 
     @cached_property
     def _names(self) -> Array:
@@ -77,13 +77,13 @@ class Recognitions:
 
 
 @dataclass(frozen=True)
-class Placements:
+class BestMatchingUnits:
     """The winning unit on a map, its prototype, the distance and, if it has one, its label."""
 
     som: "StringSOM"
     width = 1
 
-    def __call__(self, strings: list[Any]) -> Answers:
+    def __call__(self, strings: list[Any]) -> Predictions:
         units, distances = self.som.match(strings)
         columns = {
             "unit": _spell_distinct(units, str),
@@ -92,11 +92,11 @@ class Placements:
         }
         if (labels := self.som.unit_labels_) is not None:
             columns["prediction"] = _spell_distinct(units, lambda unit: str(labels[unit]))
-        return Answers(columns)
+        return Predictions(columns)
 
 
 @dataclass(frozen=True)
-class Lookups:
+class NearestEntries:
     """The `k` nearest entries side by side or, with ``k=None``, a row for each within reach.
 
     `words` names the entries, if they are pronunciations.
@@ -112,18 +112,20 @@ class Lookups:
     def width(self) -> int:
         return min(self.k or _USUALLY_WITHIN_REACH, len(self.index))
 
-    def __call__(self, strings: list[Any]) -> Answers:
+    def __call__(self, strings: list[Any]) -> Predictions:
         k = self.k and min(self.k, len(self.index))
         matches = self.index.query(strings, k, self.max_distance, self.n_jobs)
         if k:
             ranks = (self._columns(matches, np.s_[:, rank], rank) for rank in range(k))
-            return Answers({name: cells for columns in ranks for name, cells in columns.items()})
+            return Predictions(
+                {name: cells for columns in ranks for name, cells in columns.items()}
+            )
         if not matches.indices.shape[1]:
             nothing = np.full((len(strings), 1), -1)
             matches = replace(matches, indices=nothing, distances=nothing)
         is_shown = matches.indices >= 0
         is_shown[:, 0] = True  # A string with no match keeps its row.
-        return Answers(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
+        return Predictions(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
 
     def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, Array]:
         is_found = matches.indices[chosen] >= 0
@@ -135,31 +137,33 @@ class Lookups:
         return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
-def write_answers(reader: DatasetReader, answer: Answerer, stream: TextIO) -> None:
-    """Write a table as TSV with the answers to its strings, a chunk at a time.
+def write_predictions(reader: DatasetReader, predict: Predictor, stream: TextIO) -> None:
+    """Write a table as TSV with the predictions for its strings, a chunk at a time.
 
     Memory does not grow with the table. The active Dask client, if there is one, does the work.
     """
-    header = join_headers(reader.table.header, list(answer([]).columns))
+    header = join_headers(reader.table.header, list(predict([]).columns))
     chunks = (
         [column[part] for column in rows.columns]
         for rows in reader.chunks()
-        for part in slices(len(rows.lines), max(1, _ANSWERS_A_CHUNK // answer.width))
+        for part in slices(len(rows.lines), max(1, _PREDICTIONS_A_CHUNK // predict.width))
     )
-    shared = (answer, reader.places["strings"], reader.symbols)
-    texts = stream_chunks(_answer_chunk, chunks, *shared, n_jobs=1, distribute=True)
+    shared = (predict, reader.places["strings"], reader.symbols)
+    texts = stream_chunks(_predict_chunk, chunks, *shared, n_jobs=1, distribute=True)
     # Nothing is written until the first chunk has gone through without an error.
     stream.write(format_tsv([[name] for name in header]) + next(texts, ""))
-    stream.writelines(track(texts, None if stream.isatty() else "Answering"))
+    stream.writelines(track(texts, None if stream.isatty() else "Predicting"))
 
 
-def _answer_chunk(answer: Answerer, place: int, symbols: Symbols, columns: list[list[str]]) -> str:
-    # Short strings recur, so each is split and answered once.
+def _predict_chunk(
+    predict: Predictor, place: int, symbols: Symbols, columns: list[list[str]]
+) -> str:
+    # Short strings recur, so each is split and predicted once.
     cells = columns[place]
     first_rows: dict[str, int] = {}
     firsts = np.fromiter(map(first_rows.setdefault, cells, count()), np.int64, len(cells))
     picks = (np.cumsum(firsts == np.arange(len(cells))) - 1)[firsts]
-    added, counts = answer(split_cells(list(first_rows), symbols))
+    added, counts = predict(split_cells(list(first_rows), symbols))
     if counts is not None:
         starts, counts = offsets_of(counts)[picks], counts[picks]
         rows = np.arange(len(cells)).repeat(counts)
