@@ -7,7 +7,10 @@ from typing import Any
 
 import lazy_loader
 
+from stringsom.runtime.notebooks import Displayable as _Displayable
+
 _import, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_Displayable.render_html = lambda model: _import("plots").notebook_html(model)
 
 
 def __getattr__(name: str) -> Any:

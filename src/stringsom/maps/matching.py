@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stringsom.maps.grid import NO_UNIT, Grid
 from stringsom.metrics.base import Metric
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, active_client, map_chunks, slices
+from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, leaf
 from stringsom.search.nearest import quicker_index
 from stringsom.search.scan import Scan

@@ -22,7 +22,10 @@ from stringsom.runtime.progress import announce_compiling
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SOURCE_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from (stringsom[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# No kernel uses anything from the errors or from storage, so their changes recompile nothing.
+_IMPORT = re.compile(
+    rb"^from (stringsom(?!\.errors|\.storage)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
+)
 
 
 def kernel(function: F) -> F:

@@ -15,11 +15,12 @@ import numpy as np
 
 from stringsom.metrics.diagonals import new_triangle
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import aligned_zeros, prefetch
 from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.lanes import Lanes, bits, load_n, splat, store
 from stringsom.search.found import GAVE_UP
-from stringsom.search.planes import WORDS, on_cache_line
-from stringsom.search.sieve import BATCH, Sieve, descend, first_word, prefetch
+from stringsom.search.planes import WORDS
+from stringsom.search.sieve import BATCH, Sieve, descend, first_word
 
 DEPTH = 48  # Later positions have no planes. Saved indexes depend on it.
 MAX_RADIUS = 32
@@ -63,9 +64,8 @@ def new_automaton(
 ) -> Automaton:
     """Room for searches up to `radius`."""
     states = np.empty(((radius + 2) ** 2 // 2, 4), np.int64)
-    vectors = on_cache_line(np.empty((len(states) + 1) * _STATE + WORDS, np.uint64))
+    vectors = aligned_zeros(((len(states) + 1) * _STATE,), np.uint64)
     spelling, rows = np.empty(DEPTH + 2 * _MARGIN, np.int64), np.empty(BATCH, np.int64)
-    vectors[:_STATE].fill(0)
     spelling.fill(0)
     reach = new_triangle(radius)
     return Automaton(

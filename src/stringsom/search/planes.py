@@ -7,12 +7,12 @@ whether *any* of 16 bits of the level below is set. Features may share a plane, 
 only rule strings out, and whatever they let through has to be verified.
 """
 
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.runtime.lanes import bits, load_n
 from stringsom.storage.model_file import State, checked_array
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
 def blank_planes(references: Packed, shape: Shape, ranks: Array) -> Planes:
     """Sort `references`, with symbols in the order of their `ranks`, and make room for the bits."""
     layout, dimensions = _layout(references, shape)
-    words = on_cache_line(np.zeros(prod(dimensions) + WORDS, np.uint64)).reshape(dimensions)
+    words = aligned_zeros(dimensions, np.uint64)
     order = np.empty((shape.sides, len(references)), np.int32)
     length_bits = references.longest.bit_length()
     for side in range(shape.sides):
@@ -80,13 +80,6 @@ def spelling_keys(references: Packed, ranks: Array, side: int, key_bits: int) ->
     """The ranks of each string's first symbols, or on side 1 its last, as many as fit."""
     width = int(ranks.max(initial=1)).bit_length()
     return _pack_keys(references.codes, references.offsets, ranks, side, width, key_bits // width)
-
-
-@kernel
-def on_cache_line(words: Array) -> Array:
-    """All but `WORDS` of `words`, from the start of a cache line, so that a plane is one line."""
-    start = -np.int64(words.ctypes.data) // 8 % WORDS
-    return words[start : start + len(words) - WORDS]
 
 
 @leaf

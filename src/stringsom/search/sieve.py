@@ -4,13 +4,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, leaf
 from stringsom.search.found import GAVE_UP, most_candidates
 from stringsom.search.planes import BLOCK, LEVEL_BITS, LEVELS, WORDS, Planes
@@ -132,22 +128,6 @@ def first_word(planes: Planes, side: int, level: int, block: int) -> int:
     """Where a block begins among all the words."""
     row = side * planes.words.shape[1] + planes.first_row[planes.first_block[level] + block]
     return int(row * planes.words.shape[2] * WORDS)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, start: Any) -> Any:
-    """``prefetch(array, start)``: ask for a cache line. A `start` past the end does no harm."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        read_keep_data = [cgutils.int32_t(option) for option in (0, 3, 1)]
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *read_keep_data])
-        return context.get_dummy_value()
-
-    return types.none(array, types.intp), emit
 
 
 @leaf

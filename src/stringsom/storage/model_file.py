@@ -2,8 +2,9 @@
 
 import json
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -11,21 +12,25 @@ from numpy.typing import DTypeLike
 
 from stringsom.errors import InputTypeError, MissingExtraError, ModelFileError
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.notebooks import Displayable
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.container import checksum, read_container, write_container
 
 State: TypeAlias = dict[str, Any]
 
-_LAYERS = ("symbols", "metrics", "search", "averages", "maps", "recognition", "lm")
-_MOVED = {"metrics.EditModel": "hmm"}
+_PACKAGES_WITH_MODELS = (
+    *("symbols", "metrics", "hmm", "search", "averages", "maps"),
+    *("recognition", "audio", "decoding", "lm", "correction"),
+)
 _classes: dict[str, type["Saveable"]] = {}
 
 
-class Saveable:
+class Saveable(Displayable):
     """A model, or a part of one, that can be saved.
 
     A subclass gives the name under which files know it, as in
-    ``class StringSOM(Saveable, saved_as="maps.StringSOM")``. That name never changes.
+    ``class StringSOM(Saveable, saved_as="maps.StringSOM")``. That name never changes, even if
+    the class moves.
     """
 
     _saved_as: ClassVar[str]
@@ -47,11 +52,6 @@ class Saveable:
         arrays: dict[str, Array] = {}
         document = {"model": _encode(self, arrays), "metadata": _encode(self.metadata, arrays)}
         write_container(path, document, arrays)
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        """What Jupyter shows. The plots stand above this layer, so they are found only now."""
-        page = import_module("stringsom.plots").notebook_html(self)
-        return {"text/plain": repr(self), **({"text/html": page} if page else {})}
 
     def _state(self) -> State:
         """Numbers, text, bytes, None, arrays and Saveables, in lists, tuples and dicts."""
@@ -183,12 +183,17 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
 
 
 def _class_saved_as(name: str) -> type[Saveable]:
-    layer = _MOVED.get(name, name.partition(".")[0])
-    if name not in _classes and layer in (*_LAYERS, "hmm"):
-        package = import_module(f"stringsom.{layer}")
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if name not in _classes:
-                import_module(module.name)
-    if name not in _classes:
-        raise ValueError(f"it holds a {name!r}, which this version of stringsom does not know")
+    """Classes register as they are imported, so import modules until this one has."""
+    modules = _modules_with_models(first=name.partition(".")[0])
+    while name not in _classes:
+        if (module := next(modules, None)) is None:
+            raise ValueError(f"it holds a {name!r}, which this version of stringsom does not know")
+        import_module(module)
     return _classes[name]
+
+
+def _modules_with_models(first: str) -> Iterator[str]:
+    for package in sorted(_PACKAGES_WITH_MODELS, key=lambda package: package != first):
+        folder = str(Path(__file__).parents[1] / package)
+        for module in pkgutil.walk_packages([folder], f"stringsom.{package}."):
+            yield module.name
