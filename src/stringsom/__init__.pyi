@@ -1,6 +1,8 @@
 from . import formats as formats
 from . import lm as lm
+from . import pipelines as pipelines
 from . import plots as plots
+from .audio.phones import transcribe as transcribe
 from .averages.consensus import consensus as consensus
 from .averages.consensus import learn_edit_model as learn_edit_model
 from .averages.generalized import mean as mean
@@ -15,7 +17,6 @@ from .errors import LimitError as LimitError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import ModelFileError as ModelFileError
 from .errors import StringSOMError as StringSOMError
-from .formats.audio import transcribe as transcribe
 from .hmm.edit_model import EditModel as EditModel
 from .maps.clusters import cluster_units as cluster_units
 from .maps.sammon import sammon as sammon

@@ -8,7 +8,8 @@ from typing import get_args, get_type_hints
 import pytest
 
 import stringsom as ss
-from stringsom.cli import lm, main
+from stringsom.cli import main
+from stringsom.cli.commands import lm
 from stringsom.cli.options import parse_shape
 from stringsom.formats.hypotheses.nbest import format_list
 from stringsom.lm.architectures import ARCHITECTURES

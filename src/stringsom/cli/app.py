@@ -50,7 +50,7 @@ app = App(
     exit_on_error=False,
 )
 for position, (name, (target, summary)) in enumerate(_COMMANDS.items()):
-    app.command(f"stringsom.cli.{target}", name=name, help=summary, sort_key=position)
+    app.command(f"stringsom.cli.commands.{target}", name=name, help=summary, sort_key=position)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import sys
 from typing import Literal
 
 from stringsom.cli import options
-from stringsom.cli.cluster import cluster
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
@@ -50,7 +50,7 @@ def average(
     dataset = inputs.read_data(data, layout, distance, encoding, jobs)
     clusters = dataset.by_group()
     say(f"Taking the {method}.")
-    with cluster(scheduler):
+    with dask_cluster(scheduler):
         if method == "consensus":
             copies = [members.strings for members in clusters.values()]
             counts = [members.weights for members in clusters.values()] if weights else None

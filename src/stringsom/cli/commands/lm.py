@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from stringsom.cli.cluster import cluster
 from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler, Seed, parse_shape
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import print_table, printable, say
 from stringsom.errors import InputError
 from stringsom.formats.hypotheses.read_options import ReadOptions
@@ -178,7 +178,7 @@ def rescore(
     if output:
         check_writable(output, [model, *_inputs(files, reading)])
     loaded, utterances = _load(model, jobs), _read(files, reading)
-    with cluster(scheduler):
+    with dask_cluster(scheduler):
         if format == "slf":
             lattices = loaded.rescore_lattices(utterances, beam)
             _write(chain.from_iterable(map(format_slf, lattices)), output)
@@ -205,7 +205,7 @@ def evaluate(
     files
         N-best lists or lattices, with references.
     """
-    with cluster(scheduler):
+    with dask_cluster(scheduler):
         result = _load(model, jobs).evaluate(_read(files, reading), mbr)
     if as_json:
         print(json.dumps(asdict(result)))

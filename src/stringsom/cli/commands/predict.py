@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stringsom.cli import options
-from stringsom.cli.cluster import cluster
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.errors import InputError
 
 
@@ -46,5 +46,5 @@ def predict(
         BestMatchingUnits(trained) if is_map else TopLabels(trained, top, min_confidence, explain)
     )
     layout = inputs.remembered(trained, "strings").override(symbols, strings=strings)
-    with cluster(scheduler), inputs.open_data(data, layout, trained, encoding, jobs) as reader:
+    with dask_cluster(scheduler), inputs.open_data(data, layout, trained, encoding, jobs) as reader:
         write_predictions(reader, predictor, sys.stdout)

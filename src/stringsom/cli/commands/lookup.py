@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from stringsom.cli import options
-from stringsom.cli.cluster import cluster
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError, check_count
 
@@ -72,7 +72,10 @@ def lookup(
     if data or not save:
         predictor = NearestEntries(index, k, max_distance, index.metadata.get("words"), jobs)
         layout = Layout(strings, symbols=symbols)
-        with cluster(scheduler), inputs.open_data(data, layout, index, encoding, jobs) as reader:
+        with (
+            dask_cluster(scheduler),
+            inputs.open_data(data, layout, index, encoding, jobs) as reader,
+        ):
             write_predictions(reader, predictor, sys.stdout)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from stringsom.cli import options
-from stringsom.cli.cluster import cluster
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
@@ -76,7 +76,7 @@ def train_map(
         )
 
     som.set_params(checkpoint=checkpoint, random_state=seed, n_jobs=jobs)
-    with cluster(scheduler):
+    with dask_cluster(scheduler):
         som.partial_fit(dataset.strings, dataset.labels, dataset.weights)
     dataset.layout.remember(som)
     som.save(output)

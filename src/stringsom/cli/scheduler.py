@@ -9,7 +9,7 @@ _SECONDS_TO_CONNECT = 10
 
 
 @contextmanager
-def cluster(scheduler: str | None) -> Iterator[None]:
+def dask_cluster(scheduler: str | None) -> Iterator[None]:
     """Within this block, work goes to the Dask cluster at the address `scheduler`, if given."""
     if scheduler is None:
         yield
