@@ -8,8 +8,8 @@ from naive import single_edits
 
 import stringsom as ss
 from stringsom.averages.lists import Lists, improve
-from stringsom.metrics.edits import pricer_by_trial
-from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lay_out, price_edits
+from stringsom.metrics.mutations import scorer_by_trial
+from stringsom.metrics.unit_mutations import MAX_AVERAGED_LENGTH, lay_out, score_mutations
 from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
@@ -66,20 +66,24 @@ def test_no_single_edit_or_member_is_better_in_any_order(metric, pairs, power, r
 
 @pytest.mark.parametrize("power", [1, 2])
 @pytest.mark.parametrize(("length", "error_rate"), [(3, 0.9), (12, 0.5), (90, 0.1), (90, 0.7)])
-def test_prices_from_tables_are_those_of_making_each_edit(power, length, error_rate):
+def test_totals_from_tables_are_those_of_making_each_edit(power, length, error_rate):
     draw = random.Random(length)
     original = "".join(draw.choices("abc", k=length))
     strings = pack(["", "cab" * 20, *ss.garble(original, 70, error_rate, alphabet="abc")])
     weights = np.array([draw.uniform(-1, 2) for _ in range(len(strings))])
     in_lanes = lay_out(strings.codes, strings.offsets, weights, 3, power, np.empty(0, np.uint16))
-    pricers = [(ss.Levenshtein(), lambda candidate: price_edits(in_lanes, candidate))]
-    pricers += [(m, m.pricer(strings, weights, power)) for m in (ss.Levenshtein(True), WEIGHTED)]
-    for metric, pricer in pricers:
+    scorers = [(ss.Levenshtein(), lambda candidate: score_mutations(in_lanes, candidate))]
+    scorers += [
+        (m, m.mutation_scorer(strings, weights, power)) for m in (ss.Levenshtein(True), WEIGHTED)
+    ]
+    for metric, scorer in scorers:
         for candidate in map(strings.row, (5, 0, 1)):
-            cost, prices = pricer(candidate)
-            true_cost, true_prices = pricer_by_trial(metric, strings, weights, power)(candidate)
+            cost, totals = scorer(candidate)
+            true_cost, true_totals = scorer_by_trial(metric.table, strings, weights, power)(
+                candidate
+            )
             assert cost == pytest.approx(true_cost)
-            np.testing.assert_allclose(prices[:, :-1], true_prices[:, :-1], atol=1e-6)
+            np.testing.assert_allclose(totals[:, :-1], true_totals[:, :-1], atol=1e-6)
 
 
 def test_a_long_original_is_recovered():

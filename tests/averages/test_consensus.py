@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.averages.consensus.guides import Cluster
-from stringsom.averages.consensus.pricing import count_steps, price
+from stringsom.averages.consensus.likelihood import count_steps, score_mutations
+from stringsom.averages.consensus.pileup import Cluster
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.hmm.channel import DELETE, INSERT, PAIR, Channel
 from stringsom.symbols.packing import pack
@@ -52,8 +52,8 @@ def random_tables():
     return channel, channel.fit(counts)
 
 
-def naive_chance(channel, tables, original, read):
-    chances = tables.chances.reshape(channel.shape)
+def naive_probability(channel, parameters, original, read):
+    probabilities = parameters.probabilities.reshape(channel.shape)
     kinds = [*channel.classes[read], 3]
 
     @cache
@@ -61,7 +61,7 @@ def naive_chance(channel, tables, original, read):
         history = 3 * (kinds[j - 1] if j else 0) + (kinds[j - 2] if j > 1 else 0)
         is_same = i < len(original) and j < len(read) and original[i] == read[j]
         column = 4 if is_same else channel.classes[original[i]] if i < len(original) else 3
-        pair, insert, delete = chances[history, kinds[j], column, :, state]
+        pair, insert, delete = probabilities[history, kinds[j], column, :, state]
         total = delete * (rest(i + 1, j, DELETE) if i < len(original) else j == len(read))
         if j < len(read):
             total += insert * rest(i, j + 1, INSERT)
@@ -81,27 +81,27 @@ short_strings = st.lists(st.integers(0, 3), max_size=3)
 
 @given(short_strings, st.lists(short_strings, min_size=1, max_size=3))
 def test_scores_and_gains_are_those_of_the_naive_sum_over_alignments(candidate, reads):
-    channel, tables = random_tables()
+    channel, parameters = random_tables()
 
     def score(original):
-        strays = [1e-3 / (len(read) + 10) / 4 ** len(read) for read in reads]
-        copies = [naive_chance(channel, tables, original, read) for read in reads]
-        return np.log(np.add(strays, copies)).sum() - np.log(4) * len(original), copies, strays
+        outliers = [1e-3 / (len(read) + 10) / 4 ** len(read) for read in reads]
+        copies = [naive_probability(channel, parameters, original, read) for read in reads]
+        return np.log(np.add(outliers, copies)).sum() - np.log(4) * len(original), copies, outliers
 
-    priced = price(tables, as_cluster(reads), np.array(candidate, np.int32))
-    expected, copies, strays = score(candidate)
-    assert priced.score == pytest.approx(expected)
-    if (np.divide(copies, strays) > 0.01).all():
-        for i, kind in np.argwhere(np.isfinite(priced.gains)):
-            new = [] if kind == DELETE else [priced.symbols[i, kind]]
+    scored = score_mutations(parameters, as_cluster(reads), np.array(candidate, np.int32))
+    expected, copies, outliers = score(candidate)
+    assert scored.score == pytest.approx(expected)
+    if (np.divide(copies, outliers) > 0.01).all():
+        for i, kind in np.argwhere(np.isfinite(scored.gains)):
+            new = [] if kind == DELETE else [scored.symbols[i, kind]]
             edited = candidate[:i] + new + candidate[i + (kind != INSERT) :]
-            assert priced.gains[i, kind] == pytest.approx(score(edited)[0] - expected, abs=1e-6)
+            assert scored.gains[i, kind] == pytest.approx(score(edited)[0] - expected, abs=1e-6)
 
 
-def test_the_chances_of_all_reads_add_up_to_one():
-    channel, tables = random_tables()
+def test_the_probabilities_of_all_reads_add_up_to_one():
+    channel, parameters = random_tables()
     reads = [list(read) for size in range(7) for read in np.ndindex((4,) * size)]
-    assert 0.999 < sum(naive_chance(channel, tables, [2], read) for read in reads) <= 1
+    assert 0.999 < sum(naive_probability(channel, parameters, [2], read) for read in reads) <= 1
 
 
 def test_expected_steps_account_for_every_symbol_once():
@@ -154,18 +154,18 @@ def test_a_length_that_is_far_from_the_reads_is_not_forced_on_them():
     assert ss.consensus([["CCTG", "CTG", "CTG"], ["ACGT" * 50] * 3], 100) == ["CTG", "ACGT" * 50]
 
 
-def test_strays_empty_and_cut_reads_do_no_harm():
+def test_outliers_empty_and_cut_reads_do_no_harm():
     rng = random.Random(2)
     original = "".join(rng.choices("ACGT", k=200))
     reads = [noisy_copy(original, rng, in_runs=0.02) for _ in range(12)]
-    strays = ["".join(rng.choices("ACGT", k=size)) for size in (200, 200, 900)]
-    assert ss.consensus([[*strays, "", original[:70], *reads]]) == [original]
+    outliers = ["".join(rng.choices("ACGT", k=size)) for size in (200, 200, 900)]
+    assert ss.consensus([[*outliers, "", original[:70], *reads]]) == [original]
 
 
 def test_unrelated_strings_are_not_erased():
     rng = random.Random(3)
-    strays = [rng.choices(range(20), k=300) for _ in range(5)]
-    assert len(ss.consensus([strays])[0]) > 200
+    outliers = [rng.choices(range(20), k=300) for _ in range(5)]
+    assert len(ss.consensus([outliers])[0]) > 200
 
 
 def test_reads_of_thousands_of_symbols_do_not_underflow():
@@ -188,8 +188,8 @@ def test_transcripts_of_a_large_vocabulary_are_combined():
     [([1, 1, 1], "b"), ([3, 1, 1], "a"), ([3e-9, 1e-9, 1e-9], "a"), ([1, 0, 0], "a")],
 )
 def test_weights_count_by_their_ratios(weights, expected):
-    heard = [("say", "a", "now"), ("say", "b", "now"), ("say", "b", "now")]
-    assert ss.consensus([heard], weights=[weights]) == [("say", expected, "now")]
+    heard = [("influence", "a", "now"), ("influence", "b", "now"), ("influence", "b", "now")]
+    assert ss.consensus([heard], weights=[weights]) == [("influence", expected, "now")]
 
 
 def test_results_have_the_form_of_the_copies():

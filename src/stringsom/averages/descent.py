@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.edits import apply_edits
+from stringsom.metrics.mutations import apply_edits
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.distinct import mix
@@ -24,16 +24,16 @@ class Effort(NamedTuple):
 
 
 class Optimum(NamedTuple):
-    """A local optimum, with the table of prices of its edits."""
+    """A local optimum, with the table of totals of its edits."""
 
     codes: Array
     cost: float
-    prices: Array
+    totals: Array
 
 
 @inline
 def descend(
-    price: Callable[[Any, Array], tuple[float, Array]],
+    score: Callable[[Any, Array], tuple[float, Array]],
     problem: Any,
     start: Array,
     longest: int,
@@ -42,29 +42,29 @@ def descend(
     """The local optimum that is reached from `start`.
 
     Each sweep makes all the best edits that lie far enough apart. If they spoil one another, it
-    tries again with fewer, down to the single best, whose price is exact. This runs compiled for
-    pricers that are kernels, and as Python for the others.
+    tries again with fewer, down to the single best, whose total is exact. This runs compiled for
+    scorers that are kernels, and as Python for the others.
     """
-    candidate, (cost, prices) = start, price(problem, start)
-    best = Optimum(candidate, np.inf, prices)
+    candidate, (cost, totals) = start, score(problem, start)
+    best = Optimum(candidate, np.inf, totals)
     spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
     while True:
         margin = TOLERANCE * abs(cost)
         ceiling, salt = cost - margin, 0
-        trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, salt)
+        trial, edit_count = _edit(candidate, totals, ceiling, spacing, longest, salt)
         if not edit_count or not spacing or sweeps >= effort.max_sweeps:
             if cost < best.cost - margin:
-                best, sideways_left = Optimum(candidate, cost, prices), effort.sideways_moves
+                best, sideways_left = Optimum(candidate, cost, totals), effort.sideways_moves
             if not sideways_left:
                 return best
             ceiling, spacing, salt = cost + margin, _SIDEWAYS_SPACING, (sweeps << 8) + sideways_left
-            trial, edit_count = _edit(candidate, prices, ceiling, spacing, longest, salt)
+            trial, edit_count = _edit(candidate, totals, ceiling, spacing, longest, salt)
             if not edit_count:
                 return best
             spacing, sideways_left = 0, sideways_left - 1
-        trial_cost, trial_prices = price(problem, trial)
+        trial_cost, trial_totals = score(problem, trial)
         if trial_cost < ceiling:
-            candidate, cost, prices = trial, trial_cost, trial_prices
+            candidate, cost, totals = trial, trial_cost, trial_totals
             spacing, sweeps = max(spacing // 2, _FIRST_SPACING), sweeps + 1
         else:
             spacing = 4 * spacing if edit_count > 1 else 0  # 0: no edit is left to try.
@@ -74,10 +74,10 @@ def descend(
 def sharpness(optimum: Optimum) -> float:
     """What the mildest edit would add to the cost, as a share of what the worst would."""
     least, most = np.inf, 0.0
-    for row in optimum.prices:
-        for price in row:
-            if price < np.inf:
-                least, most = min(least, price - optimum.cost), max(most, price - optimum.cost)
+    for row in optimum.totals:
+        for total in row:
+            if total < np.inf:
+                least, most = min(least, total - optimum.cost), max(most, total - optimum.cost)
     return least / most if most else 1.0
 
 
@@ -88,25 +88,25 @@ def _inserts(column: int, symbol_count: int) -> bool:
 
 @kernel
 def _edit(
-    candidate: Array, prices: Array, ceiling: float, spacing: int, longest: int, salt: int
+    candidate: Array, totals: Array, ceiling: float, spacing: int, longest: int, salt: int
 ) -> tuple[Array, int]:
     """Make each edit under `ceiling` that is the best within `spacing`; count them.
 
     With a `salt`, the best is one drawn at random. Nothing is inserted past the length `longest`.
     """
-    symbol_count = prices.shape[1] // 2 - 1
-    ranks, columns = np.empty(len(prices)), np.empty(len(prices), np.int64)
-    for position in range(len(prices)):
+    symbol_count = totals.shape[1] // 2 - 1
+    ranks, columns = np.empty(len(totals)), np.empty(len(totals), np.int64)
+    for position in range(len(totals)):
         ranks[position], columns[position] = np.inf, -1
-        for column, rank in enumerate(prices[position]):
+        for column, rank in enumerate(totals[position]):
             if rank < ceiling and (len(candidate) < longest or not _inserts(column, symbol_count)):
                 if salt:
-                    rank = float(mix(np.uint64((salt << 40) + position * prices.shape[1] + column)))
+                    rank = float(mix(np.uint64((salt << 40) + position * totals.shape[1] + column)))
                 if rank < ranks[position]:
                     ranks[position], columns[position] = rank, column
     count, room = 0, longest - len(candidate)
-    for position in range(len(prices)):
-        for other in range(max(0, position - spacing), min(len(prices), position + spacing + 1)):
+    for position in range(len(totals)):
+        for other in range(max(0, position - spacing), min(len(totals), position + spacing + 1)):
             if columns[position] < 0:
                 break
             if (ranks[other], other) < (ranks[position], position):

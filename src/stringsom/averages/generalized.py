@@ -121,7 +121,7 @@ def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
     costs = np.zeros(len(candidates))
     _add_costs(objective.metric.table(strings, candidates), weights, objective.power, costs)
     # Without edit tables a sweep is dear, so those metrics get the paper's one descent.
-    has_tables = type(objective.metric).pricer is not Metric.pricer
+    has_tables = type(objective.metric).mutation_scorer is not Metric.mutation_scorer
     effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if has_tables else 0)
     everything = Lists(np.arange(len(strings)), weights, np.array([0, len(strings)]))
     best, best_cost = candidates, np.inf

@@ -9,14 +9,19 @@ from stringsom.averages.descent import Effort, descend, sharpness
 from stringsom.errors import check_limit
 from stringsom.metrics.base import Metric
 from stringsom.metrics.levenshtein import Levenshtein
-from stringsom.metrics.unit_prices import MAX_AVERAGED_LENGTH, lane_like, lay_out, price_edits
+from stringsom.metrics.unit_mutations import (
+    MAX_AVERAGED_LENGTH,
+    lane_like,
+    lay_out,
+    score_mutations,
+)
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices_by_cost
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed
 
-MAX_PRICES = 100_000_000
+MAX_MUTATIONS = 100_000_000
 TO_THE_OPTIMUM = 2**30
 
 _CELLS_A_CHUNK = 3e5
@@ -96,8 +101,8 @@ def descend_lists(
         members = Packed(local.codes, local.offsets, Alphabet(alphabet.form, symbols))
         best = local.start
         if len(members):
-            pricer = objective.metric.pricer(members, local.weights, objective.power)
-            optimum = _descend_in_python(operator.call, pricer, best, local.longest, effort)
+            scorer = objective.metric.mutation_scorer(members, local.weights, objective.power)
+            optimum = _descend_in_python(operator.call, scorer, best, local.longest, effort)
             best, scores[index] = optimum.codes, (optimum.cost, sharpness(optimum))
         rows.append(local.symbols[best])
     return Packed.from_rows(rows, alphabet), scores
@@ -108,7 +113,7 @@ def check_size(strings: Packed) -> None:
     check_limit(strings.longest, MAX_AVERAGED_LENGTH, "the length of a string to average")
     check_limit(
         2 * strings.longest * len(strings.alphabet),
-        MAX_PRICES,
+        MAX_MUTATIONS,
         "the number of possible edits (2 × the longest string × the symbols)",
     )
 
@@ -181,7 +186,7 @@ def _descend_all(
         problem = lay_out(
             local.codes, local.offsets, local.weights, len(local.symbols), power, like
         )
-        optimum = descend(price_edits, problem, local.start, local.longest, effort)
+        optimum = descend(score_mutations, problem, local.start, local.longest, effort)
         best, scores[index, 0], scores[index, 1] = optimum.codes, optimum.cost, sharpness(optimum)
         offsets[index + 1] = offsets[index] + len(best)
         if offsets[index + 1] > len(codes):

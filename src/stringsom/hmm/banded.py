@@ -1,4 +1,4 @@
-"""Forward and backward sums of one read under a channel, in a band around its guiding path.
+"""Forward and backward sums of one read under a channel, in a band around its unit-cost alignment.
 
 Row i of a table stands between the candidate's symbols i - 1 and i, and cell j there for the first
 j symbols of the read. A cell has two states, after a pairing and after a deletion; insertions
@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy import uint64
 
-from stringsom.hmm.channel import DELETE, INSERT, PAIR, Tables
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, Parameters
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, leaf
 
 _END = -1
 _HALF_WIDTH = 3
-_LEAST_CHANCE = 1e-150  # Of one row. Below this the tables could overflow, and the read is junk.
+_LEAST_PROBABILITY = 1e-150  # Of one row. Below it the tables could overflow: the read is junk.
 _STEPS = 9  # Kinds of step by states.
 _PAIRED, _DELETED = 0, 1
 
@@ -28,7 +28,7 @@ class Band(NamedTuple):
     """The tables of one read at a time."""
 
     rows: Array  # (n + 2, 3): a row's first cell, the end of its cells, and where its cell 0 lies
-    sites: Array  # (m + 1, 2): each cell's next symbol of the read, and where its chances lie
+    sites: Array  # (m + 1, 2): each cell's next symbol of the read, and where its probabilities lie
     scales: Array  # (n + 1,)
     forward: Array  # (cells, 2)
     backward: Array  # (cells, 2)
@@ -52,12 +52,12 @@ def new_band(size: int, longest_read: int) -> Band:
 
 
 @leaf
-def lay_out(tables: Tables, read: Array, path: Array, band: Band) -> None:
+def lay_out(parameters: Parameters, read: Array, path: Array, band: Band) -> None:
     """Prepare `band` for a read. A row has room for all that the row before it leads to."""
-    classes = tables.classes[_END]
-    history, newest = 0, tables.histories // classes
+    classes = parameters.classes[_END]
+    history, newest = 0, parameters.histories // classes
     for j in range(len(read) + 1):
-        kind = tables.classes[read[j] if j < len(read) else _END]
+        kind = parameters.classes[read[j] if j < len(read) else _END]
         band.sites[j, 0] = read[j] if j < len(read) else _END - 1  # The two ends make no pair.
         band.sites[j, 1] = (history * (classes + 1) + kind) * (classes + 2) * _STEPS
         history = history // classes + kind * newest
@@ -74,79 +74,92 @@ def lay_out(tables: Tables, read: Array, path: Array, band: Band) -> None:
 
 
 @leaf
-def fill_forward(tables: Tables, candidate: Array, band: Band) -> float:
-    """The log of the read's chance given `candidate`."""
-    size, log_chance, chance = len(candidate), 0.0, 1.0
+def fill_forward(parameters: Parameters, candidate: Array, band: Band) -> float:
+    """The log of the read's probability given `candidate`."""
+    size, log_probability, probability = len(candidate), 0.0, 1.0
     band.forward[0, _PAIRED] = 1
     for i in range(size + 1):
         origin, stop = band.rows[i + 1, 2], band.rows[i, 1]
-        total = step(tables, candidate[i] if i < size else _END, i, band, band.forward, origin)
+        total = step(parameters, candidate[i] if i < size else _END, i, band, band.forward, origin)
         if i == size:  # The end of the candidate is deleted at the end of the read.
             total = band.forward[origin + stop - 1, _DELETED]
-        if not total > _LEAST_CHANCE:
+        if not total > _LEAST_PROBABILITY:
             return -np.inf
         scale = band.scales[i] = 1 / total
         for cell in range(uint64(origin + band.rows[i, 0]), uint64(origin + stop + 1)):
             band.forward[cell, _PAIRED] *= scale
             band.forward[cell, _DELETED] *= scale
-        chance *= total
-        if chance < _LEAST_CHANCE:
-            log_chance, chance = log_chance + np.log(chance), 1.0
-    return float(log_chance + np.log(chance))
+        probability *= total
+        if probability < _LEAST_PROBABILITY:
+            log_probability, probability = log_probability + np.log(probability), 1.0
+    return float(log_probability + np.log(probability))
 
 
 @inline
-def step(tables: Tables, symbol: int, i: int, band: Band, out: Array, origin: int) -> float:
+def step(parameters: Parameters, symbol: int, i: int, band: Band, out: Array, origin: int) -> float:
     """Take forward row `i` over `symbol` into `out`, whose cell 0 is at `origin`, and sum it."""
-    (start, stop, here), chances = _row(band, i), tables.chances
-    column, same = tables.classes[symbol], tables.classes[_END] + 1
+    (start, stop, here), probabilities = _row(band, i), parameters.probabilities
+    column, same = parameters.classes[symbol], parameters.classes[_END] + 1
     inserting = total = 0.0
     out[origin + start, _PAIRED] = out[origin + stop, _DELETED] = 0
     for j in range(start, stop):
-        at, cell = _chances_at(band, j, symbol, column, same), uint64(here + j)
+        at, cell = _probabilities_at(band, j, symbol, column, same), uint64(here + j)
         reached = band.forward[cell, _PAIRED], inserting, band.forward[cell, _DELETED]
         band.inserting[uint64(j)] = inserting
-        paired = out[uint64(origin + j + 1), _PAIRED] = _dot(chances, at + 3 * PAIR, 1, reached)
-        deleted = out[uint64(origin + j), _DELETED] = _dot(chances, at + 3 * DELETE, 1, reached)
-        inserting = _dot(chances, at + 3 * INSERT, 1, reached)
+        paired = out[uint64(origin + j + 1), _PAIRED] = _dot(
+            probabilities, at + 3 * PAIR, 1, reached
+        )
+        deleted = out[uint64(origin + j), _DELETED] = _dot(
+            probabilities, at + 3 * DELETE, 1, reached
+        )
+        inserting = _dot(probabilities, at + 3 * INSERT, 1, reached)
         total += paired + deleted
     return total
 
 
 @leaf
-def fill_backward(tables: Tables, candidate: Array, band: Band) -> None:
+def fill_backward(parameters: Parameters, candidate: Array, band: Band) -> None:
     """Fill the backward table, after the forward one."""
-    size, chances, same = len(candidate), tables.chances, tables.classes[_END] + 1
+    size, probabilities, same = (
+        len(candidate),
+        parameters.probabilities,
+        parameters.classes[_END] + 1,
+    )
     band.backward[band.rows[size + 1, 2] + band.rows[size, 1] - 1, _DELETED] = 1
     for i in range(size, -1, -1):
         symbol, (start, stop, here) = candidate[i] if i < size else _END, _row(band, i)
-        column, below, scale = tables.classes[symbol], band.rows[i + 1, 2], band.scales[i]
+        column, below, scale = parameters.classes[symbol], band.rows[i + 1, 2], band.scales[i]
         by_insertion = 0.0
         for j in range(stop - 1, start - 1, -1):
-            at = _chances_at(band, j, symbol, column, same)
+            at = _probabilities_at(band, j, symbol, column, same)
             onward = _onward(band, below + j, scale, by_insertion)
-            band.backward[uint64(here + j), _PAIRED] = _dot(chances, at + PAIR, 3, onward)
-            band.backward[uint64(here + j), _DELETED] = _dot(chances, at + DELETE, 3, onward)
-            by_insertion = _dot(chances, at + INSERT, 3, onward)
+            band.backward[uint64(here + j), _PAIRED] = _dot(probabilities, at + PAIR, 3, onward)
+            band.backward[uint64(here + j), _DELETED] = _dot(probabilities, at + DELETE, 3, onward)
+            by_insertion = _dot(probabilities, at + INSERT, 3, onward)
 
 
 @leaf
-def add_steps(tables: Tables, candidate: Array, band: Band, share: float, counts: Array) -> None:
-    """From both tables, add `share` of the expected use of each chance to `counts`."""
-    chances, same = tables.chances, tables.classes[_END] + 1
+def add_steps(
+    parameters: Parameters, candidate: Array, band: Band, share: float, counts: Array
+) -> None:
+    """From both tables, add `share` of the expected use of each probability to `counts`."""
+    probabilities, same = parameters.probabilities, parameters.classes[_END] + 1
     for i in range(len(candidate) + 1):
         symbol, (start, stop, here) = candidate[i] if i < len(candidate) else _END, _row(band, i)
-        step(tables, symbol, i, band, band.trial, 0)
+        step(parameters, symbol, i, band, band.trial, 0)
         by_insertion = 0.0
         for j in range(stop - 1, start - 1, -1):
-            at, cell = _chances_at(band, j, symbol, tables.classes[symbol], same), uint64(here + j)
+            at, cell = (
+                _probabilities_at(band, j, symbol, parameters.classes[symbol], same),
+                uint64(here + j),
+            )
             reached = band.forward[cell, _PAIRED], band.inserting[j], band.forward[cell, _DELETED]
             onward = _onward(band, band.rows[i + 1, 2] + j, band.scales[i], by_insertion)
             for kind in range(3):
                 for state in range(3):
                     place = uint64(at + 3 * kind + state)
-                    counts[place] += share * reached[state] * onward[kind] * chances[place]
-            by_insertion = _dot(chances, at + INSERT, 3, onward)
+                    counts[place] += share * reached[state] * onward[kind] * probabilities[place]
+            by_insertion = _dot(probabilities, at + INSERT, 3, onward)
 
 
 @inline
@@ -169,22 +182,22 @@ def _row(band: Band, i: int) -> tuple[int, int, int]:
 
 
 @leaf
-def _chances_at(band: Band, j: int, symbol: int, column: int, same: int) -> int:
-    """Where the chances lie for cell `j` before `symbol`, whose class is `column`."""
+def _probabilities_at(band: Band, j: int, symbol: int, column: int, same: int) -> int:
+    """Where the probabilities lie for cell `j` before `symbol`, whose class is `column`."""
     start: int = band.sites[uint64(j), 1]
     return start + _STEPS * (same if band.sites[uint64(j), 0] == symbol else column)
 
 
 @leaf
 def _onward(band: Band, below: int, scale: float, by_insertion: float) -> _ByKind:
-    """The chance of the rest of the read after each kind of step from the cell over `below`."""
+    """The backward probability after each kind of step from the cell over `below`."""
     by_pairing = scale * band.backward[uint64(below + 1), _PAIRED]
     return by_pairing, by_insertion, scale * band.backward[uint64(below), _DELETED]
 
 
 @leaf
-def _dot(chances: Array, at: int, stride: int, values: _ByKind) -> float:
+def _dot(probabilities: Array, at: int, stride: int, values: _ByKind) -> float:
     """Insertion comes last: its value depends on the cell before, and the others need not wait."""
-    total = values[PAIR] * chances[uint64(at + stride * PAIR)]
-    total += values[DELETE] * chances[uint64(at + stride * DELETE)]
-    return float(total + values[INSERT] * chances[uint64(at + stride * INSERT)])
+    total = values[PAIR] * probabilities[uint64(at + stride * PAIR)]
+    total += values[DELETE] * probabilities[uint64(at + stride * DELETE)]
+    return float(total + values[INSERT] * probabilities[uint64(at + stride * INSERT)])

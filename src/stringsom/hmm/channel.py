@@ -1,10 +1,10 @@
-"""The error model of consensus: how an original turns into a read.
+"""The error model of consensus: a pair hidden Markov model of how an original turns into a read.
 
 The original's symbols are taken in turn. At each step the channel copies the next one, replaces it,
-drops it, or inserts a symbol before it. The chances depend on that next symbol, on the last few
-symbols *of the read*, and on whether the step before was an insertion or a deletion. So the model
-knows runs of one letter and bursts of errors. And as its context lies in the read, an edit of the
-original changes a single column of the table, which is what makes pricing all edits cheap.
+drops it, or inserts a symbol before it. The probabilities depend on that next symbol, on the last
+few symbols *of the read*, and on whether the step before was an insertion or a deletion. So the
+model knows runs of one letter and bursts of errors. And as its context lies in the read, a mutation
+of the original changes a single column of the table, which makes scoring all mutations cheap.
 """
 
 from dataclasses import dataclass
@@ -28,23 +28,23 @@ _MOST_RIVALS = 8
 _LONGEST_HISTORY = 3
 _MOST_ENTRIES = 40_000
 _SYMBOLS_A_CONTEXT = 50
-# By state: the chances of a copy, a replacement, an insertion and a deletion before any learning.
+# By state: the probabilities of a copy, a replacement, an insertion and a deletion at first.
 _FIRST_GUESS = np.array([[88, 4, 4, 4], [70, 4, 25, 1], [70, 4, 1, 25]]) / 100
 _GUESS_STRENGTH = 30
 
 
-class Tables(NamedTuple):
+class Parameters(NamedTuple):
     """A trained channel as the kernels read it.
 
-    For C classes of symbols, `chances` is a flattened (histories, C + 1, C + 2, 3, 3) array: the
+    For C classes of symbols, `probabilities` is a flat (histories, C + 1, C + 2, 3, 3) array: the
     read's last classes, the newest first; its next class, or C at its end; the original's next
     class, C at its end, or C + 1 if that symbol is the read's next; the kind of step; the state.
     """
 
-    chances: Array
+    probabilities: Array
     histories: int
     classes: Array  # The class of each code and, last, for the code -1, C.
-    surprise: float  # Minus the log of the chance of a symbol that is drawn at random.
+    null_cost: float  # Minus the log probability of a symbol under the null model: drawn at random.
 
 
 @dataclass(frozen=True)
@@ -71,29 +71,31 @@ class Channel:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The shape of the chances before they are flattened."""
+        """The shape of the probabilities before they are flattened."""
         count = len(self.members)
         return count**self.history, count + 1, count + 2, 3, 3
 
-    def untrained(self) -> Tables:
-        """The tables of a first guess."""
+    def untrained(self) -> Parameters:
+        """The parameters of a first guess."""
         return self.fit(np.zeros(self.shape))
 
-    def fit(self, counts: Array) -> Tables:
-        """The tables for these counts of steps, which are laid out like the chances.
+    def fit(self, counts: Array) -> Parameters:
+        """The parameters for these counts of steps, which are laid out like the probabilities.
 
         Each context is drawn toward the one with a shorter history, and the symbols alone toward
         the rates of all symbols together.
         """
         events = self._events_of(counts.reshape(self.shape))
-        chances = self._pooled(events.sum(axis=0))[None]
+        probabilities = self._pooled(events.sum(axis=0))[None]
         for length in range(self.history + 1):
             level = events.reshape(len(self.members) ** length, -1, *events.shape[1:]).sum(axis=1)
-            prior = np.repeat(chances, len(level) // len(chances), axis=0)
+            prior = np.repeat(probabilities, len(level) // len(probabilities), axis=0)
             rows = (table.reshape(-1, events.shape[-1]) for table in (level, prior))
-            chances = shrink(*rows).reshape(level.shape) if level.any() else prior
-        surprise = float(np.log(max(self.members.sum(), 2)))
-        return Tables(self._laid_out(chances).ravel(), len(chances), self.classes, surprise)
+            probabilities = shrink(*rows).reshape(level.shape) if level.any() else prior
+        null_cost = float(np.log(max(self.members.sum(), 2)))
+        return Parameters(
+            self._laid_out(probabilities).ravel(), len(probabilities), self.classes, null_cost
+        )
 
     def _events_of(self, counts: Array) -> Array:
         """Counts as (histories, C + 1, states, events).
@@ -111,16 +113,18 @@ class Channel:
         return events
 
     def _laid_out(self, events: Array) -> Array:
-        """The inverse of `_events_of`, for chances."""
+        """The inverse of `_events_of`, for probabilities."""
         count, own = len(self.members), np.arange(len(self.members))
-        chances = np.zeros(self.shape)
+        probabilities = np.zeros(self.shape)
         rivals = np.maximum(self.members - np.eye(count + 1, count), 1)[:, None]
-        chances[:, :count, :-1, PAIR] = np.moveaxis(events[..., :count] / rivals, -1, 1)
-        chances[:, :count, :-1, INSERT] = np.moveaxis(events[..., count:-2] / self.members, -1, 1)
-        chances[:, :, :-1, DELETE] = events[:, None, :, :, -2]
-        chances[:, own, -1] = chances[:, own, own]
-        chances[:, :count, -1, PAIR] = events[:, :count, :, -1]
-        return chances
+        probabilities[:, :count, :-1, PAIR] = np.moveaxis(events[..., :count] / rivals, -1, 1)
+        probabilities[:, :count, :-1, INSERT] = np.moveaxis(
+            events[..., count:-2] / self.members, -1, 1
+        )
+        probabilities[:, :, :-1, DELETE] = events[:, None, :, :, -2]
+        probabilities[:, own, -1] = probabilities[:, own, own]
+        probabilities[:, :count, -1, PAIR] = events[:, :count, :, -1]
+        return probabilities
 
     def _pooled(self, events: Array) -> Array:
         """Chances (C + 1, states, events) from rates that all symbols share."""
@@ -128,9 +132,11 @@ class Channel:
         kinds = np.repeat([1, 2, 3, 0], [count, count, 1, 1])
         totals = [np.bincount(kinds, state) for state in events[:count].sum(axis=0)]
         rates = np.array(totals) + _GUESS_STRENGTH * _FIRST_GUESS
-        chances = rates[:, kinds] * self._shares[:, None]
-        chances[count, :, -2] = rates[:, [0, 1, 3]].sum(axis=1)  # All but an insertion is the end.
-        normalised: Array = chances / chances.sum(axis=-1, keepdims=True)
+        probabilities = rates[:, kinds] * self._shares[:, None]
+        probabilities[count, :, -2] = rates[:, [0, 1, 3]].sum(
+            axis=1
+        )  # All but an insertion is the end.
+        normalised: Array = probabilities / probabilities.sum(axis=-1, keepdims=True)
         return normalised
 
     @cached_property

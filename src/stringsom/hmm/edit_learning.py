@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.hmm.contexts import Contexts, shrink
-from stringsom.hmm.edit_model import EditModel
 from stringsom.hmm.events import Events, Sites
-from stringsom.hmm.forward import LANES, Layout, Meetings, Profiles, expected_counts
+from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, Profiles, expected_counts
+from stringsom.hmm.pair import PairHMM
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
@@ -40,7 +40,7 @@ class _Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Estimator:
+class EditEstimator:
     """Turns the expected counts of edits into edit models, for strings over one alphabet."""
 
     events: Events
@@ -61,20 +61,20 @@ class Estimator:
         background = np.bincount(classes[:-1], occurrences, events.kinds - 1) + 0.5
         return cls(events, classes, background / background.sum(), error_rate)
 
-    def first_guess(self, references: Packed, depth: int) -> EditModel:
+    def first_guess(self, references: Packed, depth: int) -> PairHMM:
         """A model that has seen no edits, with the contexts that are common in `references`."""
-        columns, most = self.classes[Layout.of(references).symbols], _MOST_PROBABILITIES
+        columns, most = self.classes[ProfileLayout.of(references).symbols], _MOST_PROBABILITIES
         contexts = Contexts.grow(columns, self.events.kinds, depth, most // self.events.count)
         return self._estimate(contexts, np.zeros((len(contexts), self.events.count)))
 
-    def update(self, model: EditModel, counted: Iterable[tuple[Array, Array]]) -> EditModel:
+    def update(self, model: PairHMM, counted: Iterable[tuple[Array, Array]]) -> PairHMM:
         """The next model, from pairs of `Events.at` and the expected counts of those events."""
         counts = np.zeros(len(model.weights))
         for events, expected in counted:
             np.add.at(counts, events.ravel(), expected.ravel())
         return self._estimate(model.contexts, counts.reshape(-1, self.events.count)[:-1])
 
-    def _estimate(self, contexts: Contexts, counts: Array) -> EditModel:
+    def _estimate(self, contexts: Contexts, counts: Array) -> PairHMM:
         """Each context borrows from its parent, and each symbol from all symbols together."""
         for level in reversed(contexts.levels):
             np.add.at(counts, contexts.parents[level], counts[level].copy())
@@ -83,7 +83,7 @@ class Estimator:
         probabilities[: contexts.kinds] = blended / blended.sum(axis=1, keepdims=True)
         for level in contexts.levels:
             probabilities[level] = shrink(counts[level], probabilities[contexts.parents[level]])
-        return EditModel(self.events, contexts, probabilities, alone.sum(axis=1))
+        return PairHMM(self.events, contexts, probabilities, alone.sum(axis=1))
 
     def _pooled(self, counts: Array) -> Array:
         """The probabilities that each kind of column would have if all behaved alike."""
@@ -100,10 +100,10 @@ class Estimator:
         return probabilities
 
 
-def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> EditModel:
+def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> PairHMM:
     """Learn from pairs that share one alphabet, with contexts of up to `depth` neighbours."""
     observed, references, weights = _manageable(observed, references, weights)
-    estimator = Estimator.of(Packed.concatenate([observed, references]))
+    estimator = EditEstimator.of(Packed.concatenate([observed, references]))
     model, classes = estimator.first_guess(references, depth), estimator.classes
     batches = _batches(model, classes, observed, references, weights)
     for _ in track(range(_ROUNDS), "Learning costs", _ROUNDS):
@@ -149,7 +149,7 @@ def _pieces(pair: Packed) -> tuple[Packed, Packed]:
 
 
 def _batches(
-    model: EditModel, classes: Array, observed: Packed, references: Packed, weights: Array
+    model: PairHMM, classes: Array, observed: Packed, references: Packed, weights: Array
 ) -> list[_Batch]:
     order = np.lexsort((references.lengths, observed.lengths))
     cells = ((observed.lengths + 1) * (references.lengths + 1))[order]
@@ -161,15 +161,17 @@ def _batches(
         shares.flat[: len(pairs)] = weights[pairs]
         padded = np.full((shares.size, strings.longest), -1, np.int32)
         padded[: len(pairs)][np.arange(strings.longest) < strings.lengths[:, None]] = strings.codes
-        sites = model.sites(Layout.of(references[pairs]), classes)
+        sites = model.sites(ProfileLayout.of(references[pairs]), classes)
 
         batches.append(_Batch(sites, np.ascontiguousarray(padded.T), shares))
     return batches
 
 
-def _count(model: EditModel, classes: Array, batch: _Batch) -> tuple[Array, Array]:
+def _count(model: PairHMM, classes: Array, batch: _Batch) -> tuple[Array, Array]:
     events = model.events.at(batch.sites, batch.observed, classes)
     positions, blocks = np.arange(len(batch.observed), dtype=np.int32), np.arange(len(batch.shares))
-    meetings = Meetings(positions, np.array([0, len(positions)]), np.zeros_like(blocks), blocks)
+    comparisons = Comparisons(
+        positions, np.array([0, len(positions)]), np.zeros_like(blocks), blocks
+    )
     profiles = Profiles(model.weights.take(events), batch.sites.starts, batch.sites.size)
-    return events, expected_counts(profiles, meetings, batch.shares)
+    return events, expected_counts(profiles, comparisons, batch.shares)

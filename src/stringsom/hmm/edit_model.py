@@ -1,16 +1,17 @@
 """A learned model of the errors that turn a reference into an observed string."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from stringsom.errors import InputError, check_count
 from stringsom.hmm.contexts import NEIGHBOURS, Contexts
-from stringsom.hmm.events import Events, Sites
-from stringsom.hmm.forward import Layout, Profiles, log_total_table
-from stringsom.hmm.viterbi import likeliest_alignment
+from stringsom.hmm.edit_learning import learn_from_pairs
+from stringsom.hmm.events import Events
+from stringsom.hmm.forward import ProfileLayout, log_total_table
+from stringsom.hmm.pair import PairHMM
+from stringsom.hmm.viterbi import viterbi_alignment
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.runtime.arrays import Array
@@ -43,7 +44,7 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EditModel(Metric, saved_as="metrics.EditModel"):
+class EditModel(PairHMM, Metric, saved_as="metrics.EditModel"):
     """The distance -log P(observed | reference), summed over all alignments.
 
     Before each reference symbol, and at the end, symbols may be inserted; then it is kept, replaced
@@ -60,25 +61,18 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
     1
     """
 
-    events: Events
-    contexts: Contexts
-    probabilities: Array  # (contexts, events)
-    visits: Array  # (kinds of symbol,): how many events each had in training
-
     nanoseconds_a_cell = 0.08  # Less than the truth: long chunks repay laying out the weights.
 
     @classmethod
     def from_pairs(
         cls, observed: Strings, references: Strings, weights: Any = None, context: int = 3
-    ) -> "EditModel":
+    ) -> Self:
         """Learn from observed strings and what each should have been, by expectation-maximisation.
 
         `weights` count as repetitions. `context` is the most neighbours that an edit may depend
         on, from 0 to 3. Time is linear in the cells of the pairs' edit tables; past 20 million
         cells, an even sample of the pairs is used.
         """
-        from stringsom.hmm.edit_learning import learn_from_pairs
-
         references = pack(references)
         observed = pack(observed, references.alphabet if references else None)
         if len(observed) != len(references) or not references:
@@ -89,7 +83,13 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
         if check_count(context, "context", minimum=0) > len(NEIGHBOURS):
             raise InputError(f"context must be at most {len(NEIGHBOURS)}, not {context}")
         weights = check_weights(weights, len(observed))
-        return learn_from_pairs(observed, pack(references, observed.alphabet), weights, context)
+        references = pack(references, observed.alphabet)
+        return cls.of(learn_from_pairs(observed, references, weights, context))
+
+    @classmethod
+    def of(cls, hmm: PairHMM) -> Self:
+        """The metric of a trained model."""
+        return cls(hmm.events, hmm.contexts, hmm.probabilities, hmm.visits)
 
     @property
     def symbols(self) -> tuple[Any, ...]:
@@ -131,32 +131,12 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
             lines.append(f"{reference:<10} {observed:<10} {probability:>11.3f} {count:>8.1f}")
         return "\n".join(lines)
 
-    def profile(self, references: Packed, symbols: Array) -> Array:
-        """The probability of each edit at each column of `references`, as `forward` has them.
-
-        `symbols` are the R codes, in the references' alphabet, that may be observed. The result
-        has the shape (2R + 1, columns).
-        """
-        layout = Layout.of(references)
-        classes = self.events.classes(references.alphabet)
-        profiles = self._profiles(self.sites(layout, classes), classes, symbols)
-        return profiles.weights[:, layout.slots]
-
-    def sites(self, layout: Layout, classes: Array) -> Sites:
-        """The context and the symbol of each slot."""
-        contexts = layout.spread(self.contexts.of(classes[layout.symbols]), len(self.contexts))
-        return Sites(layout.starts, contexts, layout.spread(layout.symbols, -2), layout.size)
-
-    @cached_property
-    def weights(self) -> Array:
-        """The weight of each event for one symbol, flat, with a last context for padding."""
-        padding = np.arange(self.events.count) == self.events.deleted
-        return np.vstack([self.probabilities / self.events.members, padding]).ravel()
-
     def scanner(self, references: Packed) -> Scanner:
         order = np.argsort(references.lengths, kind="stable")
         rank = order.argsort()
-        sites = self.sites(Layout.of(references[order]), self.events.classes(references.alphabet))
+        sites = self.sites(
+            ProfileLayout.of(references[order]), self.events.classes(references.alphabet)
+        )
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
             classes = self.events.classes(queries.alphabet)
@@ -166,7 +146,7 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
             for rows in slices_by_cost(queries.lengths + 1, budget):
                 some = queries[rows]
                 symbols, codes = np.unique(some.codes, return_inverse=True)
-                profiles = self._profiles(sites, classes, symbols)
+                profiles = self.profiles(sites, classes, symbols)
                 logs = log_total_table(profiles, codes.astype(np.int32), some.offsets)
                 by_reference = logs.swapaxes(0, 1).reshape(len(some), -1)[:, rank]
                 out[rows, first_column : first_column + len(rank)] = np.maximum(-by_reference, 0)
@@ -176,11 +156,7 @@ class EditModel(Metric, saved_as="metrics.EditModel"):
     def align(self, pair: Packed) -> Alignment:
         """The likeliest alignment. It costs more than the distance, which sums over them all."""
         symbols, rows = np.unique(pair.row(0), return_inverse=True)
-        return likeliest_alignment(pair, rows, self.profile(pair[1:], symbols))
-
-    def _profiles(self, sites: Sites, classes: Array, symbols: Array) -> Profiles:
-        weights = self.weights.take(self.events.at(sites, symbols[:, None], classes))
-        return Profiles(weights, sites.starts, sites.size)
+        return viterbi_alignment(pair, rows, self.profile(pair[1:], symbols))
 
     @property
     def _insertion_counts(self) -> Array:

@@ -12,7 +12,7 @@ from stringsom.symbols.alphabet import Alphabet
 
 
 class Sites(NamedTuple):
-    """The slots of a `Layout`. Symbols are -1 at an end and -2 in padding."""
+    """The slots of a `ProfileLayout`. Symbols are -1 at an end and -2 in padding."""
 
     starts: Array
     contexts: Array

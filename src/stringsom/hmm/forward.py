@@ -38,7 +38,7 @@ _CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
-class Layout:
+class ProfileLayout:
     """Where the columns of references lie. Reference r is lane r % LANES of block r // LANES.
 
     Columns are numbered through all the references. A block is as wide as its longest reference;
@@ -79,28 +79,28 @@ class Layout:
 
 
 class Profiles(NamedTuple):
-    """The weights of `size` profiles, in the slots of a `Layout`."""
+    """The weights of `size` profiles, in the slots of a `ProfileLayout`."""
 
     weights: Array  # (2R + 1, slots), float32 or float64
     starts: Array
     size: int
 
 
-class Meetings(NamedTuple):
-    """Which observed strings meet which blocks of profiles. The codes are below R."""
+class Comparisons(NamedTuple):
+    """Which observed strings are compared with which blocks of profiles. The codes are below R."""
 
     codes: Array
     offsets: Array
-    strings: Array  # (meetings,)
-    blocks: Array  # (meetings,)
+    strings: Array  # (comparisons,)
+    blocks: Array  # (comparisons,)
 
-    def where(self, chosen: Array) -> "Meetings":
-        """Some of the meetings."""
+    def where(self, chosen: Array) -> "Comparisons":
+        """Some of the comparisons."""
         return self._replace(strings=self.strings[chosen], blocks=self.blocks[chosen])
 
 
 class _Tables(NamedTuple):
-    prefixes: Array  # The whole edit table of one meeting.
+    prefixes: Array  # The whole edit table of one comparison.
     suffixes: Array  # One row of it.
     counts: Array
 
@@ -109,9 +109,9 @@ class _Tables(NamedTuple):
 _Ends: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 
-def log_totals(profiles: Profiles, meetings: Meetings) -> Array:
-    """The log of the summed weight of all alignments, as float32 of shape (meetings, LANES)."""
-    logs = _all_totals(profiles, meetings, None)
+def log_totals(profiles: Profiles, comparisons: Comparisons) -> Array:
+    """The log of the summed weight of all alignments, as float32 of shape (comparisons, LANES)."""
+    logs = _all_totals(profiles, comparisons, None)
     lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
     if logs.dtype == np.float32:
         _take_logs(logs)
@@ -120,7 +120,7 @@ def log_totals(profiles: Profiles, meetings: Meetings) -> Array:
     if logs.size and not lowest < logs.min() <= logs.max() < highest:
         is_unsafe = ~((lowest < logs) & (logs < highest))
         again = np.flatnonzero(is_unsafe.any(axis=1))
-        exact = _all_totals(_in_logs(profiles), meetings.where(again), True)
+        exact = _all_totals(_in_logs(profiles), comparisons.where(again), True)
         logs[is_unsafe] = exact[is_unsafe[again]]
     return logs
 
@@ -129,22 +129,22 @@ def log_total_table(profiles: Profiles, codes: Array, offsets: Array) -> Array:
     """`log_totals` of every string with every profile, of shape (blocks, strings, LANES)."""
     shape = (len(profiles.starts) - 1, len(offsets) - 1)
     blocks, strings = np.indices(shape).reshape(2, -1)
-    return log_totals(profiles, Meetings(codes, offsets, strings, blocks)).reshape(*shape, LANES)
+    return log_totals(profiles, Comparisons(codes, offsets, strings, blocks)).reshape(*shape, LANES)
 
 
-def expected_counts(profiles: Profiles, meetings: Meetings, shares: Array) -> Array:
+def expected_counts(profiles: Profiles, comparisons: Comparisons, shares: Array) -> Array:
     """How often each weight is used, over all alignments, in the shape of the weights.
 
-    `shares` (meetings, LANES) says how much each meeting counts, and may be negative. The result
-    is also the gradient of ``(shares * log_totals).sum()`` in the logs of the weights. A meeting
+    `shares` (comparisons, LANES) says how much each counts, and may be negative. The result is
+    also the gradient of ``(shares * log_totals).sum()`` in the logs of the weights. A comparison
     takes 128 bytes for each cell of its edit table.
     """
-    counts, left = _counts(profiles, meetings, shares, None)
+    counts, left = _counts(profiles, comparisons, shares, None)
     if not np.isfinite(counts.sum()):  # A suffix can overflow although its total does not.
         counts[:], left = 0, shares
     if left.any():
         again = np.flatnonzero(left.any(axis=1))
-        counts += _counts(_in_logs(profiles), meetings.where(again), left[again], True)[0]
+        counts += _counts(_in_logs(profiles), comparisons.where(again), left[again], True)[0]
     return counts
 
 
@@ -156,25 +156,25 @@ def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
-def _all_totals(profiles: Profiles, meetings: Meetings, in_logs: _InLogs) -> Array:
+def _all_totals(profiles: Profiles, comparisons: Comparisons, in_logs: _InLogs) -> Array:
     dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
     row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
-    totals = np.empty((len(meetings.strings), LANES), dtype)
-    _totals(profiles, meetings, row, totals, floor, in_logs)
+    totals = np.empty((len(comparisons.strings), LANES), dtype)
+    _totals(profiles, comparisons, row, totals, floor, in_logs)
     return totals
 
 
 def _counts(
-    profiles: Profiles, meetings: Meetings, shares: Array, in_logs: _InLogs
+    profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _InLogs
 ) -> tuple[Array, Array]:
     """The counts, and the shares that are left because their totals were out of range."""
     weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
-    widths, heights = np.diff(profiles.starts), np.diff(meetings.offsets) + 1
-    cells = (widths[meetings.blocks] * heights[meetings.strings]).max(initial=0)
+    widths, heights = np.diff(profiles.starts), np.diff(comparisons.offsets) + 1
+    cells = (widths[comparisons.blocks] * heights[comparisons.strings]).max(initial=0)
     shapes = (cells,), (widths.max(),), weights.shape
     tables = _Tables(*(aligned_zeros(shape, weights.dtype) for shape in shapes))
     left = np.array(shares, weights.dtype, order="C")
-    _count(profiles, meetings, left, tables, floor, in_logs)
+    _count(profiles, comparisons, left, tables, floor, in_logs)
     return tables.counts, left
 
 
@@ -285,36 +285,43 @@ def _backward(
 
 @leaf
 def _totals(
-    profiles: Profiles, meetings: Meetings, row: Array, out: Array, floor: float, in_logs: _InLogs
+    profiles: Profiles,
+    comparisons: Comparisons,
+    row: Array,
+    out: Array,
+    floor: float,
+    in_logs: _InLogs,
 ) -> None:
     weights, starts, size = profiles
-    codes, offsets, strings, blocks = meetings
+    codes, offsets, strings, blocks = comparisons
     zero = lanes.splat(floor, _load(weights, 0))
-    for meeting in range(len(strings)):
-        string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
-        block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
-        lanes.store(out, meeting * LANES, _forward(weights, block, string, row, 0, zero, in_logs))
-        for idle_lane in range(size - blocks[meeting] * LANES, LANES):
-            out[meeting, idle_lane] = 1
+    for comparison in range(len(strings)):
+        string = codes[offsets[strings[comparison]] : offsets[strings[comparison] + 1]]
+        block = range(starts[blocks[comparison]], starts[blocks[comparison] + 1])
+        lanes.store(
+            out, comparison * LANES, _forward(weights, block, string, row, 0, zero, in_logs)
+        )
+        for idle_lane in range(size - blocks[comparison] * LANES, LANES):
+            out[comparison, idle_lane] = 1
 
 
 @leaf
 def _count(
     profiles: Profiles,
-    meetings: Meetings,
+    comparisons: Comparisons,
     shares: Array,
     tables: _Tables,
     floor: float,
     in_logs: _InLogs,
 ) -> None:
-    """Add to the counts, and clear the shares of each meeting that was within range."""
+    """Add to the counts, and clear the shares of each comparison that was within range."""
     weights, starts, _ = profiles
-    codes, offsets, strings, blocks = meetings
+    codes, offsets, strings, blocks = comparisons
     zero = lanes.splat(floor, _load(weights, 0))
-    for meeting in range(len(strings)):
-        string = codes[offsets[strings[meeting]] : offsets[strings[meeting] + 1]]
-        block = range(starts[blocks[meeting]], starts[blocks[meeting] + 1])
-        width, share = block.stop - block.start, _load(shares, meeting * LANES)
+    for comparison in range(len(strings)):
+        string = codes[offsets[strings[comparison]] : offsets[strings[comparison] + 1]]
+        block = range(starts[blocks[comparison]], starts[blocks[comparison] + 1])
+        width, share = block.stop - block.start, _load(shares, comparison * LANES)
         total = _forward(weights, block, string, tables.prefixes, width, zero, in_logs)
         inverse = 0.0 - total
         if in_logs is None:
@@ -323,4 +330,4 @@ def _count(
                 continue
             inverse = 1.0 / total
         _backward(weights, block, string, tables, (zero, inverse, share), in_logs)
-        lanes.store(shares, meeting * LANES, lanes.splat(0, share))
+        lanes.store(shares, comparison * LANES, lanes.splat(0, share))

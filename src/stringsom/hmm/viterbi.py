@@ -1,4 +1,4 @@
-"""The single likeliest alignment of a string to a profile."""
+"""The Viterbi algorithm: the single likeliest alignment of a string to a profile."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from stringsom.symbols.packed import Packed
 _BOTH, _OBSERVED, _REFERENCE = range(3)
 
 
-def likeliest_alignment(pair: Packed, rows: Array, weights: Array) -> Alignment:
+def viterbi_alignment(pair: Packed, rows: Array, weights: Array) -> Alignment:
     """The edits that turn the first string of `pair`, the observed one, back into the second.
 
     `weights` is the second string's profile (see `forward`), and `rows` is the observed string as

@@ -1,18 +1,16 @@
 """The protocol that every distance follows."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from stringsom.errors import InputError
+from stringsom.metrics.alignment import Alignment
+from stringsom.metrics.mutations import MutationScorer, scorer_by_trial
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
-
-if TYPE_CHECKING:
-    from stringsom.metrics.alignment import Alignment
-    from stringsom.metrics.edits import Pricer
 
 # scanner(queries, out, first_column) writes the distance from query q to reference r into
 # out[q, first_column + r], where `out` is C-contiguous and passes `can_write`. The queries'
@@ -43,15 +41,13 @@ class Metric(Saveable):
             self.scanner(references)(queries, distances, 0)
         return distances
 
-    def align(self, pair: Packed) -> "Alignment":
+    def align(self, pair: Packed) -> Alignment:
         """The cheapest edits that turn the first string of `pair` into the second."""
         raise InputError(f"{self!r} is not made of edits, so it cannot align strings")
 
-    def pricer(self, strings: Packed, weights: Array, power: int) -> "Pricer":
-        """A function that prices every single edit of a candidate average of `strings`.
+    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
+        """A function that scores every single edit of a candidate average of `strings`.
 
         This one measures each edited candidate in turn; metrics with edit tables can do better.
         """
-        from stringsom.metrics.edits import pricer_by_trial
-
-        return pricer_by_trial(self, strings, weights, power)
+        return scorer_by_trial(self.table, strings, weights, power)

@@ -1,4 +1,4 @@
-"""The full edit table of two strings at any costs: it gives alignments and the prices of edits."""
+"""The full edit table of two strings at any costs: it gives alignments and scores mutations."""
 
 from typing import NamedTuple, get_args
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from stringsom.errors import check_limit
 from stringsom.metrics.alignment import Alignment, Edit, Operation
-from stringsom.metrics.edits import DELETE, Pricer, blank_prices
+from stringsom.metrics.mutations import DELETE, MutationScorer, blank_totals
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.packed import Packed
@@ -52,9 +52,11 @@ def cheapest_alignment(pair: Packed, costs: EditCosts) -> Alignment:
     return Alignment(tuple(steps))
 
 
-def pricer_by_tables(strings: Packed, weights: Array, power: int, costs: EditCosts) -> Pricer:
-    """Price all edits from one forward and one backward table for each string."""
-    return lambda candidate: _price(
+def scorer_by_tables(
+    strings: Packed, weights: Array, power: int, costs: EditCosts
+) -> MutationScorer:
+    """Score all mutations from one forward and one backward table for each string."""
+    return lambda candidate: _score_mutations(
         candidate, strings.codes, strings.offsets, weights, power, costs
     )
 
@@ -136,12 +138,12 @@ def _suffix_cost(tables: _Tables, i: int, j: int) -> float:
 
 
 @kernel
-def _price(
+def _score_mutations(
     candidate: Array, codes: Array, offsets: Array, weights: Array, power: int, costs: EditCosts
 ) -> tuple[float, Array]:
     symbol_count, length = len(costs.classes), len(candidate)
-    prices = blank_prices(candidate, symbol_count)
-    class_prices = np.zeros((length + 1, 2, len(costs.match)))
+    totals = blank_totals(candidate, symbol_count)
+    class_totals = np.zeros((length + 1, 2, len(costs.match)))
     by_class, by_symbol = np.empty(len(costs.match)), np.full(symbol_count, np.inf)
     reversed_candidate, cost = candidate[::-1].copy(), 0.0
     for index, weight in enumerate(weights):
@@ -153,19 +155,19 @@ def _price(
             for inserts in range(i == length, 2):
                 _bridge(tables, i, i + 1 - inserts, costs, by_class, by_symbol)
                 for kind, distance in enumerate(by_class):
-                    class_prices[i, inserts, kind] += weight * _raised(distance, power)
+                    class_totals[i, inserts, kind] += weight * _raised(distance, power)
                 for symbol in string:  # Only a symbol that the string has can beat its class.
                     usual = by_class[costs.classes[symbol]]
                     saving = _raised(usual, power) - _raised(min(usual, by_symbol[symbol]), power)
-                    prices[i, inserts * symbol_count + symbol] -= weight * saving
+                    totals[i, inserts * symbol_count + symbol] -= weight * saving
                     by_symbol[symbol] = np.inf
             if i < length:
-                prices[i, DELETE] += weight * _raised(_without(tables, i, costs), power)
+                totals[i, DELETE] += weight * _raised(_without(tables, i, costs), power)
     for i in range(length + 1):
         for column in range(2 * symbol_count):
             inserts, symbol = divmod(column, symbol_count)
-            prices[i, column] += class_prices[i, inserts, costs.classes[symbol]]
-    return cost, prices
+            totals[i, column] += class_totals[i, inserts, costs.classes[symbol]]
+    return cost, totals
 
 
 @inline

@@ -8,9 +8,9 @@ import numpy as np
 
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
-from stringsom.metrics.edits import TRANSPOSE, Pricer, try_edits
-from stringsom.metrics.unit_prices import lane_like, lay_out, price_edits
+from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, scorer_by_tables
+from stringsom.metrics.mutations import TRANSPOSE, MutationScorer, try_edits
+from stringsom.metrics.unit_mutations import lane_like, lay_out, score_mutations
 from stringsom.metrics.unit_scan import UnitScanner
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
@@ -44,21 +44,21 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
     def align(self, pair: Packed) -> Alignment:
         return cheapest_alignment(pair, self._costs(pair))
 
-    def pricer(self, strings: Packed, weights: Array, power: int) -> Pricer:
+    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
         if not self.transpositions:
             count = len(strings.alphabet)
             laid_out = lay_out(
                 strings.codes, strings.offsets, weights, count, power, lane_like(count)
             )
-            return partial(price_edits, laid_out)
-        by_tables = pricer_by_tables(strings, weights, power, self._costs(strings))
+            return partial(score_mutations, laid_out)
+        by_tables = scorer_by_tables(strings, weights, power, self._costs(strings))
 
         def with_transpositions(candidate: Array) -> tuple[float, Array]:
-            cost, prices = by_tables(candidate)
-            swaps = np.zeros(prices.shape, bool)
+            cost, totals = by_tables(candidate)
+            swaps = np.zeros(totals.shape, bool)
             swaps[:-2, TRANSPOSE] = candidate[:-1] != candidate[1:]
-            prices[swaps] = try_edits(self, strings, weights, power, candidate, swaps)
-            return cost, prices
+            totals[swaps] = try_edits(self.table, strings, weights, power, candidate, swaps)
+            return cost, totals
 
         return with_transpositions
 

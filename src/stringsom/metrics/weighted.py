@@ -12,8 +12,8 @@ import numpy as np
 from stringsom.errors import InputError, InputTypeError
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, pricer_by_tables
-from stringsom.metrics.edits import Pricer
+from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, scorer_by_tables
+from stringsom.metrics.mutations import MutationScorer
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
@@ -103,8 +103,8 @@ class WeightedLevenshtein(Metric, saved_as="metrics.WeightedLevenshtein"):
     def align(self, pair: Packed) -> Alignment:
         return cheapest_alignment(pair, self.costs(pair.alphabet))
 
-    def pricer(self, strings: Packed, weights: Array, power: int) -> Pricer:
-        return pricer_by_tables(strings, weights, power, self.costs(strings.alphabet))
+    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
+        return scorer_by_tables(strings, weights, power, self.costs(strings.alphabet))
 
     @cached_property
     def _named_symbols(self) -> list[Hashable]:

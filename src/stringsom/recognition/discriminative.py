@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.hmm.forward import LANES, Layout, Meetings, expected_counts
+from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, expected_counts
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import softmax
@@ -71,20 +71,20 @@ class _Descent:
         # A word with no samples would only ever lose, so it stays out of the contest.
         self.handicaps = np.where(samples.sizes > 0, 0, -np.inf).astype(np.float32)[:, None]
         self.margins = _MARGIN - _MARGIN_FOR_RARITY * samples.log_priors
-        layout = Layout.of(scorer.prototypes.strings)
+        layout = ProfileLayout.of(scorer.prototypes.strings)
         self.largest_steps = layout.spread(np.full(len(layout.slots), _LARGEST_STEP, np.float32), 0)
         self.squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
 
     def step(self, batch: Labelled) -> int:
         """Learn from a batch; return how many of its samples were wrong before."""
         scorer, truth = self.scorer, (batch.labels, np.arange(len(batch)))
-        votes = scorer.votes(batch.strings)
-        scores = scorer.scores(votes) + self.handicaps
+        evidence = scorer.evidence(batch.strings)
+        scores = scorer.scores(evidence) + self.handicaps
         errors = int(np.count_nonzero(scores.argmax(axis=0) != batch.labels))
         scores[truth] -= self.margins[batch.labels]
         class_pulls = -softmax(scores, axis=0)
         class_pulls[truth] += 1
-        pulls = votes.shares * class_pulls[scorer.prototypes.labels]
+        pulls = evidence.shares * class_pulls[scorer.prototypes.labels]
 
         weights, gradient = scorer.profiles.weights, self._gradient(batch, pulls)
         _move(weights, gradient, self.squares, self.largest_steps)
@@ -94,8 +94,10 @@ class _Descent:
         """From how hard each sample pulls at each prototype, of shape (prototypes, samples)."""
         by_block = np.pad(pulls, [(0, -len(pulls) % LANES), (0, 0)]).reshape(-1, LANES, len(batch))
         blocks, rows = np.nonzero(np.abs(by_block).sum(axis=1) > _SLIGHTEST_PULL)
-        meetings = Meetings(batch.strings.codes, batch.strings.offsets, rows.copy(), blocks.copy())
-        return expected_counts(self.scorer.profiles, meetings, by_block[blocks, :, rows])
+        comparisons = Comparisons(
+            batch.strings.codes, batch.strings.offsets, rows.copy(), blocks.copy()
+        )
+        return expected_counts(self.scorer.profiles, comparisons, by_block[blocks, :, rows])
 
 
 @leaf

@@ -13,7 +13,7 @@ from stringsom.recognition.nearest import NearestScorer
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import Scorer
+from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import allowances, seed_prototypes
 from stringsom.recognition.shared_costs import fit_shared_costs
 from stringsom.runtime.arrays import Array
@@ -53,11 +53,11 @@ class _Settings(NamedTuple):
     history: History
 
 
-def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, History]:
+def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[PrototypeScorer, History]:
     """Choose the settings by training on `training` and testing on `held`; then train on both."""
-    training = _without_strays(training)
+    training = _without_outliers(training)
     held = held[held.strings.lengths <= max(MAX_OWN_LENGTH, 2 * training.strings.longest)]
-    # A word's dictionary entries count as samples too, so that one stray sample cannot undo them.
+    # A word's dictionary entries count as samples too, so that one outlier cannot undo them.
     training += plan.dictionary[training.sizes[plan.dictionary.labels] > 0]
     samples = training + held
     seeds = _seeds(samples, plan)
@@ -78,7 +78,7 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[Scorer, Histo
     return scorer, history if len(held) else replace(history, training_error=np.array(errors))
 
 
-def _without_strays(samples: Labelled) -> Labelled:
+def _without_outliers(samples: Labelled) -> Labelled:
     """Leave out the few overlong strings of a class, which would rule out costs for each column."""
     is_long = samples.strings.lengths > MAX_OWN_LENGTH
     is_minority = 2 * samples.class_sums(is_long) < samples.sizes
@@ -131,4 +131,4 @@ def _calibrate(
 
 
 def _evidence(scorer: ProfileScorer, strings: Packed) -> Array:
-    return np.array(scorer.votes(strings)[:2])
+    return np.array(scorer.evidence(strings)[:2])

@@ -17,7 +17,7 @@ from stringsom.recognition.learned import Plan, learn
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import fine_tune
 from stringsom.recognition.results import Explanation, History, Ranking
-from stringsom.recognition.scorer import Scorer
+from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
 from stringsom.recognition.training_set import Dictionary, TrainingSet, listed
 from stringsom.runtime.arrays import Array
@@ -122,7 +122,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         som = self.som if is_trained else self._train_map(data)
         samples = data.samples()
         units = samples[:0] if som is None else units_of(som, samples)
-        scorer: Scorer
+        scorer: PrototypeScorer
         if self.method == "paper":
             power, given = (
                 POWERS[self.average if som is None else som.average],
@@ -260,7 +260,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         return self._set_fitted(data.classes[is_word], scorer, None, History())
 
     def _set_fitted(
-        self, classes: Array, scorer: Scorer, som: StringSOM | None, history: History
+        self, classes: Array, scorer: PrototypeScorer, som: StringSOM | None, history: History
     ) -> Self:
         self.classes_, self._scorer, self.som_, self.history_ = classes, scorer, som, history
         self.__dict__.pop("prototypes_", None)
@@ -281,7 +281,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        scorer = checked_type(state["scorer"], Scorer)
+        scorer = checked_type(state["scorer"], PrototypeScorer)
         classes = checked_type(state["classes"], np.ndarray)
         if classes.shape != (scorer.prototypes.class_count,):
             raise ValueError("the classes do not fit the prototypes")

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.hmm.edit_learning import Estimator
+from stringsom.hmm.edit_learning import EditEstimator
 from stringsom.hmm.edit_model import EditModel
 from stringsom.hmm.forward import (
     LANES,
-    Layout,
-    Meetings,
+    Comparisons,
+    ProfileLayout,
     Profiles,
     expected_counts,
     log_totals,
 )
+from stringsom.hmm.pair import PairHMM
 from stringsom.recognition.profiles import POOLING, ProfileScorer, profiles_of
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import nearest_own
@@ -37,7 +38,7 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
     """Improve `seeds`, first as strings under shared costs, then with costs of their own."""
     lengths = length_model(samples, seeds)
     samples = samples.thinned(_SAMPLES_A_CLASS).merged()
-    estimator = Estimator.of((samples + seeds).strings, _error_rate(samples, seeds))
+    estimator = EditEstimator.of((samples + seeds).strings, _error_rate(samples, seeds))
     model, prototypes = estimator.first_guess(seeds.strings, depth=0), seeds
     profiles = _relative(shared_probabilities(model, seeds.strings), prototypes, samples)
     for number in track(range(_ROUNDS), "Fitting prototypes", _ROUNDS):
@@ -50,7 +51,9 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
             probabilities = shared_probabilities(model, prototypes.strings)
         profiles = _relative(probabilities, prototypes, samples)
     biases = np.log(prototypes.shares) + POOLING * samples.log_priors[prototypes.labels]
-    return ProfileScorer(prototypes, model, profiles, biases, lengths, _usual_scales(samples))
+    return ProfileScorer(
+        prototypes, EditModel.of(model), profiles, biases, lengths, _usual_scales(samples)
+    )
 
 
 def respell(scorer: ProfileScorer, samples: Labelled, n_jobs: int | None) -> ProfileScorer:
@@ -61,7 +64,7 @@ def respell(scorer: ProfileScorer, samples: Labelled, n_jobs: int | None) -> Pro
     samples = samples.thinned(_SAMPLES_A_CLASS).merged()
     old = scorer.prototypes
     _, counts = _expect(samples, old, scorer.profiles, n_jobs)
-    symbols = Layout.of(old.strings).symbols
+    symbols = ProfileLayout.of(old.strings).symbols
     codes = _commonest(counts[: len(counts) // 2], symbols)[symbols >= 0]
     new = replace(old, strings=replace(old.strings, codes=codes))
     may_change = np.repeat((new.merged().sizes == old.sizes)[old.labels], old.strings.lengths)
@@ -75,7 +78,7 @@ def _relative(probabilities: Array, prototypes: Labelled, samples: Labelled) -> 
     weights = np.repeat(samples.weights, strings.lengths)
     counts = np.bincount(strings.codes, weights, len(strings.alphabet) + 1) + 0.5
     frequencies = np.concatenate([counts, counts, [counts.sum()]]) / counts.sum()
-    return profiles_of(Layout.of(prototypes.strings), probabilities / frequencies[:, None])
+    return profiles_of(ProfileLayout.of(prototypes.strings), probabilities / frequencies[:, None])
 
 
 def _usual_scales(samples: Labelled) -> Array:
@@ -95,7 +98,7 @@ def _expect(
     samples: Labelled, prototypes: Labelled, profiles: Profiles, n_jobs: int | None
 ) -> tuple[Labelled, Array]:
     """Share each sample among its class's prototypes; count their samples and their edits."""
-    layout = Layout.of(prototypes.strings)
+    layout = ProfileLayout.of(prototypes.strings)
     columns = prototypes.class_sums(prototypes.strings.lengths + 1) + LANES
     runs = slices_by_cost((samples.strings.lengths + 1) * columns[samples.labels], _CELLS_A_CHUNK)
     chunks = [samples[run] for run in runs]
@@ -107,28 +110,28 @@ def _expect(
 
 
 def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array:
-    # Each sample meets the run of blocks that holds its class.
+    # Each sample is compared with the run of blocks that holds its class.
     first_blocks = prototypes.offsets[samples.labels] // LANES
     block_counts = (prototypes.offsets[samples.labels + 1] - 1) // LANES - first_blocks + 1
     starts, rows = offsets_of(block_counts)[:-1], np.repeat(np.arange(len(samples)), block_counts)
     blocks = first_blocks[rows] + np.arange(len(rows)) - starts[rows]
-    meetings = Meetings(samples.strings.codes, samples.strings.offsets, rows, blocks)
+    comparisons = Comparisons(samples.strings.codes, samples.strings.offsets, rows, blocks)
 
     idle = (0, -len(prototypes) % LANES)
     labels = np.pad(prototypes.labels, idle, constant_values=-1).reshape(-1, LANES)
     priors = np.pad(np.log(prototypes.shares), idle).astype(np.float32).reshape(-1, LANES)
-    logs = _SHARING * (log_totals(profiles, meetings) + priors[blocks])
+    logs = _SHARING * (log_totals(profiles, comparisons) + priors[blocks])
     logs[labels[blocks] != samples.labels[rows, None]] = -np.inf
     shares = np.exp(logs - np.maximum.reduceat(logs.ravel(), starts * LANES)[rows, None])
     scales = samples.weights / np.add.reduceat(shares.ravel(), starts * LANES)
-    return expected_counts(profiles, meetings, shares * scales[rows, None])
+    return expected_counts(profiles, comparisons, shares * scales[rows, None])
 
 
 def _updated(
-    estimator: Estimator, model: EditModel, prototypes: Labelled, counts: Array
-) -> EditModel:
+    estimator: EditEstimator, model: PairHMM, prototypes: Labelled, counts: Array
+) -> PairHMM:
     """The shared costs, from the edits of all prototypes together."""
-    layout, seen = Layout.of(prototypes.strings), len(prototypes.strings.alphabet)
+    layout, seen = ProfileLayout.of(prototypes.strings), len(prototypes.strings.alphabet)
     sites = model.sites(layout, estimator.classes)
     events = model.events.at(sites, np.arange(seen)[:, None], estimator.classes)
     of_seen_symbols = np.delete(counts, [seen, -2], axis=0)
@@ -143,7 +146,7 @@ def _commonest(counts: Array, present: Array) -> Array:
 
 def _edited(prototypes: Labelled, counts: Array) -> Labelled:
     """Make the edits that most of a prototype's samples make, and drop those that few need."""
-    layout, (paired, inserted) = Layout.of(prototypes.strings), np.split(counts[:-1], 2)
+    layout, (paired, inserted) = ProfileLayout.of(prototypes.strings), np.split(counts[:-1], 2)
     half, is_symbol = prototypes.weights[layout.owners] / 2, layout.symbols >= 0
     symbols = np.stack([inserted.argmax(axis=0), _commonest(paired, layout.symbols)], axis=1)
     is_kept = np.stack([inserted.max(axis=0) > half, is_symbol & (counts[-1] <= half)], axis=1)

@@ -10,7 +10,7 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric
 from stringsom.recognition.calibration import calibrate
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import Scorer, softmax
+from stringsom.recognition.scorer import PrototypeScorer, softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
 from stringsom.runtime.jit import leaf
@@ -32,7 +32,7 @@ _TIE_BREAK = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class NearestScorer(Scorer, saved_as="recognition.NearestScorer"):
+class NearestScorer(PrototypeScorer, saved_as="recognition.NearestScorer"):
     """A class scores ``-scale`` times the distance to its nearest prototype.
 
     Of equally near prototypes the one with the greatest weight wins, then the longest (more of

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
-from stringsom.hmm.forward import LANES, Layout, Profiles, aligned_zeros, log_total_table
-from stringsom.hmm.viterbi import likeliest_alignment
+from stringsom.hmm.forward import LANES, ProfileLayout, Profiles, aligned_zeros, log_total_table
+from stringsom.hmm.viterbi import viterbi_alignment
 from stringsom.metrics.alignment import Alignment
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import Scorer
+from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
@@ -28,7 +28,7 @@ _LONGEST_IN_FLOAT32 = 16
 _LARGEST = 1e9
 
 
-class Votes(NamedTuple):
+class Evidence(NamedTuple):
     """The evidence for each class, of shape (classes, strings), and who gave it."""
 
     pooled: Array  # The log of the prototypes' summed votes.
@@ -37,7 +37,7 @@ class Votes(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
+class ProfileScorer(PrototypeScorer, saved_as="recognition.ProfileScorer"):
     """A class scores ``scales @ (pooled, length_fit)``; probabilities are the softmax of that.
 
     The profiles have a row for each symbol of the prototypes' alphabet and one for all others.
@@ -50,7 +50,7 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
     lengths: Array  # (2, classes): the mean and the deviation of log(1 + length)
     scales: Array  # (2,)
 
-    def votes(self, strings: Packed) -> Votes:
+    def evidence(self, strings: Packed) -> Evidence:
         """Compare a few hundred strings with all prototypes."""
         logs = log_total_table(self.profiles, self._rows(strings.codes), strings.offsets)
         width = len(strings) + -len(strings) % LANES
@@ -60,12 +60,12 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         pooled = (best + np.log(totals))[:, : len(strings)]
         means, deviations = self.lengths[..., None].astype(np.float32)
         misfit = (np.log1p(strings.lengths, dtype=np.float32) - means) / deviations
-        return Votes(pooled, -0.5 * misfit**2 - np.log(deviations), shares[:, : len(strings)])
+        return Evidence(pooled, -0.5 * misfit**2 - np.log(deviations), shares[:, : len(strings)])
 
-    def scores(self, votes: Votes) -> Array:
+    def scores(self, evidence: Evidence) -> Array:
         """The score of each class, of shape (classes, strings)."""
         of_votes, of_length = self.scales.astype(np.float32)
-        scores: Array = of_votes * votes.pooled + of_length * votes.length_fit
+        scores: Array = of_votes * evidence.pooled + of_length * evidence.length_fit
         return scores
 
     def chunks(self, strings: Packed) -> list[Packed]:
@@ -73,15 +73,15 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         return [strings[rows] for rows in slices_by_cost(cells, _CELLS_A_CHUNK)]
 
     def class_scores(self, strings: Packed) -> Array:
-        return self.scores(self.votes(strings)).T
+        return self.scores(self.evidence(strings)).T
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         first, stop = self.prototypes.offsets[label : label + 2].tolist()
-        winner = first + int(self.votes(string).shares[first:stop].argmax())
+        winner = first + int(self.evidence(string).shares[first:stop].argmax())
         pair = Packed.concatenate([string, self.prototypes.strings[winner : winner + 1]])
-        layout = Layout.of(self.prototypes.strings)
+        layout = ProfileLayout.of(self.prototypes.strings)
         weights = self.profiles.weights[:, layout.slots[layout.owners == winner]]
-        return winner, likeliest_alignment(pair, self._rows(string.codes), weights)
+        return winner, viterbi_alignment(pair, self._rows(string.codes), weights)
 
     def copy(self) -> "ProfileScorer":
         """A scorer whose weights can change without touching these."""
@@ -94,7 +94,7 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         return rows
 
     def _state(self) -> State:
-        slots = Layout.of(self.prototypes.strings).slots
+        slots = ProfileLayout.of(self.prototypes.strings).slots
         return {
             "prototypes": self.prototypes,
             "metric": self.metric,
@@ -107,7 +107,7 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         prototypes = checked_type(state["prototypes"], Labelled)
-        layout = Layout.of(prototypes.strings)
+        layout = ProfileLayout.of(prototypes.strings)
         shape = [2 * len(prototypes.strings.alphabet) + 3, len(layout.slots)]
         dtype = np.float32 if state["weights"].dtype == np.float32 else np.float64
         lengths = checked_array(state["lengths"], np.float64, [2, prototypes.class_count], 0, 100)
@@ -122,7 +122,7 @@ class ProfileScorer(Scorer, saved_as="recognition.ProfileScorer"):
         )
 
 
-def profiles_of(layout: Layout, weights: Array) -> Profiles:
+def profiles_of(layout: ProfileLayout, weights: Array) -> Profiles:
     """Profiles in the narrowest float type whose range usually holds their totals."""
     is_short = np.diff(layout.starts).max() <= LANES * _LONGEST_IN_FLOAT32
     return layout.profiles(weights.astype(np.float32 if is_short else np.float64))

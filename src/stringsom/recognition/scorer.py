@@ -17,7 +17,7 @@ from stringsom.symbols.packed import Packed
 T = TypeVar("T")
 
 
-class Scorer(Saveable):
+class PrototypeScorer(Saveable):
     """Strings given to a scorer are packed with its prototypes' alphabet, or an extension of it."""
 
     prototypes: Labelled
@@ -63,15 +63,15 @@ def softmax(scores: Array, axis: int) -> Array:
     return shares
 
 
-def _best(scorer: Scorer, strings: Packed) -> Array:
+def _best(scorer: PrototypeScorer, strings: Packed) -> Array:
     return np.asarray(scorer.class_scores(strings).argmax(axis=1))
 
 
-def _probabilities(scorer: Scorer, strings: Packed) -> Array:
+def _probabilities(scorer: PrototypeScorer, strings: Packed) -> Array:
     return softmax(scorer.class_scores(strings).astype(np.float64), axis=1)
 
 
-def _top(k: int, scorer: Scorer, strings: Packed) -> tuple[Array, Array]:
+def _top(k: int, scorer: PrototypeScorer, strings: Packed) -> tuple[Array, Array]:
     scores = scorer.class_scores(strings)
     if k == 1:
         classes = scores.argmax(axis=1)[:, None]

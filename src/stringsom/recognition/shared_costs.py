@@ -19,7 +19,7 @@ _SAMPLES_A_CLASS = 2000
 def learn_costs(
     strings: Strings, labels: Any, sample_weight: Any = None, n_jobs: int | None = -1
 ) -> EditModel:
-    """Learn how strings stray from what is typical of their class, with no originals given.
+    """Learn how strings differ from what is typical of their class, with no originals given.
 
     Each string is paired with the median of its class.
 

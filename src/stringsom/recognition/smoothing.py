@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stringsom.hmm.edit_model import EditModel
+from stringsom.hmm.pair import PairHMM
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -17,13 +17,13 @@ _SHARED_SPREAD = 30.0
 _FOLLOWING = 0.8
 
 
-def shared_probabilities(model: EditModel, references: Packed) -> Array:
+def shared_probabilities(model: PairHMM, references: Packed) -> Array:
     """The model's profile of `references`, with a last symbol that stands for all unseen ones."""
     alphabet = references.alphabet.extended([object()])
     return model.profile(replace(references, alphabet=alphabet), np.arange(len(alphabet)))
 
 
-def own_probabilities(prototypes: Labelled, counts: Array, model: EditModel) -> Array:
+def own_probabilities(prototypes: Labelled, counts: Array, model: PairHMM) -> Array:
     """The profile of each prototype: its own counts of edits, drawn toward the shared costs."""
     shared, rows = shared_probabilities(model, prototypes.strings), len(counts) // 2
     paired, inserted, deleted = slice(0, rows), slice(rows, -1), slice(-1, None)
@@ -59,7 +59,7 @@ def length_model(samples: Labelled, prototypes: Labelled) -> Array:
     return np.array([means, np.sqrt(variances + 1e-4)])
 
 
-def _confusions(model: EditModel, like: Packed) -> Array:
+def _confusions(model: PairHMM, like: Packed) -> Array:
     """P(observed symbol | symbol): one that was seen in a column makes its likes likely too."""
     count = len(like.alphabet)
     each = Packed(np.arange(count, dtype=np.int32), np.array([0, count]), like.alphabet)

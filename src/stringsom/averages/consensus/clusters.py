@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from stringsom.averages.consensus.guides import Cluster
+from stringsom.averages.consensus.pileup import Cluster
 from stringsom.averages.consensus.polish import ANY_LENGTH
 from stringsom.errors import InputError, InputTypeError, check_count, check_limit
 from stringsom.runtime.arrays import Array

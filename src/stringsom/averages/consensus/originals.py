@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stringsom.averages.consensus.clusters import Clusters
-from stringsom.averages.consensus.guides import Cluster, central_read
+from stringsom.averages.consensus.likelihood import count_steps
+from stringsom.averages.consensus.pileup import Cluster, central_read
 from stringsom.averages.consensus.polish import ANY_LENGTH, polish
-from stringsom.averages.consensus.pricing import count_steps
-from stringsom.averages.lists import MAX_PRICES, Lists, improve
+from stringsom.averages.lists import MAX_MUTATIONS, Lists, improve
 from stringsom.errors import InputError
-from stringsom.hmm.channel import Channel, Tables
+from stringsom.hmm.channel import Channel, Parameters
 from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
@@ -73,20 +73,20 @@ def learn_edit_model(
     return EditModel.from_pairs(telling.reads, originals[owners], telling.weights)
 
 
-def _learn_channel(clusters: Clusters, n_jobs: int) -> Tables:
+def _learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
     """Expectation-maximisation on an even sample: from first guesses, then from better ones."""
     telling = _telling(clusters)
     stride = max(1, round(len(telling.reads.codes) / _SYMBOLS_TO_LEARN))
     sample = telling[np.arange(0, len(telling), stride)]
     channel, chunks = Channel.for_reads(sample.reads), sample.chunks()
 
-    def refit(tables: Tables, guesses: list[_Guesses]) -> Tables:
-        counts = stream_chunks(_step_counts, guesses, tables, n_jobs=n_jobs)
-        return channel.fit(sum(counts, np.zeros_like(tables.chances)))
+    def refit(parameters: Parameters, guesses: list[_Guesses]) -> Parameters:
+        counts = stream_chunks(_step_counts, guesses, parameters, n_jobs=n_jobs)
+        return channel.fit(sum(counts, np.zeros_like(parameters.probabilities)))
 
     guesses = map_chunks(_first_guesses, chunks, n_jobs=n_jobs)
-    tables = refit(channel.untrained(), guesses)
-    return refit(tables, map_chunks(_polished, guesses, tables, 0, n_jobs=n_jobs))
+    parameters = refit(channel.untrained(), guesses)
+    return refit(parameters, map_chunks(_polished, guesses, parameters, 0, n_jobs=n_jobs))
 
 
 def _telling(clusters: Clusters) -> Clusters:
@@ -96,15 +96,15 @@ def _telling(clusters: Clusters) -> Clusters:
 
 
 def _originals(clusters: Clusters, n_jobs: int) -> Packed:
-    tables, chunks = _learn_channel(clusters, n_jobs), clusters.chunks()
+    parameters, chunks = _learn_channel(clusters, n_jobs), clusters.chunks()
     parts = map_chunks(
-        _solve, chunks, tables, n_jobs=n_jobs, description="Finding originals", distribute=True
+        _solve, chunks, parameters, n_jobs=n_jobs, description="Finding originals", distribute=True
     )
     return Packed.concatenate(parts) if parts else clusters.reads
 
 
-def _solve(tables: Tables, clusters: Clusters) -> Packed:
-    return _polished(tables, _DETOURS, _first_guesses(clusters)).originals
+def _solve(parameters: Parameters, clusters: Clusters) -> Packed:
+    return _polished(parameters, _DETOURS, _first_guesses(clusters)).originals
 
 
 def _first_guesses(clusters: Clusters) -> _Guesses:
@@ -115,32 +115,37 @@ def _first_guesses(clusters: Clusters) -> _Guesses:
         for first, cluster in zip(clusters.offsets[:-1].tolist(), clusters, strict=True)
     ]
     starts = Packed.from_rows(rows, reads.alphabet)
-    if reads.longest <= _LONGEST_MEDIAN and 2 * reads.longest * len(reads.alphabet) <= MAX_PRICES:
+    if (
+        reads.longest <= _LONGEST_MEDIAN
+        and 2 * reads.longest * len(reads.alphabet) <= MAX_MUTATIONS
+    ):
         lists = Lists(np.arange(len(reads)), clusters.weights, clusters.offsets)
         starts = improve(starts, reads, lists, Levenshtein(), n_jobs=1)
     return _Guesses(clusters, starts)
 
 
-def _polished(tables: Tables, detours: int, guesses: _Guesses) -> _Guesses:
+def _polished(parameters: Parameters, detours: int, guesses: _Guesses) -> _Guesses:
     clusters, rows = guesses.clusters, []
     for number, cluster in enumerate(clusters):
         start, length = guesses.originals.row(number), int(clusters.lengths[number])
-        rows.append(_original(tables, cluster, start, length, detours))
+        rows.append(_original(parameters, cluster, start, length, detours))
     return _Guesses(clusters, Packed.from_rows(rows, clusters.reads.alphabet))
 
 
-def _original(tables: Tables, cluster: Cluster, start: Array, length: int, detours: int) -> Array:
+def _original(
+    parameters: Parameters, cluster: Cluster, start: Array, length: int, detours: int
+) -> Array:
     if length != ANY_LENGTH and abs(length - len(start)) > _MOST_FORCED:
-        start = _original(tables, cluster, start, ANY_LENGTH, detours)
+        start = _original(parameters, cluster, start, ANY_LENGTH, detours)
         if abs(length - len(start)) > _MOST_FORCED:
             return start
     is_blank = cluster.offsets[-1] == cluster.offsets[0]
     is_alone = len(cluster.weights) == 1 and length in (ANY_LENGTH, len(start))
-    return start if is_blank or is_alone else polish(tables, cluster, start, length, detours)
+    return start if is_blank or is_alone else polish(parameters, cluster, start, length, detours)
 
 
-def _step_counts(tables: Tables, guesses: _Guesses) -> Array:
-    counts = np.zeros_like(tables.chances)
+def _step_counts(parameters: Parameters, guesses: _Guesses) -> Array:
+    counts = np.zeros_like(parameters.probabilities)
     for number, cluster in enumerate(guesses.clusters):
-        count_steps(tables, cluster, guesses.originals.row(number), counts)
+        count_steps(parameters, cluster, guesses.originals.row(number), counts)
     return counts

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stringsom.averages.consensus.guides import Cluster
-from stringsom.averages.consensus.pricing import Priced, price
-from stringsom.hmm.channel import DELETE, INSERT, PAIR, Tables
+from stringsom.averages.consensus.likelihood import Scored, score_mutations
+from stringsom.averages.consensus.pileup import Cluster
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, Parameters
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.distinct import same_codes
@@ -19,13 +19,15 @@ _DEAREST_DETOUR = 6.0
 
 
 @kernel
-def polish(tables: Tables, cluster: Cluster, start: Array, length: int, detours: int) -> Array:
+def polish(
+    parameters: Parameters, cluster: Cluster, start: Array, length: int, detours: int
+) -> Array:
     """The best string that is found from `start`.
 
     At the top of a climb it takes up to `detours` edits that lose little, and climbs again from
     each. That finds edits which pay only together.
     """
-    best = _climb(tables, cluster, start, length, start[:0])
+    best = _climb(parameters, cluster, start, length, start[:0])
     last_trial = start[:0]
     while detours:
         place = best.gains.argmax()
@@ -38,23 +40,25 @@ def polish(tables: Tables, cluster: Cluster, start: Array, length: int, detours:
         trial = _edited(best, kinds)
         if not same_codes(trial, last_trial):  # All the places in a run give the same string.
             last_trial, detours = trial, detours - 1
-            other = _climb(tables, cluster, trial, length, best.codes)
+            other = _climb(parameters, cluster, trial, length, best.codes)
             if length in (ANY_LENGTH, len(other.codes)) and other.score > best.score + _LEAST_GAIN:
                 best = other
     return best.codes
 
 
 @kernel
-def _climb(tables: Tables, cluster: Cluster, start: Array, length: int, known: Array) -> Priced:
+def _climb(
+    parameters: Parameters, cluster: Cluster, start: Array, length: int, known: Array
+) -> Scored:
     """Reach `length`, and go on while the score rises. Stop short of a `known` string, if any."""
-    current, attempt = price(tables, cluster, start), 0
+    current, attempt = score_mutations(parameters, cluster, start), 0
     while attempt < len(_SPACINGS):
         lacking = 0 if length == ANY_LENGTH else length - len(current.codes)
         kinds = _choose(current.gains, _SPACINGS[attempt], lacking, length != ANY_LENGTH)
         codes = _edited(current, kinds)
         if same_codes(codes, current.codes) or (len(known) and same_codes(codes, known)):
             break
-        trial = price(tables, cluster, codes)
+        trial = score_mutations(parameters, cluster, codes)
         if lacking or trial.score > current.score + _LEAST_GAIN:
             current, attempt = trial, 0
         else:
@@ -107,13 +111,13 @@ def _no_edits(positions: int) -> Array:
 
 
 @kernel
-def _edited(priced: Priced, kinds: Array) -> Array:
+def _edited(scored: Scored, kinds: Array) -> Array:
     codes, size = np.empty(2 * len(kinds), np.int32), 0
     for i, kind in enumerate(kinds):
         if kind in (PAIR, INSERT):
-            codes[size] = priced.symbols[i, kind]
+            codes[size] = scored.symbols[i, kind]
             size += 1
-        if kind in (_NO_EDIT, INSERT) and i < len(priced.codes):
-            codes[size] = priced.codes[i]
+        if kind in (_NO_EDIT, INSERT) and i < len(scored.codes):
+            codes[size] = scored.codes[i]
             size += 1
     return codes[:size]

@@ -10,7 +10,7 @@ from stringsom.runtime.jit import inline, kernel, leaf
 
 PROPOSALS = 6
 
-_LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth pricing.
+_LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth scoring.
 _FIRST_LIMIT = 24
 _CONTENDERS = 5
 
@@ -31,7 +31,7 @@ def read_of(cluster: Cluster, row: int) -> Array:
 
 @kernel
 def central_read(cluster: Cluster) -> int:
-    """The set median of the first few reads: a start that is unlikely to be a stray."""
+    """The set median of the first few reads: a start that is unlikely to be an outlier."""
     costs = np.zeros(min(len(cluster.weights), _CONTENDERS))
     for first in range(len(costs)):
         for second in range(first):
@@ -42,7 +42,7 @@ def central_read(cluster: Cluster) -> int:
 
 
 @kernel
-def guide(cluster: Cluster, candidate: Array) -> tuple[Array, Array]:
+def pile_up(cluster: Cluster, candidate: Array) -> tuple[Array, Array]:
     """Align each read to a candidate of n symbols.
 
     Returns paths (reads, n + 2), how much of a read the first i symbols of the candidate account

@@ -1,10 +1,10 @@
-"""The price of every single edit of a candidate at unit costs, with one string in each SIMD lane.
+"""The total of every mutation of a candidate at unit costs, with one string in each SIMD lane.
 
 Let F[i, j] be the distance between the first i symbols of the candidate and the first j of a
 string, and B[i, j] that between the rest of each. With a new symbol put between candidate[:i] and
 candidate[k:], the distance is the same for all symbols but a few: those that the string has at a j
 where F[i, j] + B[k, j + 1] is at its lowest, and which save exactly 1. So a row of the two tables
-prices the whole alphabet. One edit moves a distance by 1 at most, so only the band of diagonals
+score the whole alphabet. One edit moves a distance by 1 at most, so only the band of diagonals
 that holds the paths within 1 of the best is needed.
 """
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stringsom.metrics.edits import DELETE, blank_prices
+from stringsom.metrics.mutations import DELETE, blank_totals
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
@@ -57,7 +57,7 @@ def lane_like(symbol_count: int) -> Array:
 def lay_out(
     codes: Array, offsets: Array, weights: Array, symbol_count: int, power: int, like: Array
 ) -> LaneStrings:
-    """Arrange packed strings for `price_edits`. `like` comes from `lane_like`."""
+    """Arrange packed strings for `score_mutations`. `like` comes from `lane_like`."""
     order, count = longest_first(offsets), len(weights)
     blocks = (count + _LANES - 1) // _LANES
     first_rows = np.zeros(blocks + 1, np.int64)
@@ -78,11 +78,11 @@ def lay_out(
 
 
 @kernel
-def price_edits(strings: LaneStrings, candidate: Array) -> tuple[float, Array]:
-    """The candidate's cost, and the table of prices that `edits` describes."""
+def score_mutations(strings: LaneStrings, candidate: Array) -> tuple[float, Array]:
+    """The candidate's cost, and the table of totals that `mutations` describes."""
     count = strings.symbol_count
-    prices = blank_prices(candidate, count)
-    usual_prices = np.zeros((len(candidate) + 1, 2))
+    totals = blank_totals(candidate, count)
+    usual_totals = np.zeros((len(candidate) + 1, 2))
     last_saving = np.zeros((2 * count, _LANES), np.int32)
     cost = 0.0
     for block in range(len(strings.lengths)):
@@ -98,12 +98,12 @@ def price_edits(strings: LaneStrings, candidate: Array) -> tuple[float, Array]:
                 break
             band = needed
         cost += _weighted_sum(strings, block, _lanes_at(strings.distances, block))
-        _backward(strings, block, candidate, band, forward, (prices, usual_prices, last_saving))
-    for i in range(len(prices)):
+        _backward(strings, block, candidate, band, forward, (totals, usual_totals, last_saving))
+    for i in range(len(totals)):
         for symbol in range(count):
-            prices[i, symbol] += usual_prices[i, 0]
-            prices[i, count + symbol] += usual_prices[i, 1]
-    return cost, prices
+            totals[i, symbol] += usual_totals[i, 0]
+            totals[i, count + symbol] += usual_totals[i, 1]
+    return cost, totals
 
 
 @inline
@@ -172,8 +172,8 @@ def _backward(
     forward: Array,
     sums: tuple[Array, Array, Array],
 ) -> None:
-    """Compute B row by row, and add this block's share to the prices of each row."""
-    prices, usual_prices, last_saving = sums
+    """Compute B row by row, and add this block's share to the totals of each row."""
+    totals, usual_totals, last_saving = sums
     symbols = strings.symbols[strings.first_rows[block] : strings.first_rows[block + 1]]
     distances, weights = _lanes_at(strings.distances, block), _lanes_at(strings.weights, block)
     far, has_weight = lanes.splat(_FAR, distances), lanes.bits(weights != 0)
@@ -201,13 +201,13 @@ def _backward(
             right, diagonal = lanes.minimum(paired, lanes.minimum(below, right) + 1), below
             lanes.store(backward, j * _LANES, right)
         substituted = lanes.minimum(substituted, deleted)
-        prices[i, DELETE] += _weighted_sum(strings, block, deleted)
+        totals[i, DELETE] += _weighted_sum(strings, block, deleted)
         for inserts, lowest in enumerate((substituted, inserted)):
-            usual_prices[i, inserts] += _weighted_sum(strings, block, lowest + 1)
+            usual_totals[i, inserts] += _weighted_sum(strings, block, lowest + 1)
             factor = lanes.convert(lowest * (2 * strings.power - 2) + 1, np.float64)
             lanes.store(savings, inserts * _LANES, weights * factor)
 
-        stamp, row = block * (len(candidate) + 1) + i + 1, prices[i]
+        stamp, row = block * (len(candidate) + 1) + i + 1, totals[i]
         can_substitute = has_weight if i < len(candidate) else np.uint64(0)
         for j in range(first, last + 1):
             is_new = _lanes_at(symbols, j) != symbol

@@ -1,4 +1,4 @@
-"""The table of prices of every single edit of a candidate average.
+"""The mutations of a candidate average, that is its single edits, and a table of their totals.
 
 For a candidate of m symbols and an alphabet of A, the table has m + 1 rows, one for each position:
 
@@ -9,8 +9,8 @@ column `DELETE`       delete this symbol
 column `TRANSPOSE`    swap this symbol and the next
 ====================  ==========================================
 
-A price is the cost that the edited candidate would have: the weighted sum of the strings' distances
-to it, each raised to the power. An edit that does not exist, or changes nothing, has the price inf.
+A total is the cost that the edited candidate would have: the weighted sum of the strings' distances
+to it, each raised to the power. An edit that does not exist, or changes nothing, has the total inf.
 """
 
 from collections.abc import Callable
@@ -18,14 +18,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.packed import Packed
 
-# From a candidate's codes to its own cost and its table of prices.
-Pricer: TypeAlias = Callable[[Array], tuple[float, Array]]
+# From a candidate's codes to its own cost and its table of totals.
+MutationScorer: TypeAlias = Callable[[Array], tuple[float, Array]]
+# `Metric.table`: all distances from some strings to some others.
+Table: TypeAlias = Callable[[Packed, Packed], Array]
 
 DELETE = -2
 TRANSPOSE = -1
@@ -34,15 +35,15 @@ _CELLS_A_TRIAL = 2**20
 
 
 @kernel
-def blank_prices(candidate: Array, symbol_count: int) -> Array:
+def blank_totals(candidate: Array, symbol_count: int) -> Array:
     """A table with 0 for each substitution, insertion and deletion, and inf elsewhere."""
-    prices = np.zeros((len(candidate) + 1, 2 * symbol_count + 2))
+    totals = np.zeros((len(candidate) + 1, 2 * symbol_count + 2))
     for position in range(len(candidate)):
-        prices[position, candidate[position]] = prices[position, TRANSPOSE] = np.inf
+        totals[position, candidate[position]] = totals[position, TRANSPOSE] = np.inf
     for symbol in range(symbol_count):
-        prices[-1, symbol] = np.inf
-    prices[-1, DELETE] = prices[-1, TRANSPOSE] = np.inf
-    return prices
+        totals[-1, symbol] = np.inf
+    totals[-1, DELETE] = totals[-1, TRANSPOSE] = np.inf
+    return totals
 
 
 @inline
@@ -66,37 +67,34 @@ def apply_edits(candidate: Array, columns: Array, symbol_count: int, out: Array)
     return length
 
 
-def pricer_by_trial(metric: Metric, strings: Packed, weights: Array, power: int) -> Pricer:
-    """Price edits by making each one and measuring the result."""
+def scorer_by_trial(table: Table, strings: Packed, weights: Array, power: int) -> MutationScorer:
+    """Score mutations by making each one and measuring the result."""
 
-    def price(candidate: Array) -> tuple[float, Array]:
-        prices = blank_prices(candidate, len(strings.alphabet))
-        prices[prices == 0] = try_edits(metric, strings, weights, power, candidate, prices == 0)
+    def score(candidate: Array) -> tuple[float, Array]:
+        totals = blank_totals(candidate, len(strings.alphabet))
+        totals[totals == 0] = try_edits(table, strings, weights, power, candidate, totals == 0)
         unchanged = Packed.from_rows([candidate], strings.alphabet)
-        return float(_costs(metric, strings, weights, power, unchanged)[0]), prices
+        return float(_summed(table(strings, unchanged), weights, power)[0]), totals
 
-    return price
+    return score
 
 
 def try_edits(
-    metric: Metric, strings: Packed, weights: Array, power: int, candidate: Array, wanted: Array
+    table: Table, strings: Packed, weights: Array, power: int, candidate: Array, wanted: Array
 ) -> Array:
-    """The prices of the edits that the boolean table `wanted` marks."""
+    """The totals of the edits that the boolean array `wanted` marks."""
     positions, columns = map(np.ascontiguousarray, wanted.nonzero())
-    prices = np.empty(len(positions))
-    for part in slices(len(prices), 1 + _CELLS_A_TRIAL // (len(strings) + len(candidate))):
+    totals = np.empty(len(positions))
+    for part in slices(len(totals), 1 + _CELLS_A_TRIAL // (len(strings) + len(candidate))):
         edited = _edited(candidate, positions[part], columns[part], len(strings.alphabet))
-        prices[part] = _costs(metric, strings, weights, power, Packed(*edited, strings.alphabet))
-    return prices
+        totals[part] = _summed(table(strings, Packed(*edited, strings.alphabet)), weights, power)
+    return totals
 
 
-def _costs(
-    metric: Metric, strings: Packed, weights: Array, power: int, candidates: Packed
-) -> Array:
+def _summed(distances: Array, weights: Array, power: int) -> Array:
     # Not a matrix product, whose rounding could depend on BLAS's threads.
-    distances = metric.table(strings, candidates).astype(np.float64)
-    costs: Array = np.einsum("s,sc->c", weights, distances if power == 1 else distances**power)
-    return costs
+    totals: Array = np.einsum("s,sc->c", weights, distances.astype(np.float64) ** power)
+    return totals
 
 
 @kernel

@@ -46,7 +46,7 @@ def model():
 
 
 def random_profiles(references, scale, dtype, seed):
-    layout = forward.Layout.of(pack(references))
+    layout = forward.ProfileLayout.of(pack(references))
     logs = np.random.default_rng(seed).normal(scale, 1, (7, len(layout.slots)))
     logs[:3, layout.symbols < 0] = -np.inf
     return layout, logs, layout.profiles(np.exp(logs).astype(dtype))
@@ -76,8 +76,8 @@ def test_expected_counts_are_the_gradient_of_the_totals(references, text, scale,
     layout, logs, profiles = random_profiles(references, scale, dtype, len(text))
     string, shares = pack([text], pack(["abc"]).alphabet), np.zeros((1, forward.LANES))
     shares[0, : len(references)] = [1, -2, 0.5][: len(references)]
-    meetings = forward.Meetings(string.codes, string.offsets, *np.zeros((2, 1), np.int64))
-    counts = forward.expected_counts(profiles, meetings, shares)[:, layout.slots]
+    comparisons = forward.Comparisons(string.codes, string.offsets, *np.zeros((2, 1), np.int64))
+    counts = forward.expected_counts(profiles, comparisons, shares)[:, layout.slots]
     for row, column in np.ndindex(logs.shape):
         nudged, owner = logs.copy(), layout.owners[column]
         nudged[row, column] += 1e-5
