@@ -16,13 +16,14 @@ the ends of the floating-point range.
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.exponentials import exp, log, log_sum
+from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.lanes import Lanes
 from stringsom.symbols.packed import Packed, offsets_of
@@ -34,7 +35,6 @@ _InLogs: TypeAlias = Literal[True] | None
 
 _LOG_OF_ZERO = -1e30
 _HEADROOM = 1e7
-_CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -146,14 +146,6 @@ def expected_counts(profiles: Profiles, comparisons: Comparisons, shares: Array)
         again = np.flatnonzero(left.any(axis=1))
         counts += _counts(_in_logs(profiles), comparisons.where(again), left[again], True)[0]
     return counts
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    """An array that starts on a cache line, so that no vector of it lies across two."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.__array_interface__["data"][0] % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def _all_totals(profiles: Profiles, comparisons: Comparisons, in_logs: _InLogs) -> Array:

@@ -8,10 +8,10 @@ Numba then compiles the two cases apart.
 """
 
 import numpy as np
-from numba.cpython.unicode import _get_code_point
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import code_point
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.lanes import VECTOR_BYTES, Lanes
 
@@ -45,9 +45,9 @@ def short_text_distance(first: str, second: str) -> int:
     zero, one = np.uint64(0), np.uint64(1)
     rises, falls = ~zero, zero
     for j in range(len(second)):
-        symbol, equal = _get_code_point(second, j), zero
+        symbol, equal = code_point(second, j), zero
         for i in range(len(first) - 1, -1, -1):
-            equal = equal + equal + np.uint64(_get_code_point(first, i) == symbol)
+            equal = equal + equal + np.uint64(code_point(first, i) == symbol)
         rises, falls, _, _ = advance(equal, rises, falls, zero, zero)
     distance = len(second)
     for i in range(len(first)):

@@ -5,11 +5,10 @@ from functools import cache
 from typing import Any
 from unicodedata import normalize
 
-from numba import types
-
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.bit_parallel import WORD_BITS, short_text_distance
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.runtime.intrinsics import entry_point
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.packing import pack
 
@@ -49,6 +48,4 @@ def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment
 @cache
 def _compiled_short_distance() -> Callable[[str, str], int]:
     """The kernel without its dispatcher, which takes microseconds to find the type of a str."""
-    dispatcher: Any = short_text_distance
-    entry_point: Callable[[str, str], int] = dispatcher.compile((types.unicode_type,) * 2)
-    return entry_point
+    return entry_point(short_text_distance, "", "")

@@ -11,11 +11,11 @@ that holds the paths within 1 of the best is needed.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stringsom.metrics.mutations import DELETE, blank_totals
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, kernel
 from stringsom.runtime.lanes import Lanes
 from stringsom.symbols.packed import longest_first

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
-from stringsom.hmm.forward import LANES, ProfileLayout, Profiles, aligned_zeros, log_total_table
+from stringsom.hmm.forward import LANES, ProfileLayout, Profiles, log_total_table
 from stringsom.hmm.viterbi import viterbi_alignment
 from stringsom.metrics.alignment import Alignment
 from stringsom.recognition.samples import Labelled
@@ -15,6 +15,7 @@ from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
 from stringsom.runtime.exponentials import exp
+from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.packed import Packed
