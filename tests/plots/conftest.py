@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import stringsom as ss
 from stringsom.lm import CKYSOM, Word
-from stringsom.plots.lettering import Lettering
+from stringsom.plots.drawing.lettering import Lettering
 
 AWKWARD = ["käy", "żółć", "привет", "ʃɪŋ", "$a^2$", r"\$", "_x", "</script>", "<!--", "a&amp;b"]
 

@@ -14,8 +14,9 @@ import stringsom as ss
 from stringsom import plots
 from stringsom.lm import Tree
 from stringsom.maps.grid import TOPOLOGIES, Grid
-from stringsom.plots import cells, colours, views
-from stringsom.plots.lettering import SMALLEST_POINTS, Lettering
+from stringsom.plots import views
+from stringsom.plots.drawing import cells, colours
+from stringsom.plots.drawing.lettering import SMALLEST_POINTS, Lettering
 from stringsom.plots.spelling import shorten
 
 

@@ -108,7 +108,7 @@ def test_filters_answer_most_queries_of_a_large_dictionary_and_are_exact(metric)
 
 @pytest.mark.parametrize("metric", ["levenshtein", "osa"])
 @pytest.mark.parametrize("length", [DEPTH - 1, DEPTH, DEPTH + 1, 2 * DEPTH, 2 * DEPTH + 3, 400])
-def test_strings_longer_than_the_planes(metric, length):
+def test_strings_longer_than_the_bitmaps(metric, length):
     rng = random.Random(length)
     ancestors = random_words(5, [length], rng)
     words = ancestors + [misspell(rng.choice(ancestors), 6, rng) for _ in range(600)]

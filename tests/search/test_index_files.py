@@ -51,7 +51,7 @@ def test_indexes_of_the_first_release_still_open(name, nearest):
 
 def test_a_saved_index_is_mapped_rather_than_read(tmp_path):
     ss.Index([f"word {n}" for n in range(30_000)]).save(tmp_path / "words.index")
-    base = ss.load(tmp_path / "words.index")._search.planes.words
+    base = ss.load(tmp_path / "words.index")._search.bitmaps.words
     while isinstance(base, np.ndarray):
         base = base.base
     assert type(base.obj).__name__ == "mmap"

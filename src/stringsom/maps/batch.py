@@ -50,7 +50,7 @@ class Assignment(NamedTuple):
     error: float
 
 
-class Samples(Protocol[Prototypes]):
+class TrainingData(Protocol[Prototypes]):
     """Training data, with the two steps that depend on what they are."""
 
     def assign(self, prototypes: Prototypes, grid: Grid) -> Assignment:
@@ -82,7 +82,7 @@ class Round(NamedTuple, Generic[Prototypes]):
 
 
 def batch_map(
-    samples: Samples[Prototypes],
+    samples: TrainingData[Prototypes],
     prototypes: Prototypes,
     grid: Grid,
     radii: Iterable[float],

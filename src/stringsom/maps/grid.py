@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -68,6 +68,20 @@ class Grid(Saveable, saved_as="maps.Grid"):
         unit, side = np.nonzero(self.neighbours > np.arange(len(self))[:, None])
         return np.column_stack([unit, self.neighbours[unit, side]])
 
+    def adjacency(self, is_linked: Array | slice = slice(None)) -> Any:
+        """A sparse (units, units) with ones, both ways, for all `edges` or the chosen ones."""
+        from scipy.sparse import csr_array
+
+        first, second = self.edges[is_linked].T
+        ends = np.r_[first, second], np.r_[second, first]
+        return csr_array((np.ones(2 * len(first)), ends), shape=(len(self),) * 2)
+
+    def mean_around(self, edge_values: Array) -> Array:
+        """For each unit, the mean of one value for each of its `edges`."""
+        ends = self.edges.ravel()
+        totals = np.bincount(ends, edge_values.repeat(2), len(self))
+        return np.asarray(totals / np.bincount(ends, minlength=len(self)).clip(1))
+
     def within(self, radius: float) -> tuple[Array, Array]:
         """The units within `radius` of each unit, nearest first, and how far they are.
 
@@ -91,9 +105,6 @@ class Grid(Saveable, saved_as="maps.Grid"):
         if self.topology == "hexagonal":
             return column + (row & 1) / 2, row * np.sqrt(0.75)
         return column.astype(float), row.astype(float)
-
-    def _state(self) -> State:
-        return {"columns": self.columns, "rows": self.rows, "topology": self.topology}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

@@ -2,15 +2,12 @@
 
 import numpy as np
 
+from stringsom.maps import settings
 from stringsom.maps.grid import Grid
 from stringsom.maps.sammon import project
 from stringsom.maps.string_samples import StringSamples
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
-
-_LONGEST_FIRST_SIDE = 4
-_PROJECTED_STRINGS = 128
-_SAMMON_STEPS = 20
 
 
 def growing_grids(final: Grid) -> list[Grid]:
@@ -20,7 +17,7 @@ def growing_grids(final: Grid) -> list[Grid]:
     [(4, 3), (7, 5), (13, 9)]
     """
     grids = [final]
-    while max(grids[0].shape) > _LONGEST_FIRST_SIDE:
+    while max(grids[0].shape) > settings.LONGEST_FIRST_SIDE:
         columns, rows = (min(side, side // 2 + 1) for side in grids[0].shape)
         grids.insert(0, Grid(columns, rows, final.topology))
     return grids
@@ -28,8 +25,10 @@ def growing_grids(final: Grid) -> list[Grid]:
 
 def first_prototypes(samples: StringSamples, grid: Grid, seed: int) -> Packed:
     """Lay `grid` over the projection of a sample, and take the string nearest to each unit."""
-    strings = samples.pool.strings.value[: min(_PROJECTED_STRINGS, len(samples.pool))]
-    points = project(strings, samples.objective.metric, np.random.default_rng(seed), _SAMMON_STEPS)
+    strings = samples.pool.strings.value[: min(settings.PROJECTED_STRINGS, len(samples.pool))]
+    points = project(
+        strings, samples.objective.metric, np.random.default_rng(seed), settings.SAMMON_STEPS
+    )
     if grid.rows > grid.columns:
         points = points[:, ::-1]
     places = (grid.positions + 0.5) / (grid.positions.max(0) + 1)

@@ -51,18 +51,13 @@ class Votes(Saveable, saved_as="maps.Votes"):
         A unit that won nothing takes the class of the nearest prototype that did.
         """
         table = self.table(len(grid))
-        ends = np.concatenate([grid.edges, grid.edges[:, ::-1]]).T
-        adjacency = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(len(grid),) * 2)
-        scores = table + _TIE_BREAK * (adjacency @ table).multiply(table > 0)
+        scores = table + _TIE_BREAK * (grid.adjacency() @ table).multiply(table > 0)
         majorities = np.asarray(scores.argmax(axis=1), np.int64).ravel()
         has_votes = table.sum(axis=1) > 0
         voted, silent = np.flatnonzero(has_votes), np.flatnonzero(~has_votes)
         nearest, _ = scan_nearest(prototypes[silent], prototypes[voted], metric, n_jobs=1)
         majorities[silent] = majorities[voted[nearest[:, 0]]]
         return majorities
-
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.maps.settings import EDGE_HANDICAP
 from stringsom.metrics.base import Metric
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
@@ -22,9 +23,6 @@ from stringsom.search.scan import Scan
 from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed
 
-# For each neighbour that a unit lacks. An average of few is more often the lowest by chance, and
-# without this the edges win twice their share.
-_EDGE_HANDICAP = 0.125
 _INDEX_MARGIN = 4  # About half of all strings tie, and are scanned after all.
 _LANES = 32
 _CELLS_A_TILE = 2**16
@@ -32,7 +30,7 @@ _FEWEST_ROWS, _MOST_CELLS = 256, 2**22
 _FEWEST_TO_REMATCH, _FEWEST_FOR_BYTES = 256, 512  # Units.
 
 
-class Matches(NamedTuple):
+class BestMatches(NamedTuple):
     """For each string: its winner, how far that is, and whether a runner-up is its neighbour."""
 
     winners: Array
@@ -48,7 +46,7 @@ class Matcher:
     metric: Metric
     grid: Grid
 
-    def match(self, strings: Shared[Packed], rows: int | Array, n_jobs: int | None) -> Matches:
+    def match(self, strings: Shared[Packed], rows: int | Array, n_jobs: int | None) -> BestMatches:
         """Match the first so many of `strings`, or those at some indices."""
         scan = Scan(self.prototypes, self.metric)
         wanted = strings.value[slice(rows) if isinstance(rows, int) else rows]
@@ -58,9 +56,9 @@ class Matcher:
         parts = map_chunks(
             _match_run, runs, *shared, n_jobs=n_jobs, description="Matching", distribute=True
         )
-        return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+        return BestMatches(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def winners(self, strings: Shared[Packed], count: int, n_jobs: int | None) -> Matches:
+    def winners(self, strings: Shared[Packed], count: int, n_jobs: int | None) -> BestMatches:
         """Like `match` for the first `count` strings, through an index where that is quicker.
 
         Only ties then need the scan. `is_orderly` is not to be relied on.
@@ -71,12 +69,12 @@ class Matcher:
         if index is None:
             return self.match(strings, count, n_jobs)
         found = index.query(queries, 2, n_jobs=n_jobs)
-        nearest = Matches(found.indices[:, 0], found.distances[:, 0], np.ones(count, bool))
+        nearest = BestMatches(found.indices[:, 0], found.distances[:, 0], np.ones(count, bool))
         return self._corrected(nearest, strings, nearest.distances == found.distances[:, 1], n_jobs)
 
     def rematch(
-        self, strings: Shared[Packed], before: Packed, old: Matches, n_jobs: int | None
-    ) -> Matches:
+        self, strings: Shared[Packed], before: Packed, old: BestMatches, n_jobs: int | None
+    ) -> BestMatches:
         """Bring the winners and distances of `old`, which were for `before`, up to date.
 
         A string keeps its winner if that did not change, and no unit that changed or has a changed
@@ -94,9 +92,9 @@ class Matcher:
         return self._corrected(old, strings, is_contested | has_changed[old.winners], n_jobs)
 
     def _corrected(
-        self, guesses: Matches, strings: Shared[Packed], is_doubtful: Array, n_jobs: int | None
-    ) -> Matches:
-        matches, rows = Matches(*map(np.copy, guesses)), np.flatnonzero(is_doubtful)
+        self, guesses: BestMatches, strings: Shared[Packed], is_doubtful: Array, n_jobs: int | None
+    ) -> BestMatches:
+        matches, rows = BestMatches(*map(np.copy, guesses)), np.flatnonzero(is_doubtful)
         for field, values in zip(matches, self.match(strings, rows, n_jobs), strict=True):
             field[rows] = values
         return matches
@@ -113,17 +111,19 @@ def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array
     return distances
 
 
-def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> Matches:
+def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> BestMatches:
     strings, dtype = strings[run], scan.metric.dtype
     count, width = len(strings), -(-len(grid) // _LANES) * _LANES
-    matches = Matches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count, bool))
+    matches = BestMatches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count, bool))
     height = max(_CELLS_A_TILE // width, min(_FEWEST_ROWS, _MOST_CELLS // width), 1)
     tile = _far_tile((min(height, count), width), scan, strings.longest)
     for rows in slices(count, height):
         some = strings[rows]
         for columns, scanner in scan.panels:
             scanner(some, tile, columns.start)
-        _pick(tile, grid.neighbours, grid.touching, Matches(*(field[rows] for field in matches)))
+        _pick(
+            tile, grid.neighbours, grid.touching, BestMatches(*(field[rows] for field in matches))
+        )
     return matches
 
 
@@ -137,7 +137,7 @@ def _far_tile(shape: tuple[int, int], scan: Scan, longest: int) -> Array:
 
 
 @leaf
-def _pick(tile: Array, neighbours: Array, touching: Array, matches: Matches) -> None:
+def _pick(tile: Array, neighbours: Array, touching: Array, matches: BestMatches) -> None:
     """Fill `matches` from rows of distances that are padded with far values."""
     for sample in range(len(matches.winners)):
         row = tile[sample]
@@ -170,7 +170,7 @@ def _surroundings(row: Array, neighbours: Array, unit: int) -> float:
         if neighbours[unit, side] != NO_UNIT:
             total += row[np.uint64(neighbours[unit, side])]
             count += 1
-    return float(total / max(count, 1) + _EDGE_HANDICAP * (neighbours.shape[1] - count))
+    return float(total / max(count, 1) + EDGE_HANDICAP * (neighbours.shape[1] - count))
 
 
 @leaf

@@ -6,17 +6,14 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from stringsom.averages.lists import TO_THE_OPTIMUM, Lists, Objective, improve
+from stringsom.maps import settings
 from stringsom.maps.batch import Assignment, Neighbourhood
 from stringsom.maps.grid import NO_UNIT, Grid
-from stringsom.maps.matching import Matcher, Matches
+from stringsom.maps.matching import BestMatches, Matcher
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.packed import Packed, offsets_of
-
-_WIDE_LIST, _OWN_LIST = 160, 2048  # The most strings in a list: with neighbours, and without.
-# Before the final radius the lists will change again, so an optimum would be wasted on them.
-_ROUGH_SWEEPS = 4
 
 
 @dataclass(frozen=True)
@@ -60,10 +57,10 @@ class StringSamples:
     objective: Objective
     final_radius: float
     n_jobs: int | None
-    _matched: tuple[Packed, Matches] | None = field(default=None, init=False)
+    _matched: tuple[Packed, BestMatches] | None = field(default=None, init=False)
     _averaged: tuple[Packed, Array, Neighbourhood] | None = field(default=None, init=False)
 
-    def match(self, prototypes: Packed, grid: Grid) -> Matches:
+    def match(self, prototypes: Packed, grid: Grid) -> BestMatches:
         """The winner of each string and its distance. Only those that may differ are found anew."""
         matcher, strings = Matcher(prototypes, self.objective.metric, grid), self.pool.strings
         if self._matched is None or len(self._matched[0]) != len(prototypes):
@@ -87,7 +84,7 @@ class StringSamples:
         if neighbourhood.radius:
             return averages
         grid = neighbourhood.grid
-        return self._revive(averages, self.match(prototypes, grid), grid)
+        return self._reseed_dead_units(averages, self.match(prototypes, grid), grid)
 
     def blend(
         self,
@@ -95,14 +92,14 @@ class StringSamples:
         winners: Array,
         sources: Array,
         strengths: Array,
-        max_sweeps: int = _ROUGH_SWEEPS,
+        max_sweeps: int = settings.ROUGH_SWEEPS,
     ) -> Packed:
         """Average for each start the lists of its `sources`, weighted by their `strengths`."""
         hits = np.bincount(winners, self.pool.weights, sources.max() + 1)
         by_unit = _members_by_unit(winners, len(hits))
         shares = np.where(sources == NO_UNIT, 0, strengths * hits[sources])
         shares /= np.maximum(shares.sum(1, keepdims=True), np.finfo(float).tiny)
-        budget = _WIDE_LIST if sources.shape[1] > 1 else _OWN_LIST
+        budget = settings.WIDE_LIST if sources.shape[1] > 1 else settings.OWN_LIST
         available = np.diff(by_unit[1])[sources] * (shares > 0)
         is_small = available.sum(1, keepdims=True) <= budget
         quotas = np.where(is_small, available, np.minimum(available, np.ceil(shares * budget)))
@@ -128,7 +125,7 @@ class StringSamples:
         has_changed[old_winners[moved]] = has_changed[winners[moved]] = True
         return np.asarray(has_changed[neighbourhood.table[0]].any(1))
 
-    def _revive(self, prototypes: Packed, matches: Matches, grid: Grid) -> Packed:
+    def _reseed_dead_units(self, prototypes: Packed, matches: BestMatches, grid: Grid) -> Packed:
         """Give each unit that wins nothing a common string close to a nearby prototype.
 
         A far one would lower the quantization error no more, and would tear the map.
@@ -136,13 +133,13 @@ class StringSamples:
         by_unit = _members_by_unit(matches.winners, len(grid))
         if np.diff(by_unit[1]).all():
             return prototypes
-        claims = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
+        merits = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
         losses = np.bincount(matches.winners, self.pool.weights * matches.distances, len(grid))
-        heirs = _choose_heirs(by_unit, claims, losses, grid.positions)
-        dead = np.flatnonzero(heirs >= 0)
+        seeds = _choose_seeds(by_unit, merits, losses, grid.positions)
+        dead = np.flatnonzero(seeds >= 0)
         picks = np.arange(len(grid))
         picks[dead] = len(grid) + np.arange(len(dead))
-        return Packed.concatenate([prototypes, self.pool.strings.value[heirs[dead]]])[picks]
+        return Packed.concatenate([prototypes, self.pool.strings.value[seeds[dead]]])[picks]
 
 
 @kernel
@@ -185,35 +182,33 @@ def _fill_lists(
 
 
 @kernel
-def _choose_heirs(
-    by_unit: tuple[Array, Array], claims: Array, losses: Array, positions: Array
+def _choose_seeds(
+    by_unit: tuple[Array, Array], merits: Array, losses: Array, positions: Array
 ) -> Array:
-    """For each unit with no members, the greatest claim in the worst of the nearest; or -1."""
+    """For each unit with no members, the best string of the worst of the nearest; or -1."""
     members, starts = by_unit
-    heirs, claimants = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
+    seeds, candidates = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
     for unit in range(len(positions)):
-        claimants[unit] = _greatest(members[starts[unit] : starts[unit + 1]], claims)
+        candidates[unit] = _greatest(members[starts[unit] : starts[unit + 1]], merits)
     for unit in range(len(positions)):
-        heirs[unit], donor, least_gap = -1, 0, np.inf
+        seeds[unit], donor, least_gap = -1, 0, np.inf
         for other in range(len(positions) if starts[unit] == starts[unit + 1] else 0):
-            if claimants[other] >= 0:
-                dx, dy = (
-                    positions[unit, 0] - positions[other, 0],
-                    positions[unit, 1] - positions[other, 1],
-                )
+            if candidates[other] >= 0:
+                dx = positions[unit, 0] - positions[other, 0]
+                dy = positions[unit, 1] - positions[other, 1]
                 gap = round(dx * dx + dy * dy)
                 if gap < least_gap or (gap == least_gap and losses[other] > losses[donor]):
-                    heirs[unit], donor, least_gap = claimants[other], other, gap
-        if heirs[unit] >= 0:
-            claims[heirs[unit]], losses[donor] = 0.0, losses[donor] / 2
-            claimants[donor] = _greatest(members[starts[donor] : starts[donor + 1]], claims)
-    return heirs
+                    seeds[unit], donor, least_gap = candidates[other], other, gap
+        if seeds[unit] >= 0:
+            merits[seeds[unit]], losses[donor] = 0.0, losses[donor] / 2
+            candidates[donor] = _greatest(members[starts[donor] : starts[donor + 1]], merits)
+    return seeds
 
 
 @inline
-def _greatest(members: Array, claims: Array) -> int:
+def _greatest(members: Array, merits: Array) -> int:
     best, greatest = -1, 0.0
     for member in members:
-        if claims[member] > greatest:
-            best, greatest = member, claims[member]
+        if merits[member] > greatest:
+            best, greatest = member, merits[member]
     return best

@@ -15,7 +15,7 @@ from stringsom.errors import InputError, check_choice, check_limit
 from stringsom.maps.estimator import StringEstimator
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
-from stringsom.maps.matching import Matcher, Matches, neighbour_distances
+from stringsom.maps.matching import BestMatches, Matcher, neighbour_distances
 from stringsom.maps.string_samples import Pool
 from stringsom.maps.training import Checkpoint, RoundRecord, plan_stages, train
 from stringsom.metrics.base import Metric
@@ -184,11 +184,10 @@ class StringSOM(
 
     @property
     def u_matrix_(self) -> Array:
-        distances, ends, count = self.edge_distances_, self.grid_.edges.ravel(), len(self.grid_)
-        totals = np.bincount(ends, distances.repeat(2), count)
-        return np.asarray(totals / np.maximum(np.bincount(ends, minlength=count), 1))
+        self._check_fitted()
+        return self.grid_.mean_around(self.edge_distances_)
 
-    def _match(self, X: Strings, how: Callable[..., Matches]) -> Matches:
+    def _match(self, X: Strings, how: Callable[..., BestMatches]) -> BestMatches:
         strings = pack(X, self.alphabet_)
         matcher = Matcher(self._prototypes, self.metric_, self.grid_)
         return how(matcher, Shared(strings), len(strings), self.n_jobs)
@@ -235,7 +234,7 @@ class StringSOM(
 
     def _train(
         self, strings: Packed, weights: Array, start: Packed | None
-    ) -> tuple[Packed, list[RoundRecord], Matches]:
+    ) -> tuple[Packed, list[RoundRecord], BestMatches]:
         grid, objective = self._settings()
         stages = plan_stages(grid, float(self.radius), len(strings), start is not None)
         reached = Checkpoint("", int(random_generator(self.random_state).integers(2**62)), start)
@@ -253,7 +252,7 @@ class StringSOM(
         prototypes = checked_type(reached.prototypes, Packed)
         matcher = Matcher(prototypes, objective.metric, grid)
         matches = matcher.match(pool.strings, len(strings), self.n_jobs)
-        return prototypes, list(reached.history), Matches(*(field[places] for field in matches))
+        return prototypes, list(reached.history), BestMatches(*(field[places] for field in matches))
 
     def _set_map(self, grid: Grid, metric: Metric, prototypes: Packed, votes: Votes | None) -> None:
         self.grid_, self.metric_, self._prototypes, self._votes = grid, metric, prototypes, votes
@@ -279,18 +278,15 @@ class StringSOM(
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        grid, prototypes = (
-            checked_type(state["grid"], Grid),
-            checked_type(state["prototypes"], Packed),
-        )
+        grid = checked_type(state["grid"], Grid)
+        prototypes = checked_type(state["prototypes"], Packed)
         if len(prototypes) != len(grid):
             raise ValueError("the number of prototypes does not fit the grid")
         som = cls(**state["params"])
         votes = state["votes"] and checked_type(state["votes"], Votes)
         som._set_map(grid, checked_type(state["metric"], Metric), prototypes, votes)
-        som.labels_ = checked_array(state["winners"], np.int32, [None], 0, len(grid) - 1).astype(
-            int
-        )
+        winners = checked_array(state["winners"], np.int32, [None], 0, len(grid) - 1)
+        som.labels_ = winners.astype(int)
         som.hits_ = checked_array(state["hits"], np.float64, [len(grid)], 0)
         som.quantization_error_, som.topographic_error_ = map(float, state["errors"])
         som.history_ = [RoundRecord(*record) for record in state["history"]]

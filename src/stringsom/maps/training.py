@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from stringsom.averages.lists import Objective
 from stringsom.errors import InputError
+from stringsom.maps import settings
 from stringsom.maps.batch import Bookmark, batch_map
 from stringsom.maps.grid import Grid
 from stringsom.maps.growth import first_prototypes, grow, growing_grids
@@ -14,13 +15,6 @@ from stringsom.maps.string_samples import Pool, StringSamples
 from stringsom.storage.atomic import PathLike, check_writable
 from stringsom.storage.model_file import Saveable, State, checked_type, fingerprint, load
 from stringsom.symbols.packed import Packed
-
-_ORDERING_RADII = (1.5, 1.5, 1.0, 1.0, 1.0)
-_SHRINKING_RADII = (0.7, 0.7, 0.5, 0.5, 0.4, 0.4, 0.35, 0.35)
-_CLOSING_RADII = (0.3, 0.3)
-_MOST_FINAL_ROUNDS = 30
-# While a map is being ordered, a sample of this size shows as much as all the data.
-_STRINGS_A_UNIT, _FEWEST_STRINGS = 24, 1500
 
 
 class Stage(NamedTuple):
@@ -65,9 +59,6 @@ class Checkpoint(Saveable, saved_as="maps.Checkpoint"):
             )
         return found
 
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
-
     @classmethod
     def _from_state(cls, state: State) -> Self:
         return cls(
@@ -86,11 +77,14 @@ def plan_stages(
     """Grow to `grid` on samples, unless the map `is_ordered` already; then settle on all data."""
     stages = []
     for step in [] if is_ordered else growing_grids(grid):
-        radii = _ORDERING_RADII + (_SHRINKING_RADII if step == grid else ())
-        sample_size = max(_FEWEST_STRINGS, _STRINGS_A_UNIT * len(step))
+        radii = settings.ORDERING_RADII + (settings.SHRINKING_RADII if step == grid else ())
+        sample_size = max(settings.FEWEST_STRINGS, settings.STRINGS_A_UNIT * len(step))
         stages.append(Stage(step, tuple(max(r, final_radius) for r in radii), sample_size))
-    closing = tuple(radius for radius in _CLOSING_RADII if radius > final_radius)
-    return [*stages, Stage(grid, closing + (final_radius,) * _MOST_FINAL_ROUNDS, string_count)]
+    closing = tuple(radius for radius in settings.CLOSING_RADII if radius > final_radius)
+    return [
+        *stages,
+        Stage(grid, closing + (final_radius,) * settings.MOST_FINAL_ROUNDS, string_count),
+    ]
 
 
 def train(

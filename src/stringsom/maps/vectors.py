@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from stringsom.errors import InputError
 from stringsom.maps.batch import Assignment, Neighbourhood, batch_map
 from stringsom.maps.grid import Grid
+from stringsom.maps.settings import VECTOR_LAST_RADIUS, VECTOR_ROUNDS
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices_by_cost
 from stringsom.runtime.jit import kernel
@@ -21,8 +22,6 @@ from stringsom.symbols.columns import Seed, check_weights, random_generator
 
 UNITS_A_BLOCK = VECTOR_BYTES // 4
 
-_ROUNDS = 12
-_LAST_RADIUS = 0.35
 _PRODUCTS_A_CHUNK = 2e8
 
 
@@ -55,9 +54,10 @@ class VectorMap(Saveable, saved_as="maps.VectorMap"):
         samples = _Vectors(rows, check_weights(sample_weight, rows.shape[0]), n_jobs)
         shares = samples.weights / samples.weights.sum()
         starts = random_generator(random_state).choice(len(shares), len(grid), p=shares)
-        radii = np.geomspace(max(max(grid.shape) / 4, _LAST_RADIUS), _LAST_RADIUS, _ROUNDS)
+        first_radius = max(max(grid.shape) / 4, VECTOR_LAST_RADIUS)
+        radii = np.geomspace(first_radius, VECTOR_LAST_RADIUS, VECTOR_ROUNDS)
         rounds = batch_map(samples, rows[starts].toarray(), grid, radii)
-        (last,) = deque(track(rounds, "Training a map", _ROUNDS), maxlen=1)
+        (last,) = deque(track(rounds, "Training a map", VECTOR_ROUNDS), maxlen=1)
         hits = np.bincount(last.assignment.winners, samples.weights, len(grid))
         return cls(grid, last.prototypes, hits)
 
@@ -71,9 +71,6 @@ class VectorMap(Saveable, saved_as="maps.VectorMap"):
     def distances(self, first: Array, second: Array) -> Array:
         """The Euclidean distance between the prototypes of each pair of units."""
         return np.asarray(np.linalg.norm(self.weights[first] - self.weights[second], axis=-1))
-
-    def _state(self) -> State:
-        return {"grid": self.grid, "weights": self.weights, "hits": self.hits}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

@@ -51,9 +51,10 @@ def save(
         with atomic_write(path) as stream:
             stream.write(text.encode())
     else:
-        from stringsom.plots import kinds, sheet
+        from stringsom.plots.drawing import canvas
+        from stringsom.plots.figures import kinds
 
-        ax = sheet.blank_axes()
+        ax = canvas.blank_axes()
         kinds.draw(kinds.Request(model, Samples.given(strings, labels, weights), of, ax), kind)
         with atomic_write(path) as stream:
-            sheet.write(ax, stream, suffix[1:])
+            canvas.write(ax, stream, suffix[1:])

@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from stringsom.plots import colours
+from stringsom.plots.drawing import colours
 from stringsom.plots.samples import NO_CLASS
 from stringsom.plots.spelling import shorten
 from stringsom.plots.views import MapView, has_map, unlimited_view

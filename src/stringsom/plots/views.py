@@ -43,9 +43,7 @@ class MapView:
     @cached_property
     def u_matrix(self) -> Array:
         """Each unit's mean distance to its neighbours."""
-        ends, count = self.grid.edges.ravel(), len(self.grid)
-        totals = np.bincount(ends, self.edge_distances.repeat(2), count)
-        return np.asarray(totals / np.bincount(ends, minlength=count).clip(1))
+        return self.grid.mean_around(self.edge_distances)
 
     @cached_property
     def distance_range(self) -> tuple[float, float]:
@@ -77,9 +75,8 @@ class MapView:
 
     def landmarks(self, groups: Array) -> tuple[Array, Array]:
         """Where to write each group's name: the middle unit and the size of its largest region."""
-        count, positions = len(self.grid), self.grid.positions
-        inner = self.grid.edges[np.equal(*groups[self.grid.edges.T])]
-        links = csr_array((np.ones(len(inner)), tuple(inner.T)), shape=(count, count))
+        positions = self.grid.positions
+        links = self.grid.adjacency(np.equal(*groups[self.grid.edges.T]))
         regions = connected_components(links, directed=False)[1]
         sizes = np.bincount(regions)
         centres = np.column_stack([np.bincount(regions, axis) / sizes for axis in positions.T])

@@ -1,11 +1,11 @@
-"""The Levenshtein automaton of a query, run over bit planes for 512 references at a time.
+"""The Levenshtein automaton of a query, run over bitmaps for 512 references at a time.
 
-There is a plane for each position and symbol. A state is a number of edits and a diagonal, and
+There is a bitmap for each position and symbol. A state is a number of edits and a diagonal, and
 holds one bit for each string of a block. Run on a block of summaries, the same automaton tells
 which blocks of the level below are worth a visit.
 
 If a string is within `a + b + 1` edits, then its head has at most `a` of them or its tail at most
-`b`. So one pass forwards and one backwards find it, each with few edits to spare at the start, just
+`b`. So one pass forwards and one backwards find it, each with few edits allowed at the start, just
 where neighbours in the sorted order are alike. That rules out nearly all blocks.
 """
 
@@ -18,16 +18,16 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import aligned_zeros, prefetch
 from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.lanes import Lanes, bits, load_n, splat, store
+from stringsom.search.bitmaps import WORDS
 from stringsom.search.found import GAVE_UP
-from stringsom.search.planes import WORDS
-from stringsom.search.sieve import BATCH, Sieve, descend, first_word
+from stringsom.search.traversal import BATCH, Traversal, descend, first_word
 
-DEPTH = 48  # Later positions have no planes. Saved indexes depend on it.
+DEPTH = 48  # Later positions have no bitmaps. Saved indexes depend on it.
 MAX_RADIUS = 32
 
 _COLUMN = BATCH * WORDS
 _STATE = 3 * _COLUMN  # A state keeps three columns, as a swap looks two back.
-_AHEAD = 2  # Columns whose planes are fetched before they are needed.
+_AHEAD = 2  # Columns whose bitmaps are fetched before they are needed.
 _MARGIN = MAX_RADIUS + _AHEAD
 # The fields of a state: its diagonal, and where the states lie that lead to it by an edit.
 _DIAGONAL, _SKIPPING_QUERY, _REPLACING, _SKIPPING_REFERENCE = range(4)
@@ -37,10 +37,10 @@ class Automaton(NamedTuple):
     """The references, and the memory that a search among them writes to."""
 
     references: tuple[Array, Array]
-    sieve: Sieve
-    plane_of_code: Array
+    traversal: Traversal
+    bitmap_of_code: Array
     swaps: bool
-    spelling: Array  # Where the planes of the query's symbols lie in a row, after a margin.
+    spelling: Array  # Where the bitmaps of the query's symbols lie in a row, after a margin.
     states: Array  # (states, 4)
     vectors: Array  # (states + 1, 3, BATCH, WORDS), flat; the first state is always empty
     rows: Array  # (BATCH,): where the survivors' next rows lie
@@ -60,7 +60,11 @@ class _Pass(NamedTuple):
 
 @inline
 def new_automaton(
-    references: tuple[Array, Array], sieve: Sieve, plane_of_code: Array, swaps: bool, radius: int
+    references: tuple[Array, Array],
+    traversal: Traversal,
+    bitmap_of_code: Array,
+    swaps: bool,
+    radius: int,
 ) -> Automaton:
     """Room for searches up to `radius`."""
     states = np.empty(((radius + 2) ** 2 // 2, 4), np.int64)
@@ -69,20 +73,20 @@ def new_automaton(
     spelling.fill(0)
     reach = new_triangle(radius)
     return Automaton(
-        references, sieve, plane_of_code, swaps, spelling, states, vectors, rows, reach
+        references, traversal, bitmap_of_code, swaps, spelling, states, vectors, rows, reach
     )
 
 
 @leaf
 def collect(automaton: Automaton, query: Array, radius: int, candidates: Array) -> int:
     """Write the references that may be within `radius`, some twice; count them or say GAVE_UP."""
-    size, plane_of_code, count = len(query), automaton.plane_of_code, 0
-    longest = min(size + radius, len(automaton.sieve.planes.first_place) - 2)
+    size, bitmap_of_code, count = len(query), automaton.bitmap_of_code, 0
+    longest = min(size + radius, len(automaton.traversal.bitmaps.first_place) - 2)
     for side in range(2 if radius else 1):
         for position in range(min(size, DEPTH + _MARGIN)):
             code = query[size - 1 - position if side else position]
-            plane = plane_of_code[code] if code < len(plane_of_code) else 0
-            automaton.spelling[_MARGIN + position] = plane * WORDS
+            bitmap = bitmap_of_code[code] if code < len(bitmap_of_code) else 0
+            automaton.spelling[_MARGIN + position] = bitmap * WORDS
         for length in range(max(size - radius, 0), longest + 1):
             plan = _plan(side, length, size - length, radius, automaton.states)
             found = descend(_run, automaton, plan, candidates[count:])
@@ -118,12 +122,10 @@ def _plan(side: int, length: int, surplus: int, radius: int, states: Array) -> _
 @leaf
 def _run(automaton: Automaton, plan: _Pass, level: int, blocks: Array) -> int:
     """Take a batch of blocks through the columns in step; one that drops out costs no branch."""
-    (planes, _, survivors, accepted), rows, left = automaton.sieve, automaton.rows, len(blocks)
+    (bitmaps, _, survivors, accepted), rows, left = automaton.traversal, automaton.rows, len(blocks)
     for member in range(left):
-        survivors[member], rows[member] = (
-            member,
-            first_word(planes, plan.side, level, blocks[member]),
-        )
+        survivors[member] = member
+        rows[member] = first_word(bitmaps, plan.side, level, blocks[member])
     _start(automaton, plan, left)
     # Far past the head, summaries hold too many symbols to rule much out.
     columns = min(plan.length, DEPTH, plan.head + 2 if level else DEPTH)
@@ -135,7 +137,7 @@ def _run(automaton: Automaton, plan: _Pass, level: int, blocks: Array) -> int:
             member, row = survivors[place], rows[place]
             alive = _advance(automaton, plan, column, turn, member * WORDS, row)
             store(accepted, member * WORDS, alive)
-            survivors[kept], rows[kept] = member, row + planes.words.shape[2] * WORDS
+            survivors[kept], rows[kept] = member, row + bitmaps.words.shape[2] * WORDS
             kept += (bits(alive != 0) != 0) | may_leap
         left = kept
         if not left:
@@ -156,7 +158,7 @@ def _start(automaton: Automaton, plan: _Pass, members: int) -> None:
             store(vectors, lane + _COLUMN, nothing)
             store(vectors, lane + 2 * _COLUMN, nothing)
     for member in range(members):
-        store(automaton.sieve.accepted, member * WORDS, ~nothing)
+        store(automaton.traversal.accepted, member * WORDS, ~nothing)
 
 
 @inline
@@ -168,13 +170,16 @@ def _advance(
     `turn` says where a state keeps this column, the last, and the one before that.
     """
     states, vectors, spelling = automaton.states, automaton.vectors, automaton.spelling
-    words, stride = automaton.sieve.planes.words, automaton.sieve.planes.words.shape[2] * WORDS
+    words, stride = (
+        automaton.traversal.bitmaps.words,
+        automaton.traversal.bitmaps.words.shape[2] * WORDS,
+    )
     now, last, before_last = lane + turn[0], lane + turn[1], lane + turn[2]
     alive = splat(0, load_n(vectors, 0, WORDS))
     for state in range(plan.head_states if column <= plan.head else plan.state_count):
         here, symbol = (state + 1) * _STATE, _MARGIN + column - 1 + states[state, _DIAGONAL]
-        plane = row + spelling[np.uint64(symbol)]
-        strings = load_n(vectors, here + last, WORDS) & load_n(words, plane, WORDS)
+        bitmap = row + spelling[np.uint64(symbol)]
+        strings = load_n(vectors, here + last, WORDS) & load_n(words, bitmap, WORDS)
         strings |= load_n(vectors, states[state, _SKIPPING_QUERY] + now, WORDS)
         strings |= load_n(vectors, states[state, _REPLACING] + last, WORDS)
         strings |= load_n(vectors, states[state, _SKIPPING_REFERENCE] + last, WORDS)
@@ -182,7 +187,7 @@ def _advance(
             strings |= (
                 load_n(vectors, states[state, _REPLACING] + before_last, WORDS)
                 & load_n(words, row + spelling[np.uint64(symbol - 1)], WORDS)
-                & load_n(words, plane - stride, WORDS)
+                & load_n(words, bitmap - stride, WORDS)
             )
         store(vectors, here + now, strings)
         prefetch(words, row + _AHEAD * stride + spelling[np.uint64(symbol + _AHEAD)])

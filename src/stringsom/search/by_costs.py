@@ -23,7 +23,7 @@ class BoundedSearch(Search[M]):
     """The references nearest at unit costs bound the k-th distance; subclasses find all within."""
 
     has_filter = True
-    spare_guesses: ClassVar[int] = 3
+    extra_guesses: ClassVar[int] = 3
 
     def __init__(self, references: Packed, metric: M, saved: State | None = None) -> None:
         super().__init__(references, metric)
@@ -35,7 +35,7 @@ class BoundedSearch(Search[M]):
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         bounds = np.full(len(queries), np.inf)
         if wanted.k < len(self.references):
-            guessed = Wanted(wanted.k + self.spare_guesses, np.inf)
+            guessed = Wanted(wanted.k + self.extra_guesses, np.inf)
             counts, guesses, _ = self.unit.filter(guessed, queries)
             best = self._verify(Wanted(wanted.k, np.inf), queries, counts, guesses)
             bounds[counts != GAVE_UP] = best.distances[wanted.k - 1 :: wanted.k]

@@ -7,49 +7,39 @@ from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
-from stringsom.search.filtered import Search, Wanted
+from stringsom.search.bitmaps import BLOCK, Bitmaps, BitmapSearch, Shape, mark
+from stringsom.search.filtered import Wanted
 from stringsom.search.found import Found
-from stringsom.search.planes import (
-    BLOCK,
-    Planes,
-    Shape,
-    blank_planes,
-    mark,
-    planes_from_state,
-    planes_state,
-    summarize,
-)
-from stringsom.search.sieve import new_sieve, search_all, widen
+from stringsom.search.traversal import new_traversal, search_all, widen
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
-_MOST_PLANES = 32  # Rarer symbols share theirs. Saved indexes depend on it.
+_MOST_BITMAPS = 32  # Rarer symbols share theirs. Saved indexes depend on it.
 
 
-class UnitCostSearch(Search[Levenshtein]):
-    """The query's automaton, over planes that tell which symbol stands at each position."""
-
-    has_filter = True
+class UnitCostSearch(BitmapSearch[Levenshtein]):
+    """The query's automaton, over bitmaps that tell which symbol stands at each position."""
 
     def __init__(self, references: Packed, metric: Levenshtein, saved: State | None = None) -> None:
         super().__init__(references, metric)
         symbols = len(references.alphabet)
-        shape = Shape(2, DEPTH, min(max(symbols, 1), _MOST_PLANES))
+        shape = Shape(2, DEPTH, min(max(symbols, 1), _MOST_BITMAPS))
         if saved is None:
             ranks = np.argsort(-_count_codes(references.codes, symbols), kind="stable").argsort()
-            self.plane_of_code = (ranks % _MOST_PLANES).astype(np.int32)
-            self.planes = blank_planes(references, shape, self.plane_of_code)
-            _mark_symbols(references.codes, references.offsets, self.plane_of_code, self.planes)
-            summarize(self.planes)
+            self.bitmap_of_code = (ranks % _MOST_BITMAPS).astype(np.int32)
         else:
-            self.planes = planes_from_state(saved, references, shape)
-            self.plane_of_code = checked_array(
-                saved["plane_of_code"], np.int32, [symbols], 0, shape.planes - 1
+            self.bitmap_of_code = checked_array(
+                saved["plane_of_code"], np.int32, [symbols], 0, shape.bitmaps - 1
             )
-        self._arrays = (*self.planes, references.codes, references.offsets, self.plane_of_code)
+        self._index(shape, self.bitmap_of_code, saved)
+        self._arrays += (self.bitmap_of_code,)
+
+    def _mark(self) -> None:
+        references = self.references
+        _mark_symbols(references.codes, references.offsets, self.bitmap_of_code, self.bitmaps)
 
     def state(self) -> State:
-        return {**planes_state(self.planes), "plane_of_code": self.plane_of_code}
+        return {**super().state(), "plane_of_code": self.bitmap_of_code}
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         return self.within(wanted.radii(len(queries)), wanted.k, queries)
@@ -69,21 +59,23 @@ def _count_codes(codes: Array, size: int) -> Array:
 
 
 @kernel
-def _mark_symbols(codes: Array, offsets: Array, plane_of_code: Array, planes: Planes) -> None:
+def _mark_symbols(codes: Array, offsets: Array, bitmap_of_code: Array, bitmaps: Bitmaps) -> None:
     starts, lengths = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64)
     for side in range(2):
-        words, step = planes.words[side], 1 - 2 * side
-        for block in range(planes.first_block[1]):
-            members = planes.order[side, block * BLOCK : (block + 1) * BLOCK]
+        words, step = bitmaps.words[side], 1 - 2 * side
+        for block in range(bitmaps.first_block[1]):
+            members = bitmaps.order[side, block * BLOCK : (block + 1) * BLOCK]
             for member, index in enumerate(members):
                 starts[member] = offsets[index + side] - side
                 lengths[member] = offsets[index + 1] - offsets[index]
             # Position by position, so that the cache misses of a block's strings overlap.
-            for position in range(planes.first_row[block + 1] - planes.first_row[block]):
+            for position in range(bitmaps.first_row[block + 1] - bitmaps.first_row[block]):
                 for member in range(len(members)):
                     if position < lengths[member]:
                         code = np.uint32(codes[np.uint64(starts[member] + step * position)])
-                        mark(words, planes.first_row[block] + position, plane_of_code[code], member)
+                        mark(
+                            words, bitmaps.first_row[block] + position, bitmap_of_code[code], member
+                        )
 
 
 @kernel
@@ -91,7 +83,7 @@ def _search(
     arrays: tuple[Array, ...], swaps: bool, codes: Array, bounds: Array, radii: Array, k: int
 ) -> tuple[Array, Array, Array]:
     references, room = (arrays[5], arrays[6]), _widest_radius(len(codes))
-    automaton = new_automaton(references, new_sieve(arrays), arrays[7], swaps, room)
+    automaton = new_automaton(references, new_traversal(arrays), arrays[7], swaps, room)
     return search_all(_nearest, automaton, len(references[1]), (codes, bounds), radii, k)
 
 

@@ -1,8 +1,9 @@
 """Exact search under learned costs, down a trie of the references.
 
 A learned model has some very cheap edits, so counting edits bounds its distance poorly. But what
-follows a prefix has a probability of at most 1. So the chance that the prefix gives any beginning
-of the query bounds all the references below it, and most branches end after a few symbols.
+follows a prefix has a probability of at most 1. So the probability that the prefix gives any
+beginning of the query bounds all the references below it, and most branches end after a few
+symbols.
 """
 
 from typing import NamedTuple
@@ -12,9 +13,9 @@ import numpy as np
 from stringsom.hmm.edit_model import EditModel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.search.bitmaps import spelling_keys
 from stringsom.search.by_costs import BoundedSearch
 from stringsom.search.found import GAVE_UP, most_candidates
-from stringsom.search.planes import spelling_keys
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
 
@@ -24,9 +25,7 @@ _CONTEXT, _SYMBOL, _FIRST_CHILD = 0, 1, 2
 
 _FURTHEST = 600.0  # Its probability still fits in a float64.
 _ROUNDING = 2e-3  # In distance; more than the scan's float32 and the dropped cells are off by.
-_NEGLIGIBLE = (
-    1e-4  # Of the least chance wanted: the most that all dropped cells of a path add up to.
-)
+_NEGLIGIBLE = 1e-4  # The most that a path's dropped cells add up to, of the least probability.
 _SCANNED_NODES_A_STEP = 4  # The scan, with its vectors, is this much quicker than a walk of all.
 _MOST_CELLS = 10_000_000
 
@@ -40,14 +39,14 @@ class _Walk(NamedTuple):
     first_insertion: int
     deleted: int
     kept: int
-    rows: Array  # (levels, query's length + 1): the chance of each beginning of the query
+    rows: Array  # (levels, query's length + 1): the probability of each beginning of the query
     stack: Array  # (levels, 3): the next node, the end of its siblings, and their row's used cells
 
 
 class LearnedCostSearch(BoundedSearch[EditModel]):
     """The search under an `EditModel`."""
 
-    spare_guesses = 7
+    extra_guesses = 7
     symbols_a_chunk = 400
 
     def __init__(self, references: Packed, metric: EditModel, saved: State | None = None) -> None:
@@ -135,7 +134,7 @@ def _shortlists(
 
 @leaf
 def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
-    """Write the references that give `query` with at least this chance."""
+    """Write the references that give `query` with at least this probability."""
     nodes, stack, level, count = walk.nodes, walk.stack, 0, 0
     stack[0, 0], stack[0, 1], stack[0, 2] = 0, nodes[0, _FIRST_CHILD], 1
     walk.rows[0, 0], negligible = 1, least * _NEGLIGIBLE / len(stack)
@@ -148,8 +147,8 @@ def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
         stack[level, 0], steps_left = node + 1, steps_left - 1
         if not steps_left or count == len(candidates):
             return GAVE_UP
-        chance = _advance(walk, node, level, query, negligible)
-        if chance < least:
+        probability = _advance(walk, node, level, query, negligible)
+        if probability < least:
             continue
         if nodes[node, _SYMBOL] < 0:
             candidates[count] = -1 - nodes[node, _SYMBOL]
@@ -163,9 +162,9 @@ def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
 
 @inline
 def _advance(walk: _Walk, node: int, level: int, query: Array, negligible: float) -> float:
-    """Pass one column: the chance of the whole query at an end, else that of any beginning.
+    """Pass one column: the probability of the whole query at an end, else that of any beginning.
 
-    A row ends where only insertions lead on, and their chance has become `negligible`.
+    A row ends where only insertions lead on, and their probability has become `negligible`.
     """
     symbol, weights = walk.nodes[node, _SYMBOL], walk.weights[walk.nodes[node, _CONTEXT]]
     row, out, used = walk.rows[level], walk.rows[level + 1], walk.stack[level, 2]

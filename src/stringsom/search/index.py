@@ -21,8 +21,8 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import thread_count
 from stringsom.search.by_costs import WeightedSearch
 from stringsom.search.by_edits import UnitCostSearch
+from stringsom.search.by_ngrams import FeatureSearch
 from stringsom.search.by_prefixes import LearnedCostSearch
-from stringsom.search.by_votes import FeatureSearch
 from stringsom.search.filtered import Search, Wanted, check_matches
 from stringsom.search.found import Found
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type

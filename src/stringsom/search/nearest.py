@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
+from stringsom.search.index import Index
 from stringsom.search.scan import Scan, scan_nearest
 from stringsom.symbols.packed import Packed
-
-if TYPE_CHECKING:
-    from stringsom.search.index import Index
 
 # With fewer of either, an index does not repay its building.
 _FEWEST_REFERENCES = 4096
@@ -35,21 +32,18 @@ def k_nearest(
 
 def quicker_index(
     queries: Packed, references: Packed, metric: Metric, k: int, margin: float = 1.0
-) -> "Index | None":
+) -> Index | None:
     """An index of the references, if it answers these queries `margin` times as fast as a scan.
 
     That depends on how noisy the queries are, so a large job tries both ways on a few of them.
     """
     if len(references) < _FEWEST_REFERENCES * margin or len(queries) < _FEWEST_QUERIES:
         return None
-    from stringsom.search.index import Index
-
     index, scan = Index(references, metric), Scan(references, metric)
     trial = queries[:: len(queries) // _TRIAL_QUERIES]
     by_index = _seconds(lambda some: index.query(some, k, n_jobs=1), trial)
-    return (
-        index if by_index * margin < _seconds(lambda some: scan.nearest(some, k), trial) else None
-    )
+    by_scan = _seconds(lambda some: scan.nearest(some, k), trial)
+    return index if by_index * margin < by_scan else None
 
 
 def _seconds(search: Callable[[Packed], object], trial: Packed) -> float:

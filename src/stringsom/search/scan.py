@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -118,13 +119,9 @@ def scan_nearest(
     """`Scan.nearest` on all cores. The queries' alphabet must extend the references'."""
     scan = Scan(references, metric)
     chunks = [queries[rows] for rows in scan.chunks(queries, len(scan.panels))]
-    parts = map_chunks(_nearest, chunks, scan, k, n_jobs=n_jobs, description="Searching")
+    parts = map_chunks(partial(scan.nearest, k=k), chunks, n_jobs=n_jobs, description="Searching")
     indices, distances = map(np.concatenate, zip(*parts, strict=True))
     return indices, distances
-
-
-def _nearest(scan: Scan, k: int, queries: Packed) -> tuple[Array, Array]:
-    return scan.nearest(queries, k)
 
 
 def _allocate(rows: int, columns: int, dtype: DTypeLike) -> Array:

@@ -3,9 +3,10 @@
 import json
 import pkgutil
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -54,8 +55,11 @@ class Saveable(Displayable):
         write_container(path, document, arrays)
 
     def _state(self) -> State:
-        """Numbers, text, bytes, None, arrays and Saveables, in lists, tuples and dicts."""
-        raise NotImplementedError
+        """Numbers, text, bytes, None, arrays and Saveables, in lists, tuples and dicts.
+
+        By default these are the fields of a dataclass.
+        """
+        return {field.name: getattr(self, field.name) for field in fields(cast(Any, self))}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

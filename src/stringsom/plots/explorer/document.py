@@ -10,7 +10,7 @@ from typing import Any
 
 from stringsom.errors import LimitError
 from stringsom.maps.estimator import NotFittedError
-from stringsom.plots import colours
+from stringsom.plots.drawing import colours
 from stringsom.plots.explorer.dictionary_content import dictionary_content
 from stringsom.plots.explorer.map_content import map_content, string_map_content
 from stringsom.plots.samples import Samples

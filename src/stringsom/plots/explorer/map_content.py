@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from stringsom.maps.string_som import StringSOM
-from stringsom.plots.cells import outline
+from stringsom.plots.drawing.cells import outline
 from stringsom.plots.explorer.members import members
 from stringsom.plots.samples import Samples
 from stringsom.plots.spelling import visible

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from stringsom.errors import InputError, check_choice
 from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
-from stringsom.plots import alignments, curves, matrices, projection, trees, unit_maps
+from stringsom.plots.drawing.canvas import set_title
+from stringsom.plots.figures import alignments, curves, matrices, projection, trees, unit_maps
 from stringsom.plots.samples import Samples
-from stringsom.plots.sheet import set_title
 from stringsom.plots.spelling import shorten, visible
 from stringsom.plots.views import grammar_maps, string_map
 from stringsom.recognition import StringLVQ, evaluate

@@ -1,9 +1,9 @@
-"""References as bit planes: one bit a string, so that one operation tests 512 strings.
+"""A bitmap index of the references: one bit a string, so that one operation tests 512 strings.
 
 The references are sorted by length and spelling and cut into blocks of 512. A block has rows of
-*planes*, whose bits tell which of its strings have some feature, such as a symbol at the row's
+*bitmaps*, whose bits tell which of its strings have some feature, such as a symbol at the row's
 position. Above these blocks stand levels of summaries, in the same layout: a bit there tells
-whether *any* of 16 bits of the level below is set. Features may share a plane, so the planes can
+whether *any* of 16 bits of the level below is set. Features may share a bitmap, so the bitmaps can
 only rule strings out, and whatever they let through has to be verified.
 """
 
@@ -15,6 +15,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.runtime.lanes import bits, load_n
+from stringsom.search.filtered import M, Search
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
 
@@ -27,10 +28,10 @@ LEVELS = 5
 _GROUPS = BLOCK >> LEVEL_BITS
 
 
-class Planes(NamedTuple):
-    """The planes of a set of references. Side 1, if there is one, has the strings reversed."""
+class Bitmaps(NamedTuple):
+    """The bitmaps of a set of references. Side 1, if there is one, has the strings reversed."""
 
-    words: Array  # uint64 (sides, rows, planes, WORDS)
+    words: Array  # uint64 (sides, rows, bitmaps, WORDS)
     order: Array  # int32 (sides, references): the reference at each place of the sorted order
     first_place: Array  # int64: where each length begins in the sorted order
     first_block: Array  # int64: where each level begins
@@ -42,38 +43,36 @@ class Shape(NamedTuple):
 
     sides: int
     depth: int
-    planes: int
+    bitmaps: int
 
 
-def blank_planes(references: Packed, shape: Shape, ranks: Array) -> Planes:
-    """Sort `references`, with symbols in the order of their `ranks`, and make room for the bits."""
-    layout, dimensions = _layout(references, shape)
-    words = aligned_zeros(dimensions, np.uint64)
-    order = np.empty((shape.sides, len(references)), np.int32)
-    length_bits = references.longest.bit_length()
-    for side in range(shape.sides):
-        keys = spelling_keys(references, ranks, side, 63 - length_bits)
-        order[side] = (references.lengths << 63 - length_bits | keys).argsort()
-    return Planes(words, order, *layout)
+class BitmapSearch(Search[M]):
+    """A search whose filter is a bitmap index. Subclasses say which bits a string sets."""
 
+    has_filter = True
 
-def summarize(planes: Planes) -> None:
-    """Fill the upper levels from the lowest."""
-    for words in planes.words:
-        groups, halves = words.view(np.uint16), words.view(np.uint32)
-        _summarize(groups, halves, planes.first_block, planes.first_row)
+    def state(self) -> State:
+        return {"words": self.bitmaps.words, "order": self.bitmaps.order}
 
+    def _mark(self) -> None:
+        """Set the bits of the lowest level."""
+        raise NotImplementedError
 
-def planes_state(planes: Planes) -> State:
-    """What is saved of `planes`; the rest follows from the references' lengths."""
-    return {"words": planes.words, "order": planes.order}
-
-
-def planes_from_state(state: State, references: Packed, shape: Shape) -> Planes:
-    """The planes that were saved with `references`."""
-    (layout, dimensions), count = _layout(references, shape), len(references)
-    order = checked_array(state["order"], np.int32, [shape.sides, count], 0, count - 1)
-    return Planes(checked_array(state["words"], np.uint64, dimensions), order, *layout)
+    def _index(self, shape: Shape, ranks: Array, saved: State | None) -> None:
+        """Adopt the `saved` bitmaps, or build them with the symbols sorted by their `ranks`."""
+        references, count = self.references, len(self.references)
+        layout, dimensions = _layout(references, shape)
+        if saved is None:
+            order = np.stack([_sorted(references, ranks, side) for side in range(shape.sides)])
+            self.bitmaps = Bitmaps(aligned_zeros(dimensions, np.uint64), order, *layout)
+            self._mark()
+            for words in self.bitmaps.words:
+                _summarize(words.view(np.uint16), words.view(np.uint32), *layout[1:])
+        else:
+            words = checked_array(saved["words"], np.uint64, dimensions)
+            order = checked_array(saved["order"], np.int32, [shape.sides, count], 0, count - 1)
+            self.bitmaps = Bitmaps(words, order, *layout)
+        self._arrays = (*self.bitmaps, references.codes, references.offsets)
 
 
 def spelling_keys(references: Packed, ranks: Array, side: int, key_bits: int) -> Array:
@@ -83,9 +82,15 @@ def spelling_keys(references: Packed, ranks: Array, side: int, key_bits: int) ->
 
 
 @leaf
-def mark(words: Array, row: int, plane: int, member: int) -> None:
+def mark(words: Array, row: int, bitmap: int, member: int) -> None:
     """Set the bit of one member of a block in the `words` of one side."""
-    words[np.uint64(row), np.uint64(plane), member // 64] |= np.uint64(1 << member % 64)
+    words[np.uint64(row), np.uint64(bitmap), member // 64] |= np.uint64(1 << member % 64)
+
+
+def _sorted(references: Packed, ranks: Array, side: int) -> Array:
+    key_bits = 63 - references.longest.bit_length()
+    keys = references.lengths << key_bits | spelling_keys(references, ranks, side, key_bits)
+    return np.asarray(keys.argsort(), np.int32)
 
 
 def _layout(references: Packed, shape: Shape) -> tuple[tuple[Array, ...], tuple[int, ...]]:
@@ -96,7 +101,7 @@ def _layout(references: Packed, shape: Shape) -> tuple[tuple[Array, ...], tuple[
     first_block = offsets_of(np.array([len(level) for level in ends]))
     longest = np.searchsorted(first_place, np.concatenate(ends)) - 1
     first_row = offsets_of(longest.clip(1, shape.depth))
-    dimensions = shape.sides, int(first_row[-1]), shape.planes, WORDS
+    dimensions = shape.sides, int(first_row[-1]), shape.bitmaps, WORDS
     return (first_place, first_block, first_row), dimensions
 
 
@@ -118,13 +123,13 @@ def _pack_keys(
 @leaf
 def _summarize(groups: Array, halves: Array, first_block: Array, first_row: Array) -> None:
     """`groups` and `halves` are the words of one side, as uint16 and as uint32."""
-    planes = groups.shape[1]
+    bitmaps = groups.shape[1]
     for level in range(LEVELS - 1):
         for block in range(first_block[level + 1] - first_block[level]):
             row = first_row[first_block[level] + block]
             parent_row = first_row[first_block[level + 1] + (block >> LEVEL_BITS)]
             for position in range(first_row[first_block[level] + block + 1] - row):
-                for plane in range(planes):
-                    start = ((row + position) * planes + plane) * _GROUPS
+                for bitmap in range(bitmaps):
+                    start = ((row + position) * bitmaps + bitmap) * _GROUPS
                     occupied = bits(load_n(groups, start, _GROUPS) != 0)
-                    halves[parent_row + position, plane, block % (1 << LEVEL_BITS)] = occupied
+                    halves[parent_row + position, bitmap, block % (1 << LEVEL_BITS)] = occupied

@@ -10,8 +10,8 @@ from matplotlib.patches import Patch
 
 from stringsom.errors import InputError
 from stringsom.maps.grid import Grid
-from stringsom.plots import cells, colours, sheet
-from stringsom.plots.lettering import Lettering
+from stringsom.plots.drawing import canvas, cells, colours
+from stringsom.plots.drawing.lettering import Lettering
 from stringsom.plots.samples import NO_CLASS, Samples
 from stringsom.plots.spelling import number, visible
 from stringsom.plots.views import MapView, view_of
@@ -51,14 +51,14 @@ def u_matrix(
     view = view_of(model, Samples.given(strings, labels, weights))
     grid = view.grid
     ax = _map_axes(ax, grid, "Prototypes and the distances between them")
-    greys = sheet.scale(sheet.ramp("greys"), Normalize(*view.distance_range))
+    greys = canvas.scale(canvas.ramp("greys"), Normalize(*view.distance_range))
     faces = greys.to_rgba(view.u_matrix)
     _fill(ax, grid, cells.cells(grid), faces)
     _fill(ax, grid, cells.walls(grid, _UNIT_SIZE), greys.to_rgba(view.edge_distances))
     if len(grid) <= _MOST_VECTOR_UNITS:
         _fill(ax, grid, cells.cells(grid, _UNIT_SIZE), "none", edge=(0.5, 0.5, 0.5, 0.45))
     _write_prototypes(ax, view, faces)
-    sheet.add_colour_bar(ax, greys, "distance between neighbours")
+    canvas.add_colour_bar(ax, greys, "distance between neighbours")
     return ax
 
 
@@ -68,12 +68,12 @@ def hits(
     """How many of `strings`, or else of the training strings, each unit wins."""
     view = view_of(model, Samples.given(strings, None, weights))
     ax = _map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
-    blues = sheet.scale(sheet.ramp("blues"), PowerNorm(0.5, 0, view.hits.max() or 1))
-    faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], sheet.paper())
-    _fill(ax, view.grid, cells.cells(view.grid, 0.95), faces, edge=sheet.ink(0.12))
+    blues = canvas.scale(canvas.ramp("blues"), PowerNorm(0.5, 0, view.hits.max() or 1))
+    faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], canvas.background())
+    _fill(ax, view.grid, cells.cells(view.grid, 0.95), faces, edge=canvas.ink(0.12))
     counts = [number(count) if count else "" for count in view.hits]
     ax.add_artist(Lettering(view.grid.positions, counts, None, _ROOM, colours.inks(faces)))
-    sheet.add_colour_bar(ax, blues, "hits")
+    canvas.add_colour_bar(ax, blues, "hits")
     return ax
 
 
@@ -107,7 +107,7 @@ def class_shares(
     ax.add_artist(Lettering(grid.positions[named] + 0.36 * _DOWN, names, sizes))
     if len(view.classes) <= len(colours.CATEGORIES):
         swatches = [Patch(color=colour) for colour in colours.CATEGORIES[: len(view.classes)]]
-        sheet.add_legend(ax, swatches, view.classes)
+        canvas.add_legend(ax, swatches, view.classes)
     return ax
 
 
@@ -149,7 +149,7 @@ def rules(model: Any, *, ax: Axes | None = None) -> Axes:
         f"{rank}  {visible(rule.text)} ({rule.share:.1%})"
         for rank, rule in zip(ranks, top, strict=True)
     ]
-    sheet.add_legend(ax, [Patch(color=face) for face in faces[units]], lines, longest=90)
+    canvas.add_legend(ax, [Patch(color=face) for face in faces[units]], lines, longest=90)
     return ax
 
 
@@ -188,10 +188,10 @@ def _map_axes(
     inches = np.clip(10.5 / side, 0.52, 1.0) if side <= _MOST_LETTERED_SIDE else 11.5 / side
     inches = min(inches, longest_inches / side)
     width, height = (right - left) * inches, (bottom - top) * inches
-    ax = sheet.prepare(ax, max(width + legend_inches, 4.6), max(height + 0.45, 2.2))
+    ax = canvas.prepare(ax, max(width + legend_inches, 4.6), max(height + 0.45, 2.2))
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
-    sheet.set_title(ax, title)
+    canvas.set_title(ax, title)
     return ax
 
 
@@ -206,12 +206,12 @@ def _fill(ax: Axes, grid: Grid, polygons: Any, faces: Any, edge: Any = "face") -
 def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -> Array:
     """Tint each unit with its group's colour, rule the groups off, and return the tints."""
     strengths = np.where(groups == NO_CLASS, 0, strength)
-    faces = colours.blend(colours.categories(groups), sheet.paper(), strengths)
-    faces[groups == NO_CLASS] = sheet.ink(0.04)
-    _fill(ax, grid, cells.cells(grid), faces, edge=(*sheet.paper(), 0.55))
+    faces = colours.blend(colours.categories(groups), canvas.background(), strengths)
+    faces[groups == NO_CLASS] = canvas.ink(0.04)
+    _fill(ax, grid, cells.cells(grid), faces, edge=(*canvas.background(), 0.55))
     between = cells.borders(grid)[np.not_equal(*groups[grid.edges.T])]
     width = np.clip(16 / max(grid.shape), 0.4, 1.2)
-    lines = LineCollection(list(between), colors=[sheet.ink(0.62)], linewidths=width)
+    lines = LineCollection(list(between), colors=[canvas.ink(0.62)], linewidths=width)
     lines.set(capstyle="round", rasterized=len(grid) > _MOST_VECTOR_UNITS)
     ax.add_collection(lines, autolim=False)
     return faces

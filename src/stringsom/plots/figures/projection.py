@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 
 from stringsom.maps.sammon import sammon as project
 from stringsom.metrics.choice import MetricLike
-from stringsom.plots import colours, sheet
-from stringsom.plots.lettering import Lettering
+from stringsom.plots.drawing import canvas, colours
+from stringsom.plots.drawing.lettering import Lettering
 from stringsom.plots.samples import NO_CLASS, Samples
 from stringsom.plots.spelling import EMPTY, part_of, spell
 from stringsom.plots.views import string_map, view_of
@@ -42,7 +42,7 @@ def sammon(
     >>> sammon(["seis", "seiss", "stop", "top"], ["seis", "seis", "stop", "stop"]).get_title("left")
     'Sammon projection of 4 strings'
     """
-    ax = sheet.prepare(ax, 8.4, 7)
+    ax = canvas.prepare(ax, 8.4, 7)
     if isinstance(source, Saveable) and not isinstance(source, Packed):
         _draw_prototypes(ax, source)
     else:
@@ -57,31 +57,25 @@ def _draw_prototypes(ax: Axes, model: Any) -> None:
     som = string_map(model)
     view, points = view_of(som), project(som.prototypes_, som.metric_)
     if len(points) <= _MOST_NET_UNITS:
-        net = LineCollection(list(points[view.grid.edges]), colors=[sheet.ink(0.17)], zorder=0)
+        net = LineCollection(list(points[view.grid.edges]), colors=[canvas.ink(0.17)], zorder=0)
         ax.add_collection(net).set_linewidth(0.6)
     _scatter(ax, points, view.hits, view.majorities, view.classes)
     _name_commonest(ax, points, view.texts, view.hits)
-    sheet.set_title(ax, f"Sammon projection of {len(points):,} prototypes")
+    canvas.set_title(ax, f"Sammon projection of {len(points):,} prototypes")
 
 
 def _draw_strings(ax: Axes, samples: Samples, metric: MetricLike) -> None:
     rows = np.sort(np.random.default_rng(0).permutation(len(samples.strings))[:_MOST_POINTS])
-    strings, weights, groups = (
-        samples.strings[rows],
-        samples.weights[rows],
-        samples.class_indices[rows],
-    )
+    strings, weights, groups = (column[rows] for column in samples[:3])
     points = project(strings, metric)
     _scatter(ax, points, weights, groups, samples.class_names)
     if len(samples.classes):
         _name_classes(ax, points, groups, samples.class_names)
     else:
-        _name_commonest(
-            ax, points, [spell(string) or EMPTY for string in strings.unpack()], weights
-        )
-    sheet.set_title(
-        ax, f"Sammon projection of {part_of(weights.sum(), samples.weights.sum())} strings"
-    )
+        texts = [spell(string) or EMPTY for string in strings.unpack()]
+        _name_commonest(ax, points, texts, weights)
+    shown = part_of(weights.sum(), samples.weights.sum())
+    canvas.set_title(ax, f"Sammon projection of {shown} strings")
 
 
 def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[str]) -> None:
@@ -89,20 +83,20 @@ def _scatter(ax: Axes, points: Array, counts: Array, groups: Array, names: list[
     area = np.clip(900 / np.sqrt(len(points)), 3, 60)
     areas = area * np.sqrt(counts / np.median(counts[counts > 0])).clip(0.4, 8)
     faces = colours.categories(groups)
-    faces[groups == NO_CLASS] = sheet.ink(0.45) if names else colours.categories(0)
+    faces[groups == NO_CLASS] = canvas.ink(0.45) if names else colours.categories(0)
     for shape, marker in enumerate(_MARKERS):
         own = groups.clip(0) % len(_MARKERS) == shape
         dots = ax.scatter(
             points[own, 0], points[own, 1], areas[own], faces[own], marker=marker, alpha=0.85
         )
-        dots.set(edgecolor=[sheet.paper()], linewidth=area / 70)
+        dots.set(edgecolor=[canvas.background()], linewidth=area / 70)
         dots.set_rasterized(len(points) > _MOST_VECTOR_POINTS)
     if 0 < len(names) <= len(colours.CATEGORIES):
         keys = [
             Line2D([], [], color=colour, marker=_MARKERS[group % len(_MARKERS)], linestyle="")
             for group, colour in enumerate(colours.CATEGORIES[: len(names)])
         ]
-        sheet.add_legend(ax, keys, names)
+        canvas.add_legend(ax, keys, names)
 
 
 def _name_commonest(ax: Axes, points: Array, texts: list[str], counts: Array) -> None:

@@ -1,6 +1,6 @@
 """Exact search under the feature distance, by redundant hash addressing.
 
-Each n-gram is hashed to an address, the plane that marks the references which hold it, and the
+Each n-gram is hashed to an address, the bitmap that marks the references which hold it, and the
 query's n-grams vote. Within a radius, a reference of a given length can do without only so many
 votes. That may be all of them, as an entry without a vote can still be the nearest.
 
@@ -17,20 +17,17 @@ from stringsom.metrics.feature import FeatureDistance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.runtime.lanes import bits, load_n, splat, store
-from stringsom.search.filtered import Search, Wanted
+from stringsom.search.bitmaps import BLOCK, WORDS, Bitmaps, BitmapSearch, Shape, mark
+from stringsom.search.filtered import Wanted
 from stringsom.search.found import GAVE_UP, Found
-from stringsom.search.planes import (
-    BLOCK,
-    WORDS,
-    Planes,
-    Shape,
-    blank_planes,
-    mark,
-    planes_from_state,
-    planes_state,
-    summarize,
+from stringsom.search.traversal import (
+    Traversal,
+    descend,
+    first_word,
+    new_traversal,
+    search_all,
+    widen,
 )
-from stringsom.search.sieve import Sieve, descend, first_word, new_sieve, search_all, widen
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import MAX_STRING_LENGTH
@@ -43,47 +40,39 @@ _MOST_GRAMS = 128  # More would crowd the addresses. A scan finds such strings.
 _WIDEST_RADIUS = 16
 
 
-class _Ballot(NamedTuple):
+class _CountFilter(NamedTuple):
     """The references, and the memory that a search among them writes to."""
 
     references: tuple[Array, Array]
-    sieve: Sieve
+    traversal: Traversal
     n: int
     addresses: Array  # Of the query's n-grams.
     is_taken: Array  # (_ADDRESSES,), all False between uses
     lacking: Array  # (radius + 1, WORDS): the strings that lack at most 0, 1, ... votes
 
 
-class _Round(NamedTuple):
+class _Pass(NamedTuple):
     """The vote among the references of one length."""
 
     side: int
     length: int
     votes: int
-    spare_votes: int
+    allowed_misses: int
 
 
-class FeatureSearch(Search[FeatureDistance]):
+class FeatureSearch(BitmapSearch[FeatureDistance]):
     """The search under the feature distance."""
-
-    has_filter = True
 
     def __init__(
         self, references: Packed, metric: FeatureDistance, saved: State | None = None
     ) -> None:
         super().__init__(references, metric)
-        self.n, shape = min(int(metric.n), MAX_STRING_LENGTH + 1), Shape(1, 1, _ADDRESSES)
-        if saved is None:
-            ranks = np.arange(len(references.alphabet), dtype=np.int32)
-            self.planes = blank_planes(references, shape, ranks)
-            _mark_grams(references.codes, references.offsets, self.n, self.planes)
-            summarize(self.planes)
-        else:
-            self.planes = planes_from_state(saved, references, shape)
-        self._arrays = (*self.planes, references.codes, references.offsets)
+        self.n = min(int(metric.n), MAX_STRING_LENGTH + 1)
+        ranks = np.arange(len(references.alphabet), dtype=np.int32)
+        self._index(Shape(1, 1, _ADDRESSES), ranks, saved)
 
-    def state(self) -> State:
-        return planes_state(self.planes)
+    def _mark(self) -> None:
+        _mark_grams(self.references.codes, self.references.offsets, self.n, self.bitmaps)
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         radii = wanted.radii(len(queries))
@@ -115,10 +104,10 @@ def _address(string: Array, n: int, addresses: Array, is_taken: Array) -> None:
 
 
 @kernel
-def _mark_grams(codes: Array, offsets: Array, n: int, planes: Planes) -> None:
+def _mark_grams(codes: Array, offsets: Array, n: int, bitmaps: Bitmaps) -> None:
     addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
-    words = planes.words[0]
-    for place, index in enumerate(planes.order[0]):
+    words = bitmaps.words[0]
+    for place, index in enumerate(bitmaps.order[0]):
         count = _gram_count(offsets[index + 1] - offsets[index], n)
         if count <= _MOST_GRAMS:
             _address(codes[offsets[index] : offsets[index + 1]], n, addresses, is_taken)
@@ -132,26 +121,28 @@ def _search(
 ) -> tuple[Array, Array, Array]:
     addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
     lacking = np.empty((_WIDEST_RADIUS + 1, WORDS), np.uint64)
-    ballot = _Ballot((arrays[5], arrays[6]), new_sieve(arrays), n, addresses, is_taken, lacking)
-    return search_all(_nearest, ballot, len(arrays[6]), (codes, bounds), radii, k)
+    counter = _CountFilter(
+        (arrays[5], arrays[6]), new_traversal(arrays), n, addresses, is_taken, lacking
+    )
+    return search_all(_nearest, counter, len(arrays[6]), (codes, bounds), radii, k)
 
 
 @leaf
-def _nearest(ballot: _Ballot, query: Array, k: int, radius: int, keys: Array) -> int:
-    widest = min(_WIDEST_RADIUS, _MOST_GRAMS - _gram_count(len(query), ballot.n))
+def _nearest(counter: _CountFilter, query: Array, k: int, radius: int, keys: Array) -> int:
+    widest = min(_WIDEST_RADIUS, _MOST_GRAMS - _gram_count(len(query), counter.n))
     if widest >= 0:
-        _address(query, ballot.n, ballot.addresses, ballot.is_taken)
-    return widen(_collect, _measure, ballot, query, (k, radius, widest), keys)
+        _address(query, counter.n, counter.addresses, counter.is_taken)
+    return widen(_collect, _measure, counter, query, (k, radius, widest), keys)
 
 
 @leaf
-def _collect(ballot: _Ballot, query: Array, radius: int, candidates: Array) -> int:
-    votes, count = _gram_count(len(query), ballot.n), 0
-    longest = min(votes + radius + ballot.n - 1, len(ballot.sieve.planes.first_place) - 2)
+def _collect(counter: _CountFilter, query: Array, radius: int, candidates: Array) -> int:
+    votes, count = _gram_count(len(query), counter.n), 0
+    longest = min(votes + radius + counter.n - 1, len(counter.traversal.bitmaps.first_place) - 2)
     for length in range(len(query) - radius if votes > radius else 0, longest + 1):
-        surplus = max(_gram_count(length, ballot.n) - votes, 0)
+        surplus = max(_gram_count(length, counter.n) - votes, 0)
         found = descend(
-            _vote, ballot, _Round(0, length, votes, radius - surplus), candidates[count:]
+            _vote, counter, _Pass(0, length, votes, radius - surplus), candidates[count:]
         )
         if found == GAVE_UP:
             return GAVE_UP
@@ -160,31 +151,31 @@ def _collect(ballot: _Ballot, query: Array, radius: int, candidates: Array) -> i
 
 
 @leaf
-def _vote(ballot: _Ballot, plan: _Round, level: int, blocks: Array) -> int:
-    (planes, _, survivors, accepted), lacking, kept = ballot.sieve, ballot.lacking, 0
+def _vote(counter: _CountFilter, plan: _Pass, level: int, blocks: Array) -> int:
+    (bitmaps, _, survivors, accepted), lacking, kept = counter.traversal, counter.lacking, 0
     nothing = splat(0, load_n(lacking, 0, WORDS))
     for member, block in enumerate(blocks):
-        row = first_word(planes, plan.side, level, block)
-        for missed in range(plan.spare_votes + 1):
+        row = first_word(bitmaps, plan.side, level, block)
+        for missed in range(plan.allowed_misses + 1):
             store(lacking, missed * WORDS, ~nothing)
         for gram in range(plan.votes):
-            holders = load_n(planes.words, row + ballot.addresses[gram] * WORDS, WORDS)
+            holders = load_n(bitmaps.words, row + counter.addresses[gram] * WORDS, WORDS)
             one_fewer = nothing
-            for missed in range(plan.spare_votes + 1):
+            for missed in range(plan.allowed_misses + 1):
                 before = load_n(lacking, missed * WORDS, WORDS)
                 store(lacking, missed * WORDS, before & holders | one_fewer)
                 one_fewer = before
-        elected = load_n(lacking, plan.spare_votes * WORDS, WORDS)
-        store(accepted, member * WORDS, elected)
+        passed = load_n(lacking, plan.allowed_misses * WORDS, WORDS)
+        store(accepted, member * WORDS, passed)
         survivors[kept] = member
-        kept += bits(elected != 0) != 0
+        kept += bits(passed != 0) != 0
     return kept
 
 
 @leaf
-def _measure(ballot: _Ballot, query: Array, reference: Array, _: int) -> int:
+def _measure(counter: _CountFilter, query: Array, reference: Array, _: int) -> int:
     """Pair each n-gram of the query with an equal one of the reference that is still free."""
-    n, is_taken, shared = ballot.n, ballot.is_taken, 0
+    n, is_taken, shared = counter.n, counter.is_taken, 0
     own, others = _gram_count(len(query), n), min(_gram_count(len(reference), n), _MOST_GRAMS)
     for first in range(own):
         for second in range(others):

@@ -1,6 +1,6 @@
 """Labels that are laid out when they are drawn, so that they suit any size, shape and zoom."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,7 +13,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from stringsom.plots.sheet import AS_TYPED, ink, paper
+from stringsom.plots.drawing.canvas import AS_TYPED, background, ink
 from stringsom.plots.spelling import shorten
 from stringsom.runtime.arrays import Array
 
@@ -52,7 +52,7 @@ class Lettering(Artist):
         self._font, self._ink = FontProperties(), ink()
         self._tag = {
             "boxstyle": "round,pad=0.22",
-            "fc": (*paper(), 0.88),
+            "fc": (*background(), 0.88),
             "ec": ink(0.3),
             "lw": 0.4,
         }
@@ -179,25 +179,17 @@ class _Box:
 
 def width(text: str, font: FontProperties) -> float:
     """The width of a line in ems, without kerning."""
-    return sum(map(_advances(font).__getitem__, text))
+    return sum(map(_advances(font), text))
 
 
-class _Advances(dict[str, float]):
-    """The width of each character of one font, measured when first asked for."""
+@cache
+def _advances(font: FontProperties) -> Callable[[str], float]:
+    """The width of a character in one font, measured when first asked for."""
 
-    def __init__(self, font: FontProperties) -> None:
-        self.font = font
+    def points(text: str) -> float:
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
-    def __missing__(self, character: str) -> float:
-        framed, frame = (
-            text_to_path.get_text_width_height_descent(text, self.font, ismath=False)[0]
-            for text in (f"|{character}|", "||")
-        )
-        self[character] = (framed - frame) / self.font.get_size_in_points()
-        return self[character]
-
-
-_advances = cache(_Advances)
+    return cache(lambda text: (points(f"|{text}|") - points("||")) / font.get_size_in_points())
 
 
 def _line_starts(widths: Sequence[float], room: float) -> list[int]:

@@ -9,9 +9,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
 from stringsom.metrics.choice import MetricLike, resolve_metric
-from stringsom.plots import colours, sheet
+from stringsom.plots.drawing import canvas, colours
+from stringsom.plots.drawing.lettering import Lettering, width
 from stringsom.plots.edit_marks import EXTRA, KEPT, MISSING, REPLACED, edit_marks
-from stringsom.plots.lettering import Lettering, width
 from stringsom.plots.samples import Samples
 from stringsom.plots.spelling import number, part_of, symbols
 from stringsom.symbols.alphabet import String
@@ -60,11 +60,11 @@ def alignment(
 
     ax = _draw_table(ax, table)
     counts = [f"{number(weight)}×" for weight in samples.weights[order]]
-    ax.set_yticks(range(len(table)), ["prototype", *counts], fontsize=sheet.SMALL_POINTS)
+    ax.set_yticks(range(len(table)), ["prototype", *counts], fontsize=canvas.SMALL_POINTS)
     swatches = [Patch(color=_face(mark)) for mark in _EDITS]
-    sheet.add_legend(ax, swatches, [name for name, _ in _EDITS.values()])
+    canvas.add_legend(ax, swatches, [name for name, _ in _EDITS.values()])
     shown = part_of(samples.weights[order].sum(), samples.weights.sum())
-    sheet.set_title(ax, f"{shown} strings, aligned")
+    canvas.set_title(ax, f"{shown} strings, aligned")
     return ax
 
 
@@ -97,7 +97,7 @@ def _draw_table(ax: Axes | None, table: list[list[Cell]]) -> Axes:
     font = FontProperties()
     ems = np.clip(max(width(text, font) for text in set(texts)), 1, 8) + 0.7
     inches = min(columns * ems * _INCHES_AN_EM, _WIDEST_INCHES)
-    ax = sheet.prepare(ax, inches + 2.0, rows * _ROW_INCHES + 0.5)
+    ax = canvas.prepare(ax, inches + 2.0, rows * _ROW_INCHES + 0.5)
 
     face_of = {mark: _face(mark) for mark in set(marks)}
     faces = np.array([face_of[mark] for mark in marks])
@@ -105,15 +105,15 @@ def _draw_table(ax: Axes | None, table: list[list[Cell]]) -> Axes:
     mesh = ax.pcolormesh(
         *(np.arange(side + 1) - 0.5 for side in (columns, rows)), faces.reshape(rows, -1, 3)
     )
-    mesh.set(edgecolor=sheet.paper(), linewidth=1.2 * is_ruled, rasterized=not is_ruled)
+    mesh.set(edgecolor=canvas.background(), linewidth=1.2 * is_ruled, rasterized=not is_ruled)
     points = np.column_stack(np.divmod(np.arange(len(texts)), columns)[::-1])
     ax.add_artist(Lettering(points, texts, cell=(0.95, 0.66), inks=colours.inks(faces)))
     ax.set(ylim=(rows - 0.5, -0.5), xticks=[], frame_on=False)
-    ax.tick_params(length=0, labelcolor=sheet.ink(0.65))
+    ax.tick_params(length=0, labelcolor=canvas.ink(0.65))
     return ax
 
 
 def _face(mark: str) -> Any:
     if mark in _EDITS:
-        return colours.blend(colours.rgb((_EDITS[mark][1],))[0], sheet.paper(), 0.62)
-    return sheet.ink({_PROTOTYPE: 0.82, KEPT: 0.07, _GAP: 0}[mark])
+        return colours.blend(colours.rgb((_EDITS[mark][1],))[0], canvas.background(), 0.62)
+    return canvas.ink({_PROTOTYPE: 0.82, KEPT: 0.07, _GAP: 0}[mark])

@@ -1,4 +1,4 @@
-"""The search over bit planes, whatever they hold: down the levels, and in ever wider radii."""
+"""The search of a bitmap index, whatever it holds: down the levels, and in ever wider radii."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,8 +8,8 @@ import numpy as np
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, leaf
+from stringsom.search.bitmaps import BLOCK, LEVEL_BITS, LEVELS, WORDS, Bitmaps
 from stringsom.search.found import GAVE_UP, most_candidates
-from stringsom.search.planes import BLOCK, LEVEL_BITS, LEVELS, WORDS, Planes
 
 # Blocks that are tested together, so that their cache misses overlap.
 BATCH = 16
@@ -18,21 +18,23 @@ _MOST_TOP_BLOCKS = 4
 _INDEX_BITS = 32
 
 
-class Sieve(NamedTuple):
-    """Planes, with room for a search through them."""
+class Traversal(NamedTuple):
+    """Bitmaps, with room for a search through them."""
 
-    planes: Planes
+    bitmaps: Bitmaps
     blocks: Array  # (2, blocks): those to visit on this level and on the next
     survivors: Array  # (BATCH,): the members of a batch that may hold a candidate
     accepted: Array  # (BATCH, WORDS): by member, the bits of those candidates
 
 
 @inline
-def new_sieve(arrays: tuple[Array, ...]) -> Sieve:
-    """`arrays` are the `Planes` as a plain tuple, whose type Numba finds many times faster."""
-    planes = Planes(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4])
-    blocks = np.empty((2, planes.first_block[1] + 1), np.int64)
-    return Sieve(planes, blocks, np.empty(BATCH, np.int64), np.empty((BATCH, WORDS), np.uint64))
+def new_traversal(arrays: tuple[Array, ...]) -> Traversal:
+    """`arrays` are the `Bitmaps` as a plain tuple, whose type Numba finds many times faster."""
+    bitmaps = Bitmaps(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4])
+    blocks = np.empty((2, bitmaps.first_block[1] + 1), np.int64)
+    return Traversal(
+        bitmaps, blocks, np.empty(BATCH, np.int64), np.empty((BATCH, WORDS), np.uint64)
+    )
 
 
 @inline
@@ -96,10 +98,10 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
     """Write the references of ``plan.length`` that pass `test`, and count them or say GAVE_UP.
 
     ``test(problem, plan, level, blocks)`` takes a batch of blocks on ``plan.side``, fills in the
-    `survivors` and `accepted` of ``problem.sieve``, and counts the survivors.
+    `survivors` and `accepted` of ``problem.traversal``, and counts the survivors.
     """
-    planes, pending, survivors, accepted = problem.sieve
-    first, last = planes.first_place[plan.length], planes.first_place[plan.length + 1] - 1
+    bitmaps, pending, survivors, accepted = problem.traversal
+    first, last = bitmaps.first_place[plan.length], bitmaps.first_place[plan.length + 1] - 1
     top = 0
     while top < LEVELS - 1 and _block(last - first, top) >= _MOST_TOP_BLOCKS:
         top += 1
@@ -119,15 +121,15 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
                 else:
                     count += _places(block, accepted[member], (first, last), candidates[count:])
     for found in range(count):
-        candidates[found] = planes.order[plan.side, candidates[found]]
+        candidates[found] = bitmaps.order[plan.side, candidates[found]]
     return count
 
 
 @leaf
-def first_word(planes: Planes, side: int, level: int, block: int) -> int:
+def first_word(bitmaps: Bitmaps, side: int, level: int, block: int) -> int:
     """Where a block begins among all the words."""
-    row = side * planes.words.shape[1] + planes.first_row[planes.first_block[level] + block]
-    return int(row * planes.words.shape[2] * WORDS)
+    row = side * bitmaps.words.shape[1] + bitmaps.first_row[bitmaps.first_block[level] + block]
+    return int(row * bitmaps.words.shape[2] * WORDS)
 
 
 @leaf

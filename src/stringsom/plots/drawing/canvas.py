@@ -14,7 +14,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from stringsom.plots.colours import RAMPS, blend, is_dark
+from stringsom.plots.drawing.colours import RAMPS, blend, is_dark
 from stringsom.plots.spelling import shorten
 from stringsom.runtime.arrays import Array
 
@@ -28,13 +28,13 @@ _MARGIN_INCHES = 0.1
 _TEXT_STAYS_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42}
 
 
-class Sheet(Figure):
+class Canvas(Figure):
     """A figure of ours, which takes the size that its drawing asks for."""
 
 
 def blank_axes() -> Axes:
-    """Axes on a sheet that pyplot knows nothing of."""
-    figure = Sheet(dpi=_DOTS_AN_INCH, layout="constrained")
+    """Axes on a canvas that pyplot knows nothing of."""
+    figure = Canvas(dpi=_DOTS_AN_INCH, layout="constrained")
     FigureCanvasAgg(figure)
     return figure.add_subplot()
 
@@ -44,16 +44,16 @@ def prepare(ax: Axes | None, width: float, height: float) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(FigureClass=Sheet, layout="compressed").add_subplot()
-    if isinstance(ax.figure, Sheet):
+        ax = pyplot.figure(FigureClass=Canvas, layout="compressed").add_subplot()
+    if isinstance(ax.figure, Canvas):
         ax.figure.set_size_inches(width, height)
     return ax
 
 
 def write(ax: Axes, stream: BinaryIO, file_format: str) -> None:
-    """Write the sheet of `ax`, cropped to its drawing."""
+    """Write the canvas of `ax`, cropped to its drawing."""
     figure = ax.figure
-    assert isinstance(figure, Sheet)
+    assert isinstance(figure, Canvas)
     # With the layout settled here, Matplotlib draws the figure once instead of twice.
     ConstrainedLayoutEngine(compress=True).execute(figure)
     figure.set_layout_engine(None)
@@ -62,19 +62,19 @@ def write(ax: Axes, stream: BinaryIO, file_format: str) -> None:
         figure.savefig(stream, format=file_format, bbox_inches=drawing)
 
 
-def paper() -> Array:
+def background() -> Array:
     """The background colour of the current style."""
     return np.array(to_rgb(mpl.rcParams["axes.facecolor"]))
 
 
 def ink(strength: float = 1.0) -> Any:
     """The text colour of the current style, thinned toward the background."""
-    return tuple(blend(np.array(to_rgb(mpl.rcParams["text.color"])), paper(), strength))
+    return tuple(blend(np.array(to_rgb(mpl.rcParams["text.color"])), background(), strength))
 
 
 def ramp(name: str) -> tuple[str, ...]:
     """The colours from little to much, on the background of the current style."""
-    return RAMPS["dark" if is_dark(paper()) else "light"][name]
+    return RAMPS["dark" if is_dark(background()) else "light"][name]
 
 
 def set_title(ax: Axes, title: str) -> None:

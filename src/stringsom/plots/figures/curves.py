@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from stringsom.errors import InputError
 from stringsom.maps.training import RoundRecord
-from stringsom.plots import colours, sheet
+from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.views import string_map
 from stringsom.recognition import History, StringLVQ
 
@@ -22,18 +22,18 @@ def training_curves(model: Any, *, ax: Axes | None = None) -> Axes:
         model._check_fitted()
         if not len(model.history_.training_error):
             raise InputError("this recognizer had no rounds of training")
-        ax = _draw_errors(sheet.prepare(ax, 6.4, 3.8), model.history_)
+        ax = _draw_errors(canvas.prepare(ax, 6.4, 3.8), model.history_)
     else:
         history = string_map(model).history_
-        ax = _draw_growth(sheet.prepare(ax, 6.4, 3.8), history)
-    ax.set_xlabel("round", fontsize=sheet.SMALL_POINTS)
+        ax = _draw_growth(canvas.prepare(ax, 6.4, 3.8), history)
+    ax.set_xlabel("round", fontsize=canvas.SMALL_POINTS)
     ax.set_ylim(0, 1.08 * ax.dataLim.ymax or 1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.grid(axis="y", color=sheet.ink(0.1))
+    ax.grid(axis="y", color=canvas.ink(0.1))
     ax.set_axisbelow(True)
-    ax.tick_params(labelsize=sheet.SMALL_POINTS, length=0, pad=5)
+    ax.tick_params(labelsize=canvas.SMALL_POINTS, length=0, pad=5)
     ax.spines[["top", "right", "left"]].set_visible(False)
-    ax.spines["bottom"].set_color(sheet.ink(0.4))
+    ax.spines["bottom"].set_color(canvas.ink(0.4))
     return ax
 
 
@@ -44,13 +44,13 @@ def _draw_growth(ax: Axes, history: list[RoundRecord]) -> Axes:
         errors = [record.quantization_error for record in records]
         rounds = first + np.arange(len(errors))
         ax.plot(rounds, errors, "o-", color=colours.BLUE, **_LINE)
-        ax.axvspan(first - 0.5, rounds[-1] + 0.5, color=sheet.ink(0.05 * (stage % 2)), zorder=0)
+        ax.axvspan(first - 0.5, rounds[-1] + 0.5, color=canvas.ink(0.05 * (stage % 2)), zorder=0)
         name, place = "{}×{}".format(*shape), ax.get_xaxis_transform()
-        ax.text(rounds.mean(), 0.03, name, transform=place, ha="center", size=sheet.SMALL_POINTS)
+        ax.text(rounds.mean(), 0.03, name, transform=place, ha="center", size=canvas.SMALL_POINTS)
         first += len(errors)
     ax.margins(x=0)
-    ax.set_ylabel("mean distance to the winner", fontsize=sheet.SMALL_POINTS)
-    sheet.set_title(ax, "Quantization error as the map grows")
+    ax.set_ylabel("mean distance to the winner", fontsize=canvas.SMALL_POINTS)
+    canvas.set_title(ax, "Quantization error as the map grows")
     return ax
 
 
@@ -58,8 +58,8 @@ def _draw_errors(ax: Axes, history: History) -> Axes:
     ax.plot(history.training_error, "o-", color=colours.BLUE, label="training", **_LINE)
     if len(history.validation_error):
         ax.plot(history.validation_error, "s--", color=colours.VERMILION, label="held out", **_LINE)
-    ax.axvline(history.rounds, color=sheet.ink(0.5), linestyle=":", label="rounds kept")
-    ax.legend(frameon=False, fontsize=sheet.SMALL_POINTS)
-    ax.yaxis.set_major_formatter(sheet.percent)
-    sheet.set_title(ax, "Recognition errors in training")
+    ax.axvline(history.rounds, color=canvas.ink(0.5), linestyle=":", label="rounds kept")
+    ax.legend(frameon=False, fontsize=canvas.SMALL_POINTS)
+    ax.yaxis.set_major_formatter(canvas.percent)
+    canvas.set_title(ax, "Recognition errors in training")
     return ax

@@ -11,8 +11,8 @@ from matplotlib.path import Path
 
 from stringsom.errors import InputError, InputTypeError
 from stringsom.lm.grammar.cky import Tree
-from stringsom.plots import colours, sheet
-from stringsom.plots.lettering import width
+from stringsom.plots.drawing import canvas, colours
+from stringsom.plots.drawing.lettering import width
 from stringsom.plots.spelling import shorten, visible
 from stringsom.runtime.arrays import Array
 
@@ -34,13 +34,13 @@ def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
         raise InputTypeError("a tree is drawn from the result of a language model's parse")
     if not parsed.words:
         raise InputError("the sentence has no words")
-    words = [shorten(visible(word), sheet.LONGEST_NAME) for word in parsed.words]
+    words = [shorten(visible(word), canvas.LONGEST_NAME) for word in parsed.words]
     classes = [visible(name).split() for name in parsed.classes]
     rooms = np.array([_room(*column) for column in zip(words, classes, strict=True)])
     middles, levels = rooms.cumsum() - rooms / 2, _levels(parsed.heads)
     top = _FOOT + _LEVEL * (max(levels) + 1.2)
     bottom = -_CLASS_LINE * (max(map(len, classes)) + 1)
-    ax = sheet.prepare(ax, rooms.sum() / 72 + 1.6, (top - bottom) / 72 + 0.1)
+    ax = canvas.prepare(ax, rooms.sum() / 72 + 1.6, (top - bottom) / 72 + 0.1)
     ax.set(xlim=(0, rooms.sum()), ylim=(bottom, top))
     ax.set_axis_off()
     for x, word, values in zip(middles, words, classes, strict=True):
@@ -50,17 +50,17 @@ def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
 
 
 def _write_word(ax: Axes, x: float, word: str, values: list[str]) -> None:
-    ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **sheet.AS_TYPED)
+    ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **canvas.AS_TYPED)
     for line, value in enumerate(values):
-        y, colour = -_CLASS_LINE * (line + 1.4), sheet.ink(0.6 if line else 0.9)
-        ax.text(x, y, value, ha="center", size=_CLASS_POINTS, color=colour, **sheet.AS_TYPED)
+        y, colour = -_CLASS_LINE * (line + 1.4), canvas.ink(0.6 if line else 0.9)
+        ax.text(x, y, value, ha="center", size=_CLASS_POINTS, color=colour, **canvas.AS_TYPED)
 
 
 def _draw_arcs(ax: Axes, heads: list[int], middles: Array, levels: list[int]) -> None:
     for word, head in enumerate(heads):
         x = middles[word]
         if head < 0:
-            path, look = Path([(x, ax.get_ylim()[1]), (x, _FOOT)]), {"color": sheet.ink()}
+            path, look = Path([(x, ax.get_ylim()[1]), (x, _FOOT)]), {"color": canvas.ink()}
         else:
             # A head's arcs leave it side by side, the longest innermost, so that they never cross.
             beyond = heads[word + 1 :] if word > head else heads[:word]
@@ -68,7 +68,7 @@ def _draw_arcs(ax: Axes, heads: list[int], middles: Array, levels: list[int]) ->
             path, look = _arch(start, x, _FOOT + _LEVEL * levels[word]), _LOOKS[head > word]
         arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, linewidth=1.1)
         ax.add_patch(arrow).set(clip_on=False, **look)
-    sheet.add_legend(ax, [Line2D([], [], **look) for look in _LOOKS], _SIDES)
+    canvas.add_legend(ax, [Line2D([], [], **look) for look in _LOOKS], _SIDES)
 
 
 def _room(word: str, values: list[str]) -> float:

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from stringsom.errors import InputError, InputTypeError
 from stringsom.hmm.edit_model import EditModel
-from stringsom.plots import colours, sheet
-from stringsom.plots.lettering import Lettering
+from stringsom.plots.drawing import canvas, colours
+from stringsom.plots.drawing.lettering import Lettering
 from stringsom.plots.spelling import alphabet_names, names, number, shorten
 from stringsom.recognition import Evaluation
 from stringsom.runtime.arrays import Array
@@ -47,20 +47,20 @@ def confusion_matrix(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
     shares = counts / np.where(totals, totals, 1)
 
     is_right = np.eye(len(shown), dtype=bool)
-    oranges = sheet.scale(
-        sheet.ramp("oranges"), PowerNorm(0.6, 0, shares[~is_right].max(initial=0.1))
+    oranges = canvas.scale(
+        canvas.ramp("oranges"), PowerNorm(0.6, 0, shares[~is_right].max(initial=0.1))
     )
     faces = oranges.to_rgba(shares)[..., :3]
-    faces[is_right] = colours.shades(sheet.ramp("blues"), 0.8 * shares[is_right])
-    faces[counts == 0] = sheet.ink(0.03)
+    faces[is_right] = colours.shades(canvas.ramp("blues"), 0.8 * shares[is_right])
+    faces[counts == 0] = canvas.ink(0.03)
     texts = [number(count) if count else "" for count in counts.ravel()]
     labels = names(classes[shown].tolist())
     ax = _draw_matrix(ax, faces, texts, (labels, labels), ("true class", "recognized as"))
-    sheet.add_colour_bar(
-        ax, oranges, "errors, as a share of the row", format=FuncFormatter(sheet.percent)
+    canvas.add_colour_bar(
+        ax, oranges, "errors, as a share of the row", format=FuncFormatter(canvas.percent)
     )
     part = f"; {len(shown)} of {len(classes):,} classes" if len(shown) < len(classes) else ""
-    sheet.set_title(
+    canvas.set_title(
         ax, f"{evaluation.error_rate:.1%} errors in {number(table.sum())} strings{part}"
     )
     return ax
@@ -82,7 +82,7 @@ def edit_costs(model: Any, *, ax: Axes | None = None) -> Axes:
     costs[:-1, :-1] = table.substitution[np.ix_(shown, shown)]
     costs[:-1, -1], costs[-1, :-1] = table.deletion[shown], table.insertion[shown]
 
-    blues = sheet.scale(sheet.ramp("blues")[::-1], Normalize(0, _DEAREST_SHOWN))
+    blues = canvas.scale(canvas.ramp("blues")[::-1], Normalize(0, _DEAREST_SHOWN))
     faces = blues.to_rgba(costs.clip(max=_DEAREST_SHOWN))[..., :3]
     texts = [f"{cost:.1f}" if cost < _DEAREST_WRITTEN else "" for cost in costs.ravel()]
     spelled = alphabet_names(learned.events.alphabet)
@@ -90,9 +90,9 @@ def edit_costs(model: Any, *, ax: Axes | None = None) -> Axes:
     sides = [*labels, "extra"], [*labels, "missing"]
     ax = _draw_matrix(ax, faces, texts, sides, ("in the prototype", "observed"))
     for rule in (ax.axhline, ax.axvline):
-        rule(len(shown) - 0.5, color=sheet.paper(), linewidth=4)
-    sheet.add_colour_bar(ax, blues, "cost: −ln probability", extend="max")
-    sheet.set_title(ax, "Learned edit costs")
+        rule(len(shown) - 0.5, color=canvas.background(), linewidth=4)
+    canvas.add_colour_bar(ax, blues, "cost: −ln probability", extend="max")
+    canvas.set_title(ax, "Learned edit costs")
     return ax
 
 
@@ -115,17 +115,17 @@ def _draw_matrix(
     """A square of coloured cells with texts in them; `labels` and `meanings` go rows first."""
     count = len(faces)
     inches = count * np.clip(5.5 / count, 0.25, 0.5)
-    ax = sheet.prepare(ax, max(inches, 2) + 2.2, max(inches, 2) + 1.5)
+    ax = canvas.prepare(ax, max(inches, 2) + 2.2, max(inches, 2) + 1.5)
     edges = np.arange(count + 1) - 0.5
-    ax.pcolormesh(edges, edges, faces, edgecolor=sheet.paper(), linewidth=0.6)
+    ax.pcolormesh(edges, edges, faces, edgecolor=canvas.background(), linewidth=0.6)
     points = np.column_stack(np.divmod(np.arange(count**2), count)[::-1])
     inks = colours.inks(faces).reshape(-1, 3)
     ax.add_artist(Lettering(points, texts, cell=(0.9, 0.44), inks=inks))
     ax.set(ylim=edges[[-1, 0]], aspect="equal", frame_on=False)
-    ax.tick_params(length=0, labelsize=sheet.SMALL_POINTS - (count > 24))
+    ax.tick_params(length=0, labelsize=canvas.SMALL_POINTS - (count > 24))
     for axis, own, meaning in zip((ax.yaxis, ax.xaxis), labels, meanings, strict=True):
-        axis.set_ticks(range(count), [shorten(name, 18) for name in own], **sheet.AS_TYPED)
-        axis.set_label_text(meaning, fontsize=sheet.SMALL_POINTS, color=sheet.ink(0.65))
+        axis.set_ticks(range(count), [shorten(name, 18) for name in own], **canvas.AS_TYPED)
+        axis.set_label_text(meaning, fontsize=canvas.SMALL_POINTS, color=canvas.ink(0.65))
     for label in ax.get_xticklabels():
         label.set_rotation(
             90 * (max(map(len, labels[0][:-1]), default=0) > 2 or len(label.get_text()) > 2)

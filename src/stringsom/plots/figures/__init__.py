@@ -1,0 +1,1 @@
+"""The Matplotlib figures, one module for each subject."""
