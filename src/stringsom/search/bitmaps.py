@@ -72,7 +72,7 @@ class BitmapSearch(Search[M]):
             words = checked_array(saved["words"], np.uint64, dimensions)
             order = checked_array(saved["order"], np.int32, [shape.sides, count], 0, count - 1)
             self.bitmaps = Bitmaps(words, order, *layout)
-        self._arrays = (*self.bitmaps, references.codes, references.offsets)
+        self._arrays: tuple[Array, ...] = (*self.bitmaps, references.codes, references.offsets)
 
 
 def spelling_keys(references: Packed, ranks: Array, side: int, key_bits: int) -> Array:

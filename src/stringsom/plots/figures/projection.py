@@ -66,7 +66,8 @@ def _draw_prototypes(ax: Axes, model: Any) -> None:
 
 def _draw_strings(ax: Axes, samples: Samples, metric: MetricLike) -> None:
     rows = np.sort(np.random.default_rng(0).permutation(len(samples.strings))[:_MOST_POINTS])
-    strings, weights, groups = (column[rows] for column in samples[:3])
+    strings, weights = samples.strings[rows], samples.weights[rows]
+    groups = samples.class_indices[rows]
     points = project(strings, metric)
     _scatter(ax, points, weights, groups, samples.class_names)
     if len(samples.classes):
