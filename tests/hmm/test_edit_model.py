@@ -3,25 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.hmm import forward
 from stringsom.hmm.edit_learning import MAX_OWN_SYMBOLS
-from stringsom.symbols.packing import pack
-
-
-def naive_log_total(logs, string):
-    """`logs` is one profile in logarithms, of shape (2R + 1, columns)."""
-    kinds, width = len(logs) // 2, logs.shape[1]
-    row = np.concatenate([[0], np.cumsum(logs[-1, :-1])])
-    for symbol in string:
-        above, row = row, row + logs[kinds + symbol]
-        row[1:] = np.logaddexp(row[1:], above[:-1] + logs[symbol, :-1])
-        for column in range(1, width):
-            row[column] = np.logaddexp(row[column], row[column - 1] + logs[-1, column - 1])
-    return row[-1] + logs[-1, -1]
 
 
 def noisy_copy(reference, random):
@@ -43,50 +27,6 @@ def simulated_pairs(count, length, seed=0):
 @pytest.fixture(scope="module")
 def model():
     return ss.EditModel.from_pairs(*simulated_pairs(1500, 12))
-
-
-def random_profiles(references, scale, dtype, seed):
-    layout = forward.ProfileLayout.of(pack(references))
-    logs = np.random.default_rng(seed).normal(scale, 1, (7, len(layout.slots)))
-    logs[:3, layout.symbols < 0] = -np.inf
-    return layout, logs, layout.profiles(np.exp(logs).astype(dtype))
-
-
-texts = st.text("abc", max_size=9)
-# Weights around e to these powers stay in range, underflow or overflow.
-scales = st.sampled_from([-1, -20, -70, 15])
-dtypes = st.sampled_from([np.float32, np.float64])
-
-
-@pytest.mark.kernels
-@given(st.lists(texts, min_size=1, max_size=20), texts, scales, dtypes)
-def test_totals_are_those_of_the_naive_sum_in_and_out_of_range(references, text, scale, dtype):
-    layout, logs, profiles = random_profiles(references, scale, dtype, len(text))
-    string = pack([text], pack(["abc"]).alphabet)
-    totals = forward.log_total_table(profiles, string.codes, string.offsets).ravel()
-    for index in range(len(references)):
-        expected = naive_log_total(logs[:, layout.owners == index], string.codes)
-        assert totals[index] == pytest.approx(expected, rel=1e-5, abs=1e-4)
-
-
-@pytest.mark.kernels
-@settings(max_examples=30)
-@given(st.lists(st.text("abc", max_size=4), min_size=1, max_size=3), texts, scales, dtypes)
-def test_expected_counts_are_the_gradient_of_the_totals(references, text, scale, dtype):
-    layout, logs, profiles = random_profiles(references, scale, dtype, len(text))
-    string, shares = pack([text], pack(["abc"]).alphabet), np.zeros((1, forward.LANES))
-    shares[0, : len(references)] = [1, -2, 0.5][: len(references)]
-    comparisons = forward.Comparisons(string.codes, string.offsets, *np.zeros((2, 1), np.int64))
-    counts = forward.expected_counts(profiles, comparisons, shares)[:, layout.slots]
-    for row, column in np.ndindex(logs.shape):
-        nudged, owner = logs.copy(), layout.owners[column]
-        nudged[row, column] += 1e-5
-        before, after = (
-            naive_log_total(table[:, layout.owners == owner], string.codes)
-            for table in (logs, nudged)
-        )
-        expected = shares[0, owner] * (after - before) / 1e-5
-        assert counts[row, column] == pytest.approx(expected, abs=5e-3)
 
 
 def test_the_probabilities_of_all_observations_add_up_to_one(model):

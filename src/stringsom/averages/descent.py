@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.mutations import apply_edits
+from stringsom.metrics.mutations import mutated
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.distinct import mix
@@ -116,5 +116,4 @@ def _edit(
             if room < 0:
                 columns[position] = -1
         count += columns[position] >= 0
-    edited = np.empty(len(candidate) + count, np.int32)
-    return edited[: apply_edits(candidate, columns, symbol_count, edited)], count
+    return mutated(candidate, columns, symbol_count), count

@@ -13,13 +13,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stringsom.hmm.contexts import shrink
+from stringsom.hmm.estimation import normalised, smoothed
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
 
 # The kinds of step. A state is the kind of the step before.
 PAIR, INSERT, DELETE = range(3)
 
+# Tuned like `averages.consensus.settings`, on the even clusters of the nanopore reads.
 _MOST_CLASSES = 32
 # If the classes would cover less of the reads, the symbols are words, and all are treated alike.
 _LEAST_COVER = 0.8
@@ -82,7 +83,7 @@ class Channel:
     def fit(self, counts: Array) -> Parameters:
         """The parameters for these counts of steps, which are laid out like the probabilities.
 
-        Each context is drawn toward the one with a shorter history, and the symbols alone toward
+        Each context is smoothed with the one with a shorter history, and the symbols alone with
         the rates of all symbols together.
         """
         events = self._events_of(counts.reshape(self.shape))
@@ -90,8 +91,7 @@ class Channel:
         for length in range(self.history + 1):
             level = events.reshape(len(self.members) ** length, -1, *events.shape[1:]).sum(axis=1)
             prior = np.repeat(probabilities, len(level) // len(probabilities), axis=0)
-            rows = (table.reshape(-1, events.shape[-1]) for table in (level, prior))
-            probabilities = shrink(*rows).reshape(level.shape) if level.any() else prior
+            probabilities = smoothed(level, prior)
         null_cost = float(np.log(max(self.members.sum(), 2)))
         return Parameters(
             self._laid_out(probabilities).ravel(), len(probabilities), self.classes, null_cost
@@ -136,8 +136,7 @@ class Channel:
         probabilities[count, :, -2] = rates[:, [0, 1, 3]].sum(
             axis=1
         )  # All but an insertion is the end.
-        normalised: Array = probabilities / probabilities.sum(axis=-1, keepdims=True)
-        return normalised
+        return normalised(probabilities)
 
     @cached_property
     def _shares(self) -> Array:

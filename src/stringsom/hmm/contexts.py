@@ -1,4 +1,4 @@
-"""The surroundings of a reference symbol that its edits depend on, and how rare ones borrow."""
+"""The surroundings of a reference symbol that its edits depend on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +12,6 @@ from stringsom.runtime.arrays import Array
 NEIGHBOURS = (-1, 1, -2)
 
 _FEWEST_OCCURRENCES = 8
-_ROWS_TO_JUDGE_BY = 400
-_STRENGTHS = 2.0 ** np.arange(0, 15)
 
 
 @dataclass(frozen=True)
@@ -74,30 +72,6 @@ class Contexts:
         children = np.zeros(len(self) * self.kinds, np.int32)
         children[self.keys] = np.arange(self.kinds, len(self))
         return children
-
-
-def shrink(counts: Array, prior: Array) -> Array:
-    """Probabilities from rows of counts, drawn toward the rows of `prior`.
-
-    The prior counts for as many observations as make the counts likeliest (empirical Bayes), so
-    it prevails unless the rows really differ from it.
-    """
-    from scipy.special import gammaln
-
-    some = slice(None, None, 1 + len(counts) // _ROWS_TO_JUDGE_BY)
-    is_seen = (counts[some] > 0.01) & (prior[some] > 0)
-    seen, expected = counts[some][is_seen], prior[some][is_seen]
-    seen_totals = np.where(is_seen, counts[some], 0).sum(axis=1)
-
-    def evidence(strength: float) -> float:
-        events = gammaln(seen + strength * expected) - gammaln(strength * expected)
-        return float(events.sum() - (gammaln(seen_totals + strength) - gammaln(strength)).sum())
-
-    strength = max(_STRENGTHS, key=evidence)
-    probabilities: Array = (counts + strength * prior) / (
-        counts.sum(axis=1, keepdims=True) + strength
-    )
-    return probabilities
 
 
 def _neighbours(columns: Array, offset: int, edge: int) -> Array:

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stringsom.hmm.contexts import Contexts, shrink
+from stringsom.hmm.contexts import Contexts
+from stringsom.hmm.estimation import normalised, smoothed
 from stringsom.hmm.events import Events, Sites
 from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, Profiles, expected_counts
 from stringsom.hmm.pair import PairHMM
@@ -25,6 +26,8 @@ _MOST_PROBABILITIES = 2**20
 _CELLS_A_BATCH = 2**16
 _LONGEST_PIECE = 256
 _MOST_REPETITIONS = 1e6
+
+# The estimator's settings.
 _ROUNDS = 6
 # What the first guess counts for among all symbols' events, and those among one symbol's.
 _FIRST_WEIGHT = 100.0
@@ -59,7 +62,7 @@ class EditEstimator:
         events = Events(symbols, int(np.count_nonzero(occurrences)) - len(own) + 1)
         classes = events.classes(alphabet)
         background = np.bincount(classes[:-1], occurrences, events.kinds - 1) + 0.5
-        return cls(events, classes, background / background.sum(), error_rate)
+        return cls(events, classes, normalised(background), error_rate)
 
     def first_guess(self, references: Packed, depth: int) -> PairHMM:
         """A model that has seen no edits, with the contexts that are common in `references`."""
@@ -79,10 +82,9 @@ class EditEstimator:
         for level in reversed(contexts.levels):
             np.add.at(counts, contexts.parents[level], counts[level].copy())
         alone, probabilities = counts[: contexts.kinds], np.empty_like(counts)
-        blended = alone + _POOLED_WEIGHT * self._pooled(alone)
-        probabilities[: contexts.kinds] = blended / blended.sum(axis=1, keepdims=True)
+        probabilities[: contexts.kinds] = smoothed(alone, self._pooled(alone), _POOLED_WEIGHT)
         for level in contexts.levels:
-            probabilities[level] = shrink(counts[level], probabilities[contexts.parents[level]])
+            probabilities[level] = smoothed(counts[level], probabilities[contexts.parents[level]])
         return PairHMM(self.events, contexts, probabilities, alone.sum(axis=1))
 
     def _pooled(self, counts: Array) -> Array:
@@ -92,12 +94,10 @@ class EditEstimator:
         guess = np.concatenate([rate * background, rate * background, [rate, 1 - 3 * rate]])
         pooled = counts[:-1].sum(axis=0) + _FIRST_WEIGHT * guess
         for kind in (events.replaced, events.inserted):
-            smoothed = pooled[kind] + len(background) * background
-            pooled[kind] = pooled[kind].sum() * smoothed / smoothed.sum()
+            pooled[kind] = pooled[kind].sum() * smoothed(pooled[kind], background, len(background))
         table = pooled * events.is_possible
         table[-1, events.deleted] = pooled.sum() - pooled[events.inserted].sum()
-        probabilities: Array = table / table.sum(axis=1, keepdims=True)
-        return probabilities
+        return normalised(table)
 
 
 def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> PairHMM:
@@ -162,7 +162,6 @@ def _batches(
         padded = np.full((shares.size, strings.longest), -1, np.int32)
         padded[: len(pairs)][np.arange(strings.longest) < strings.lengths[:, None]] = strings.codes
         sites = model.sites(ProfileLayout.of(references[pairs]), classes)
-
         batches.append(_Batch(sites, np.ascontiguousarray(padded.T), shares))
     return batches
 

@@ -11,7 +11,7 @@ from stringsom.hmm.edit_learning import learn_from_pairs
 from stringsom.hmm.events import Events
 from stringsom.hmm.forward import ProfileLayout, log_total_table
 from stringsom.hmm.pair import PairHMM
-from stringsom.hmm.viterbi import viterbi_alignment
+from stringsom.hmm.viterbi import viterbi
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.runtime.arrays import Array
@@ -156,7 +156,7 @@ class EditModel(PairHMM, Metric, saved_as="metrics.EditModel"):
     def align(self, pair: Packed) -> Alignment:
         """The likeliest alignment. It costs more than the distance, which sums over them all."""
         symbols, rows = np.unique(pair.row(0), return_inverse=True)
-        return viterbi_alignment(pair, rows, self.profile(pair[1:], symbols))
+        return Alignment.along(viterbi(self.profile(pair[1:], symbols), rows), *pair.unpack())
 
     @property
     def _insertion_counts(self) -> Array:

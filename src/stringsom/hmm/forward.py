@@ -1,4 +1,8 @@
-"""Sums over all alignments of observed strings to profiles, and the expected use of each edit.
+"""The forward and forward-backward algorithms of profile hidden Markov models.
+
+Forward sums over all alignments of a string to a profile; forward-backward gives the expected use
+of each edit. What is observed may be whole strings, all their substrings (`log_end_totals`), or
+frames that each have a posterior over the symbols (`Profiles.of_frames`).
 
 A profile gives a weight to every edit at every column of a reference. There is a column for each
 of its symbols and one for its end. With R kinds of observed symbol, a column has 2R + 1 weights:
@@ -30,8 +34,8 @@ from stringsom.symbols.packed import Packed, offsets_of
 
 LANES = 16
 
-# None stands for plain numbers. Numba then compiles the other case only for those who need it.
-_InLogs: TypeAlias = Literal[True] | None
+# None stands for off. Numba then compiles the other case only for those who need it.
+_Mode: TypeAlias = Literal[True] | None
 
 _LOG_OF_ZERO = -1e30
 _HEADROOM = 1e7
@@ -85,6 +89,12 @@ class Profiles(NamedTuple):
     starts: Array
     size: int
 
+    def of_frames(self, posteriors: Array) -> "Profiles":
+        """The same profiles, for T frames with `posteriors` (T, R). Frame t is then the code t."""
+        paired, inserted = np.split(self.weights[:-1], 2)
+        weights = np.vstack([posteriors @ paired, posteriors @ inserted, self.weights[-1:]])
+        return self._replace(weights=weights.astype(self.weights.dtype))
+
 
 class Comparisons(NamedTuple):
     """Which observed strings are compared with which blocks of profiles. The codes are below R."""
@@ -111,18 +121,18 @@ _Ends: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 def log_totals(profiles: Profiles, comparisons: Comparisons) -> Array:
     """The log of the summed weight of all alignments, as float32 of shape (comparisons, LANES)."""
-    logs = _all_totals(profiles, comparisons, None)
-    lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
-    if logs.dtype == np.float32:
-        _take_logs(logs)
-    else:
-        logs = np.log(logs).astype(np.float32)
-    if logs.size and not lowest < logs.min() <= logs.max() < highest:
-        is_unsafe = ~((lowest < logs) & (logs < highest))
-        again = np.flatnonzero(is_unsafe.any(axis=1))
-        exact = _all_totals(_in_logs(profiles), comparisons.where(again), True)
-        logs[is_unsafe] = exact[is_unsafe[again]]
-    return logs
+    return _log_totals(profiles, comparisons, None)
+
+
+def log_end_totals(profiles: Profiles, string: Array) -> Array:
+    """Forward with a free start and end, as float32 of shape (len(string) + 1, profiles).
+
+    Row t is the log of the summed totals of all substrings that end at t, the empty one included.
+    """
+    blocks = np.arange(len(profiles.starts) - 1)
+    everything = Comparisons(string, np.array([0, len(string)]), np.zeros_like(blocks), blocks)
+    logs = _log_totals(profiles, everything, True).reshape(len(blocks), -1, LANES)
+    return logs.swapaxes(0, 1).reshape(len(string) + 1, -1)[:, : profiles.size]
 
 
 def log_total_table(profiles: Profiles, codes: Array, offsets: Array) -> Array:
@@ -148,16 +158,35 @@ def expected_counts(profiles: Profiles, comparisons: Comparisons, shares: Array)
     return counts
 
 
-def _all_totals(profiles: Profiles, comparisons: Comparisons, in_logs: _InLogs) -> Array:
+def _log_totals(profiles: Profiles, comparisons: Comparisons, substrings: _Mode) -> Array:
+    logs = _all_totals(profiles, comparisons, substrings, None)
+    lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
+    if logs.dtype == np.float32:
+        _take_logs(logs)
+    else:
+        logs = np.log(logs).astype(np.float32)
+    if logs.size and not lowest < logs.min() <= logs.max() < highest:
+        is_unsafe = ~((lowest < logs) & (logs < highest))
+        again = np.flatnonzero(is_unsafe.any(axis=1))
+        exact = _all_totals(_in_logs(profiles), comparisons.where(again), substrings, True)
+        logs[is_unsafe] = exact[is_unsafe[again]]
+    return logs
+
+
+def _all_totals(
+    profiles: Profiles, comparisons: Comparisons, substrings: _Mode, in_logs: _Mode
+) -> Array:
+    """A row for each comparison: the lanes of its total or, with `substrings`, of each end's."""
     dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
     row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
-    totals = np.empty((len(comparisons.strings), LANES), dtype)
-    _totals(profiles, comparisons, row, totals, floor, in_logs)
+    ends = len(comparisons.codes) + 1 if substrings else 1
+    totals = np.empty((len(comparisons.strings), ends * LANES), dtype)
+    _totals(profiles, comparisons, row, totals, floor, substrings, in_logs)
     return totals
 
 
 def _counts(
-    profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _InLogs
+    profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _Mode
 ) -> tuple[Array, Array]:
     """The counts, and the shares that are left because their totals were out of range."""
     weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
@@ -189,7 +218,7 @@ def _take_logs(totals: Array) -> None:
 
 
 @leaf
-def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _InLogs) -> Lanes:
+def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _Mode) -> Lanes:
     """``path * weight + others``."""
     if in_logs is not None:
         return log_sum(path + weight, others)
@@ -197,7 +226,7 @@ def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _InLogs) -> Lane
 
 
 @leaf
-def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _InLogs) -> Lanes:
+def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _Mode) -> Lanes:
     """The share of the total that goes through an edit, given the inverse of the total."""
     if in_logs is not None:
         return exp((before + after + total) + weight)
@@ -214,18 +243,27 @@ def _add(array: Array, start: int, share: Lanes, uses: Lanes) -> None:
     lanes.store(array, start, lanes.multiply_add(share, uses, _load(array, start)))
 
 
+@leaf
+def _keep_end(ends: Array | None, row: int, total: Lanes) -> None:
+    if ends is not None:
+        lanes.store(ends, row * LANES, total)
+
+
 @inline
 def _forward(
     weights: Array,
     block: range,
     string: Array,
-    table: Array,
-    step: int,
+    rows: tuple[Array, int],
     zero: Lanes,
-    in_logs: _InLogs,
+    ends: Array | None,
+    in_logs: _Mode,
 ) -> Lanes:
-    """Fill the table of the weights of all prefixes, its rows `step` apart; return the total."""
-    height, stride = weights.shape
+    """Fill a table with the weights of all prefixes, its rows a step apart; return the total.
+
+    With `ends`, an alignment may start in any row, and each row's total is kept there.
+    """
+    (table, step), (height, stride) = rows, weights.shape
     insertions, deletions = height // 2 * stride, (height - 1) * stride
     one = lanes.splat(in_logs is None, zero)
     cell = deletion = one
@@ -234,8 +272,9 @@ def _forward(
         lanes.store(table, slot - block.start, cell)
         deletion = _load(weights, deletions + slot)
     for row in range(len(string)):
+        _keep_end(ends, row, _extend(cell, deletion, zero, in_logs))
         own, above_start = string[row] * stride, row * step - block.start
-        cell, diagonal, deletion = zero, zero, one
+        cell, diagonal, deletion = zero, zero if ends is None else one, one
         for slot in range(block.start, block.stop, LANES):
             above = _load(table, above_start + slot)
             consumed = _extend(above, _load(weights, insertions + own + slot), diagonal, in_logs)
@@ -248,7 +287,7 @@ def _forward(
 
 @inline
 def _backward(
-    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _InLogs
+    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _Mode
 ) -> None:
     """Go back through a filled table with the weights of all suffixes, counting each edit."""
     (prefixes, suffixes, counts), (zero, inverse, share) = tables, ends
@@ -275,6 +314,14 @@ def _backward(
             right, diagonal = after, below
 
 
+@inline
+def _compared(profiles: Profiles, comparisons: Comparisons, number: int) -> tuple[range, Array]:
+    """The slots and the string of one comparison."""
+    codes, offsets, strings, blocks = comparisons
+    block = range(profiles.starts[blocks[number]], profiles.starts[blocks[number] + 1])
+    return block, codes[offsets[strings[number]] : offsets[strings[number] + 1]]
+
+
 @leaf
 def _totals(
     profiles: Profiles,
@@ -282,19 +329,20 @@ def _totals(
     row: Array,
     out: Array,
     floor: float,
-    in_logs: _InLogs,
+    substrings: _Mode,
+    in_logs: _Mode,
 ) -> None:
-    weights, starts, size = profiles
-    codes, offsets, strings, blocks = comparisons
+    weights, width = profiles.weights, out.shape[1]
     zero = lanes.splat(floor, _load(weights, 0))
-    for comparison in range(len(strings)):
-        string = codes[offsets[strings[comparison]] : offsets[strings[comparison] + 1]]
-        block = range(starts[blocks[comparison]], starts[blocks[comparison] + 1])
-        lanes.store(
-            out, comparison * LANES, _forward(weights, block, string, row, 0, zero, in_logs)
-        )
-        for idle_lane in range(size - blocks[comparison] * LANES, LANES):
-            out[comparison, idle_lane] = 1
+    for number in range(len(out)):
+        block, string = _compared(profiles, comparisons, number)
+        if substrings is None:
+            total = _forward(weights, block, string, (row, 0), zero, None, in_logs)
+        else:
+            total = _forward(weights, block, string, (row, 0), zero, out[number], in_logs)
+        lanes.store(out, (number + 1) * width - LANES, total)
+        for idle_lane in range(profiles.size - comparisons.blocks[number] * LANES, LANES):
+            out[number, idle_lane::LANES] = 1
 
 
 @leaf
@@ -304,17 +352,15 @@ def _count(
     shares: Array,
     tables: _Tables,
     floor: float,
-    in_logs: _InLogs,
+    in_logs: _Mode,
 ) -> None:
     """Add to the counts, and clear the shares of each comparison that was within range."""
-    weights, starts, _ = profiles
-    codes, offsets, strings, blocks = comparisons
+    weights = profiles.weights
     zero = lanes.splat(floor, _load(weights, 0))
-    for comparison in range(len(strings)):
-        string = codes[offsets[strings[comparison]] : offsets[strings[comparison] + 1]]
-        block = range(starts[blocks[comparison]], starts[blocks[comparison] + 1])
-        width, share = block.stop - block.start, _load(shares, comparison * LANES)
-        total = _forward(weights, block, string, tables.prefixes, width, zero, in_logs)
+    for number in range(len(shares)):
+        block, string = _compared(profiles, comparisons, number)
+        rows, share = (tables.prefixes, block.stop - block.start), _load(shares, number * LANES)
+        total = _forward(weights, block, string, rows, zero, None, in_logs)
         inverse = 0.0 - total
         if in_logs is None:
             is_safe = (total < 1 / floor) & ((total > floor * _HEADROOM) | (share == 0.0))
@@ -322,4 +368,4 @@ def _count(
                 continue
             inverse = 1.0 / total
         _backward(weights, block, string, tables, (zero, inverse, share), in_logs)
-        lanes.store(shares, comparison * LANES, lanes.splat(0, share))
+        lanes.store(shares, number * LANES, lanes.splat(0, share))

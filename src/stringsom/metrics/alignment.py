@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias, overload
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
+
+from stringsom.runtime.arrays import Array
 
 Operation: TypeAlias = Literal["match", "substitute", "insert", "delete", "transpose"]
 
@@ -25,11 +28,31 @@ class Edit(NamedTuple):
     cost: float
 
 
+class Path(NamedTuple):
+    """A way through an edit table: its n + 1 cells, and the costs of the n steps between them."""
+
+    source_positions: Array
+    target_positions: Array
+    costs: Array
+
+
 @dataclass(frozen=True)
 class Alignment(Sequence[Edit]):
     """The sequence of edits that turn one string into another. `steps` has the matches too."""
 
     steps: tuple[Edit, ...]
+
+    @classmethod
+    def along(cls, path: Path, source: Any, target: Any) -> Self:
+        """Spell out a path through the edit table of two strings."""
+        cells = zip(path.source_positions.tolist(), path.target_positions.tolist(), strict=True)
+        steps = []
+        for ((i, j), (stop_i, stop_j)), cost in zip(
+            pairwise(cells), path.costs.tolist(), strict=True
+        ):
+            taken, given = source[i:stop_i], target[j:stop_j]
+            steps.append(Edit(_operation(taken, given), i, j, taken, given, cost))
+        return cls(tuple(steps))
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
@@ -60,6 +83,14 @@ class Alignment(Sequence[Edit]):
             " ".join(column[row].ljust(max(map(len, column))) for column in columns).rstrip()
             for row in range(3)
         )
+
+
+def _operation(taken: Any, given: Any) -> Operation:
+    if taken == given:
+        return "match"
+    if not taken or not given:
+        return "insert" if given else "delete"
+    return "transpose" if len(taken) == 2 and taken == given[::-1] else "substitute"
 
 
 def _shown(piece: Any) -> str:

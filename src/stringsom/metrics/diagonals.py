@@ -3,9 +3,10 @@
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, kernel, leaf
 
 _UNREACHED = -(2**30)
+_FIRST_LIMIT = 24
 
 
 @inline
@@ -49,3 +50,41 @@ def bounded_distance(first: Array, second: Array, limit: int, swaps: bool, reach
         if abs(surplus) <= edits and reach[slot(edits, surplus)] == len(second):
             return edits
     return limit + 1
+
+
+@kernel
+def near_distance(first: Array, second: Array) -> tuple[int, Array]:
+    """The distance and the triangle of `bounded_distance`, which grows only as far as needed."""
+    longer = max(len(first), len(second))
+    limit = _FIRST_LIMIT + abs(len(first) - len(second)) + longer // 16
+    while True:
+        reach = new_triangle(min(limit, longer))
+        edits = bounded_distance(first, second, min(limit, longer), False, reach)
+        if edits <= limit:
+            return edits, reach
+        limit *= 2
+
+
+@kernel
+def trace_path(first: Array, second: Array, path: Array) -> int:
+    """The distance. Symbol i of `second` aligns with ``first[path[i]:path[i + 1]]``.
+
+    That is what is inserted before it, and then its partner. The end counts as a symbol, so `path`
+    needs ``len(second) + 2`` places.
+    """
+    distance, reach = near_distance(first, second)
+    edits, i, j = distance, len(second), len(first)
+    path[i] = path[i + 1] = j
+    while i or j:
+        if i and j and second[i - 1] == first[j - 1]:
+            i, j = i - 1, j - 1
+        else:
+            edits -= 1
+            if i and j and reach[slot(edits, j - i)] >= i - 1:
+                i, j = i - 1, j - 1
+            elif j and reach[slot(edits, j - i - 1)] >= i:
+                j -= 1
+            else:
+                i -= 1
+        path[i] = j
+    return distance

@@ -1,20 +1,17 @@
 """The full edit table of two strings at any costs: it gives alignments and scores mutations."""
 
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
 from stringsom.errors import check_limit
-from stringsom.metrics.alignment import Alignment, Edit, Operation
+from stringsom.metrics.alignment import Alignment, Path
 from stringsom.metrics.mutations import DELETE, MutationScorer, blank_totals
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.packed import Packed
 
 MAX_ALIGNMENT_CELLS = 200_000_000
-
-_OPERATIONS: tuple[Operation, ...] = get_args(Operation)
-_MATCH, _SUBSTITUTE, _INSERT, _DELETE, _TRANSPOSE = range(5)
 
 
 class EditCosts(NamedTuple):
@@ -26,6 +23,8 @@ class EditCosts(NamedTuple):
     deletion: Array  # (classes,)
     insertion: Array  # (classes,)
     transposition: float = np.inf
+    # If not 0, `deletion` has a row of this length for each place in the target, as in a profile.
+    deletion_stride: int = 0
 
     @classmethod
     def unit(cls, symbol_count: int, transposition: float) -> "EditCosts":
@@ -36,20 +35,13 @@ class EditCosts(NamedTuple):
 
 def cheapest_alignment(pair: Packed, costs: EditCosts) -> Alignment:
     """Align the first string of `pair` to the second."""
-    source, target = pair.row(0), pair.row(1)
+    return Alignment.along(cheapest_path(pair.row(0), pair.row(1), costs), *pair.unpack())
+
+
+def cheapest_path(source: Array, target: Array, costs: EditCosts, free_start: bool = False) -> Path:
+    """The cheapest way to turn `source` or, with `free_start`, any suffix of it into `target`."""
     check_limit(len(source) * len(target), MAX_ALIGNMENT_CELLS, "the product of the two lengths")
-    source_string, target_string = pair.unpack()
-    steps = []
-    i = j = 0
-    for operation, cost in zip(
-        *(path.tolist() for path in _trace(source, target, costs)), strict=True
-    ):
-        width = 2 if operation == _TRANSPOSE else 1
-        taken = source_string[i : i + (operation != _INSERT) * width]
-        given = target_string[j : j + (operation != _DELETE) * width]
-        steps.append(Edit(_OPERATIONS[operation], i, j, taken, given, cost))
-        i, j = i + len(taken), j + len(given)
-    return Alignment(tuple(steps))
+    return _traceback(source, target, costs, free_start)
 
 
 def scorer_by_tables(
@@ -75,18 +67,24 @@ def _is_swap(source: Array, j: int, first: int, second: int) -> bool:
 
 
 @inline
-def _edit_table(source: Array, target: Array, costs: EditCosts) -> Array:
+def _deletion_cost(costs: EditCosts, source: int, place: int) -> float:
+    return float(costs.deletion[place * costs.deletion_stride + costs.classes[source]])
+
+
+@inline
+def _edit_table(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
     """Entry [i, j] is the cost of turning source[:j] into target[:i]."""
     table = np.empty((len(target) + 1, len(source) + 1))
-    _fill_table(source, target, costs, table)
+    _fill_table(source, target, costs, 0.0 if free_start else np.inf, table)
     return table
 
 
 @leaf
-def _fill_table(source: Array, target: Array, costs: EditCosts, table: Array) -> None:
+def _fill_table(source: Array, target: Array, costs: EditCosts, entry: float, table: Array) -> None:
+    """`entry` is the cost of starting after the source's first symbol."""
     table[0, 0] = 0.0
     for j in range(len(source)):
-        table[0, j + 1] = table[0, j] + costs.deletion[costs.classes[source[j]]]
+        table[0, j + 1] = min(entry, table[0, j] + _deletion_cost(costs, source[j], 0))
     transposes = costs.transposition < np.inf
     for i in range(len(target)):
         insertion = costs.insertion[costs.classes[target[i]]]
@@ -95,32 +93,32 @@ def _fill_table(source: Array, target: Array, costs: EditCosts, table: Array) ->
             paired = table[i, j] + _pairing_cost(costs, source[j], target[i])
             if transposes and i and _is_swap(source, j - 1, target[i - 1], target[i]):
                 paired = min(paired, table[i - 1, j - 1] + costs.transposition)
-            deleted = best + costs.deletion[costs.classes[source[j]]]
+            deleted = best + _deletion_cost(costs, source[j], i + 1)
             best = table[i + 1, j + 1] = min(deleted, min(paired, table[i, j + 1] + insertion))
 
 
 @kernel
-def _trace(source: Array, target: Array, costs: EditCosts) -> tuple[Array, Array]:
-    table = _edit_table(source, target, costs)
+def _traceback(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Path:
+    table = _edit_table(source, target, costs, free_start)
     i, j = len(target), len(source)
     step = i + j
-    operations, step_costs = np.empty(step, np.int64), np.empty(step)
-    while i or j:
+    path = Path(np.full(step + 1, j), np.full(step + 1, i), np.empty(step))
+    while i or (j and not (free_start and table[0, j] == 0)):
         # The sums repeat those that filled the table, so comparing for equality is exact.
         pairing = _pairing_cost(costs, source[j - 1], target[i - 1]) if i and j else np.inf
-        deletion = costs.deletion[costs.classes[source[j - 1]]] if j else np.inf
+        deletion = _deletion_cost(costs, source[j - 1], i) if j else np.inf
         insertion = costs.insertion[costs.classes[target[i - 1]]] if i else np.inf
-        step -= 1
         if i and j and table[i, j] == table[i - 1, j - 1] + pairing:
-            operations[step] = _MATCH if source[j - 1] == target[i - 1] else _SUBSTITUTE
-            step_costs[step], i, j = pairing, i - 1, j - 1
+            cost, i, j = pairing, i - 1, j - 1
         elif not i or (j and table[i, j] == table[i, j - 1] + deletion):
-            operations[step], step_costs[step], j = _DELETE, deletion, j - 1
+            cost, j = deletion, j - 1
         elif min(i, j) < 2 or table[i, j] == table[i - 1, j] + insertion:
-            operations[step], step_costs[step], i = _INSERT, insertion, i - 1
+            cost, i = insertion, i - 1
         else:
-            operations[step], step_costs[step], i, j = _TRANSPOSE, costs.transposition, i - 2, j - 2
-    return operations[step:], step_costs[step:]
+            cost, i, j = costs.transposition, i - 2, j - 2
+        step -= 1
+        path.source_positions[step], path.target_positions[step], path.costs[step] = j, i, cost
+    return Path(path.source_positions[step:], path.target_positions[step:], path.costs[step:])
 
 
 class _Tables(NamedTuple):
@@ -148,8 +146,8 @@ def _score_mutations(
     reversed_candidate, cost = candidate[::-1].copy(), 0.0
     for index, weight in enumerate(weights):
         string = codes[offsets[index] : offsets[index + 1]]
-        backward = _edit_table(string[::-1].copy(), reversed_candidate, costs)
-        tables = _Tables(string, candidate, _edit_table(string, candidate, costs), backward)
+        backward = _edit_table(string[::-1].copy(), reversed_candidate, costs, False)
+        tables = _Tables(string, candidate, _edit_table(string, candidate, costs, False), backward)
         cost += weight * _raised(tables.forward[-1, -1], power)
         for i in range(length + 1):
             for inserts in range(i == length, 2):

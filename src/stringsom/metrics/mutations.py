@@ -46,9 +46,15 @@ def blank_totals(candidate: Array, symbol_count: int) -> Array:
     return totals
 
 
+@kernel
+def mutated(candidate: Array, columns: Array, symbol_count: int) -> Array:
+    """The candidate with the edit `columns[i]` (-1: none) at each position."""
+    codes = np.empty(2 * len(candidate) + 1, np.int32)
+    return codes[: _apply(candidate, columns, symbol_count, codes)]
+
+
 @inline
-def apply_edits(candidate: Array, columns: Array, symbol_count: int, out: Array) -> int:
-    """Write the candidate with edit `columns[i]` (-1: none) at each position; return the length."""
+def _apply(candidate: Array, columns: Array, symbol_count: int, out: Array) -> int:
     length = position = 0
     while position <= len(candidate):
         column = columns[position]
@@ -106,7 +112,7 @@ def _edited(
     chosen = np.full(len(candidate) + 1, -1)
     for edit in range(len(positions)):
         chosen[positions[edit]] = columns[edit]
-        length = apply_edits(candidate, chosen, symbol_count, codes[offsets[edit] :])
+        length = _apply(candidate, chosen, symbol_count, codes[offsets[edit] :])
         offsets[edit + 1] = offsets[edit] + length
         chosen[positions[edit]] = -1
     return codes[: offsets[-1]], offsets

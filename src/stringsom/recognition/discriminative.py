@@ -9,6 +9,16 @@ from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, expected_co
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import softmax
+from stringsom.recognition.settings import (
+    CUT_STRINGS,
+    FIRST_SQUARE,
+    LARGEST_STEP,
+    MARGIN,
+    MARGIN_FOR_RARITY,
+    SCARCE,
+    SLIGHTEST_PULL,
+    SWAPPED_SYMBOLS,
+)
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import leaf
@@ -16,14 +26,6 @@ from stringsom.symbols.packed import Packed, offsets_of
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
 _SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
-_LARGEST_STEP = 0.3  # In the log of a weight.
-_FIRST_SQUARE = 0.5
-# A sample goes on teaching until its class leads by about this much, in log odds. A rare class
-# needs more, or the many samples of the others would crowd it out.
-_MARGIN, _MARGIN_FOR_RARITY = 2.5, 0.6
-_SLIGHTEST_PULL = 5e-3
-# With up to so many symbols a class, these shares of strings are cut short and of symbols swapped.
-_SCARCE, _CUT_STRINGS, _SWAPPED_SYMBOLS = 50, 0.3, 0.15
 _FEWEST_A_ROUND = 96
 
 
@@ -41,7 +43,7 @@ def descend(
     )
     batches = slices(count, int(min(_SAMPLES_A_BATCH, 1 + _CELLS_A_BATCH / cells)))
     symbols_a_class = len(samples.strings.codes) / np.count_nonzero(samples.sizes)
-    scarcity = float(_SCARCE / max(_SCARCE, symbols_a_class)) ** 2
+    scarcity = float(SCARCE / max(SCARCE, symbols_a_class)) ** 2
     ends = np.cumsum(samples.weights)
     while True:
         # Evenly spaced draws take each sample in proportion to its weight, with little noise.
@@ -55,9 +57,9 @@ def descend(
 def _distorted(batch: Labelled, scarcity: float, random: np.random.Generator) -> Labelled:
     """Damage some samples, so that a class with few does not come to rely on all of each."""
     codes, offsets, lengths = batch.strings.codes, batch.strings.offsets, batch.strings.lengths
-    is_swapped = random.random(len(codes)) < scarcity * _SWAPPED_SYMBOLS
+    is_swapped = random.random(len(codes)) < scarcity * SWAPPED_SYMBOLS
     codes = np.where(is_swapped, random.permutation(codes), codes)
-    is_cut = random.random(len(batch)) < scarcity * _CUT_STRINGS
+    is_cut = random.random(len(batch)) < scarcity * CUT_STRINGS
     kept = np.where(is_cut, np.ceil(random.random(len(batch)) * lengths), lengths).astype(np.int64)
     is_kept = np.arange(len(codes)) < np.repeat(offsets[:-1] + kept, lengths)
     return replace(batch, strings=Packed(codes[is_kept], offsets_of(kept), batch.strings.alphabet))
@@ -70,10 +72,10 @@ class _Descent:
         self.scorer = scorer
         # A word with no samples would only ever lose, so it stays out of the contest.
         self.handicaps = np.where(samples.sizes > 0, 0, -np.inf).astype(np.float32)[:, None]
-        self.margins = _MARGIN - _MARGIN_FOR_RARITY * samples.log_priors
+        self.margins = MARGIN - MARGIN_FOR_RARITY * samples.log_priors
         layout = ProfileLayout.of(scorer.prototypes.strings)
-        self.largest_steps = layout.spread(np.full(len(layout.slots), _LARGEST_STEP, np.float32), 0)
-        self.squares = np.full_like(scorer.profiles.weights, _FIRST_SQUARE)
+        self.largest_steps = layout.spread(np.full(len(layout.slots), LARGEST_STEP, np.float32), 0)
+        self.squares = np.full_like(scorer.profiles.weights, FIRST_SQUARE)
 
     def step(self, batch: Labelled) -> int:
         """Learn from a batch; return how many of its samples were wrong before."""
@@ -93,7 +95,7 @@ class _Descent:
     def _gradient(self, batch: Labelled, pulls: Array) -> Array:
         """From how hard each sample pulls at each prototype, of shape (prototypes, samples)."""
         by_block = np.pad(pulls, [(0, -len(pulls) % LANES), (0, 0)]).reshape(-1, LANES, len(batch))
-        blocks, rows = np.nonzero(np.abs(by_block).sum(axis=1) > _SLIGHTEST_PULL)
+        blocks, rows = np.nonzero(np.abs(by_block).sum(axis=1) > SLIGHTEST_PULL)
         comparisons = Comparisons(
             batch.strings.codes, batch.strings.offsets, rows.copy(), blocks.copy()
         )

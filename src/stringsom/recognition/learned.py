@@ -15,6 +15,13 @@ from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import allowances, seed_prototypes
+from stringsom.recognition.settings import (
+    DOUBT_OF_SCALES,
+    FEWEST_TO_STOP_BY,
+    MOST_ROUNDS,
+    PATIENCE,
+    ROUNDS_FOR_FEW,
+)
 from stringsom.recognition.shared_costs import fit_shared_costs
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
@@ -26,11 +33,7 @@ MAX_OWN_WEIGHTS = 2**23
 MAX_OWN_ALPHABET = 1024
 MAX_OWN_LENGTH = 1000
 
-_MOST_ROUNDS, _PATIENCE = 6, 2
 _MOST_HELD_OUT, _MOST_EVIDENCE = 5000, 2**21
-# So few samples cannot tell when to stop, and their rounds are short.
-_FEWEST_TO_STOP_BY, _ROUNDS_FOR_FEW = 200, 16
-_DOUBT_OF_SCALES = np.array([0.5, 0.3])
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[PrototypeScor
         training_scales, final_scales, history = _try_out(training, held, plan)
     else:
         training_scales = final_scales = scorer.scales
-        history = History(rounds=_ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds)
+        history = History(rounds=ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds)
     descent = descend(replace(scorer, scales=training_scales), samples, plan.random)
     errors = []
     for _ in track(range(history.rounds), "Training", history.rounds):
@@ -103,10 +106,10 @@ def _can_have_own_costs(samples: Labelled, seeds: Labelled) -> bool:
 
 
 def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
-    enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * _FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
+    enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
     held = held[:: 1 + len(held) // enough]
-    may_stop = plan.rounds is None and len(held) >= _FEWEST_TO_STOP_BY
-    most = plan.rounds if plan.rounds is not None else _MOST_ROUNDS if may_stop else _ROUNDS_FOR_FEW
+    may_stop = plan.rounds is None and len(held) >= FEWEST_TO_STOP_BY
+    most = plan.rounds if plan.rounds is not None else MOST_ROUNDS if may_stop else ROUNDS_FOR_FEW
 
     scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
     trials, errors, best = [_calibrate(scorer, held, scorer.scales, plan.n_jobs)], [], 0
@@ -116,7 +119,7 @@ def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
         errors.append(error)
         if not may_stop or not best or trials[-1].loss < trials[best].loss:
             best = len(errors)
-        elif len(errors) == best + _PATIENCE:
+        elif len(errors) == best + PATIENCE:
             break
     history = History(np.array(errors), np.array([trial.error_rate for trial in trials[1:]]), best)
     return _Settings(trials[0].scales, trials[best].scales, history)
@@ -127,7 +130,7 @@ def _calibrate(
 ) -> Calibration:
     parts = map_chunks(_evidence, scorer.chunks(held.strings), scorer, n_jobs=n_jobs)
     evidence = np.concatenate(parts, axis=2)
-    return calibrate(evidence, held.labels, held.weights, guess, _DOUBT_OF_SCALES)
+    return calibrate(evidence, held.labels, held.weights, guess, DOUBT_OF_SCALES)
 
 
 def _evidence(scorer: ProfileScorer, strings: Packed) -> Array:

@@ -15,9 +15,10 @@ from stringsom.hmm.forward import (
     log_totals,
 )
 from stringsom.hmm.pair import PairHMM
-from stringsom.recognition.profiles import POOLING, ProfileScorer, profiles_of
+from stringsom.recognition.profiles import ProfileScorer, profiles_of
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import nearest_own
+from stringsom.recognition.settings import FEWEST_SAMPLES, INERTIA, MIXTURE_ROUNDS, POOLING, SHARING
 from stringsom.recognition.smoothing import length_model, own_probabilities, shared_probabilities
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost, stream_chunks
@@ -26,12 +27,6 @@ from stringsom.symbols.packed import Packed, offsets_of
 
 _SAMPLES_A_CLASS = 3000
 _CELLS_A_CHUNK = 2**24
-_ROUNDS = 3
-# Below 1, a sample is shared among more prototypes than its likelihoods alone would say.
-_SHARING = 0.6
-# What a prototype's present spelling counts for, in samples.
-_INERTIA = 0.5
-_FEWEST_SAMPLES = 4.0
 
 
 def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> ProfileScorer:
@@ -41,7 +36,7 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
     estimator = EditEstimator.of((samples + seeds).strings, _error_rate(samples, seeds))
     model, prototypes = estimator.first_guess(seeds.strings, depth=0), seeds
     profiles = _relative(shared_probabilities(model, seeds.strings), prototypes, samples)
-    for number in track(range(_ROUNDS), "Fitting prototypes", _ROUNDS):
+    for number in track(range(MIXTURE_ROUNDS), "Fitting prototypes", MIXTURE_ROUNDS):
         prototypes, counts = _expect(samples, prototypes, profiles, n_jobs)
         model = _updated(estimator, model, prototypes, counts)
         if number:
@@ -106,7 +101,7 @@ def _expect(
     for part in stream_chunks(_count, chunks, prototypes, profiles, n_jobs=n_jobs):
         counts += part
     counts = counts[:, layout.slots]
-    return replace(prototypes, weights=counts[-1, layout.symbols < 0] + _INERTIA), counts
+    return replace(prototypes, weights=counts[-1, layout.symbols < 0] + INERTIA), counts
 
 
 def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array:
@@ -120,7 +115,7 @@ def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array
     idle = (0, -len(prototypes) % LANES)
     labels = np.pad(prototypes.labels, idle, constant_values=-1).reshape(-1, LANES)
     priors = np.pad(np.log(prototypes.shares), idle).astype(np.float32).reshape(-1, LANES)
-    logs = _SHARING * (log_totals(profiles, comparisons) + priors[blocks])
+    logs = SHARING * (log_totals(profiles, comparisons) + priors[blocks])
     logs[labels[blocks] != samples.labels[rows, None]] = -np.inf
     shares = np.exp(logs - np.maximum.reduceat(logs.ravel(), starts * LANES)[rows, None])
     scales = samples.weights / np.add.reduceat(shares.ravel(), starts * LANES)
@@ -141,7 +136,7 @@ def _updated(
 def _commonest(counts: Array, present: Array) -> Array:
     """The symbol with the greatest count in each column; in doubt, the one that is there."""
     is_present = np.arange(len(counts))[:, None] == present
-    return np.asarray((counts + _INERTIA * is_present).argmax(axis=0), np.int32)
+    return np.asarray((counts + INERTIA * is_present).argmax(axis=0), np.int32)
 
 
 def _edited(prototypes: Labelled, counts: Array) -> Labelled:
@@ -156,5 +151,5 @@ def _edited(prototypes: Labelled, counts: Array) -> Labelled:
     )
     edited = replace(prototypes, strings=strings).merged()
     # A class with few samples has no grounds to drop any.
-    needed = np.minimum(edited.class_weights / edited.sizes / 3, _FEWEST_SAMPLES)
+    needed = np.minimum(edited.class_weights / edited.sizes / 3, FEWEST_SAMPLES)
     return edited[edited.weights >= needed[edited.labels]]

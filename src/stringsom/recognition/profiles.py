@@ -7,10 +7,11 @@ import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
 from stringsom.hmm.forward import LANES, ProfileLayout, Profiles, log_total_table
-from stringsom.hmm.viterbi import viterbi_alignment
+from stringsom.hmm.viterbi import viterbi
 from stringsom.metrics.alignment import Alignment
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
+from stringsom.recognition.settings import POOLING
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
@@ -19,10 +20,6 @@ from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.packed import Packed
-
-# A class's prototypes vote with their likelihoods raised to this power. Well below 1, they act as
-# a committee rather than leaving the decision to the best, which errs less.
-POOLING = 0.25
 
 _CELLS_A_CHUNK = 2**23
 _LONGEST_IN_FLOAT32 = 16
@@ -82,7 +79,7 @@ class ProfileScorer(PrototypeScorer, saved_as="recognition.ProfileScorer"):
         pair = Packed.concatenate([string, self.prototypes.strings[winner : winner + 1]])
         layout = ProfileLayout.of(self.prototypes.strings)
         weights = self.profiles.weights[:, layout.slots[layout.owners == winner]]
-        return winner, viterbi_alignment(pair, self._rows(string.codes), weights)
+        return winner, Alignment.along(viterbi(weights, self._rows(string.codes)), *pair.unpack())
 
     def copy(self) -> "ProfileScorer":
         """A scorer whose weights can change without touching these."""

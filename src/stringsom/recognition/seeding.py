@@ -8,26 +8,22 @@ from stringsom.maps.labelling import Votes
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.recognition.samples import Labelled
+from stringsom.recognition.settings import LENGTH_BONUS, MOST_A_CLASS, PROTOTYPES_A_CUBE_ROOT
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.symbols.packing import pack
 
 UNIT_COSTS = Levenshtein()
 
-_MOST_A_CLASS = 32
-_PROTOTYPES_A_CUBE_ROOT = 1.2
 _CANDIDATES_A_CLASS = 256
 _CELLS_A_CLASS = 1e9
-# A symbol that a sample lacks costs less than one that its prototype lacks, which would have to be
-# guessed. At equal costs, fragments of words would win.
-_LENGTH_BONUS = 0.15
 
 
 def allowances(samples: Labelled, most: int) -> Array:
     """How many prototypes each class may have: at least 1, and `most` in all if that allows."""
-    wanted = np.round(_PROTOTYPES_A_CUBE_ROOT * np.cbrt(samples.sizes)).astype(np.int64)
+    wanted = np.round(PROTOTYPES_A_CUBE_ROOT * np.cbrt(samples.sizes)).astype(np.int64)
     # Further prototypes go, one by one, to the class with the most samples for each that it has.
-    owners = np.repeat(np.arange(len(wanted)), wanted.clip(1, _MOST_A_CLASS) - 1)
+    owners = np.repeat(np.arange(len(wanted)), wanted.clip(1, MOST_A_CLASS) - 1)
     held = np.arange(1, len(owners) + 1) - owners.searchsorted(owners)
     order = np.argsort(-samples.sizes[owners] / held, kind="stable")
     return 1 + np.bincount(owners[order[: max(0, most - len(wanted))]], minlength=len(wanted))
@@ -43,7 +39,7 @@ def seed_prototypes(samples: Labelled, given: Labelled, allowed: Array) -> Label
         own, held = candidates.of_class(label), given.of_class(label).strings
         lengths, weights = own.strings.lengths, own.shares.astype(np.float32)
         distances = UNIT_COSTS.table(own.strings, own.strings)
-        distances = (distances + _LENGTH_BONUS * (lengths[:, None] - lengths)).astype(np.float32)
+        distances = (distances + LENGTH_BONUS * (lengths[:, None] - lengths)).astype(np.float32)
         to_held = UNIT_COSTS.table(own.strings, held).astype(np.float32)
         nearest = to_held.min(axis=1, initial=1 + distances.max())
         for _ in range(allowed[label] - len(held)):

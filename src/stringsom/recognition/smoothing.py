@@ -4,17 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from stringsom.hmm.estimation import normalised, smoothed
 from stringsom.hmm.pair import PairHMM
 from stringsom.recognition.samples import Labelled
+from stringsom.recognition.settings import FOLLOWING, SHARED_RATES, SHARED_SPREAD, SHARED_SYMBOLS
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
-
-# What the shared estimates count for, in samples.
-_SHARED_SYMBOLS = 16.0
-_SHARED_RATES = 8.0
-_SHARED_SPREAD = 30.0
-# How much of the shared estimate of a column's symbols follows what was seen there.
-_FOLLOWING = 0.8
 
 
 def shared_probabilities(model: PairHMM, references: Packed) -> Array:
@@ -24,24 +19,22 @@ def shared_probabilities(model: PairHMM, references: Packed) -> Array:
 
 
 def own_probabilities(prototypes: Labelled, counts: Array, model: PairHMM) -> Array:
-    """The profile of each prototype: its own counts of edits, drawn toward the shared costs."""
+    """The profile of each prototype: its own counts of edits, smoothed with the shared costs."""
     shared, rows = shared_probabilities(model, prototypes.strings), len(counts) // 2
-    paired, inserted, deleted = slice(0, rows), slice(rows, -1), slice(-1, None)
-    blended = counts + _SHARED_RATES * shared
-    rates = _normalised(
-        np.array([blended[kind].sum(axis=0) for kind in (paired, inserted, deleted)])
-    )
+    paired, inserted = slice(0, rows), slice(rows, -1)
+    rates = smoothed(_by_kind(counts), _by_kind(shared), SHARED_RATES, axis=0)
     # The shared costs of a small training set are no surer than its own counts.
-    strength = min(_SHARED_SYMBOLS, prototypes.class_weights.mean() / 2)
+    strength = min(SHARED_SYMBOLS, prototypes.class_weights.mean() / 2)
 
-    usual = _normalised(shared[paired])
+    usual = normalised(shared[paired], axis=0)
     confusions = _confusions(model, prototypes.strings)
-    similar = _normalised(np.einsum("os,sc->oc", confusions, counts[paired] + 1e-3 * usual))
-    prior = usual + _FOLLOWING * (similar - usual)
+    similar = normalised(np.einsum("os,sc->oc", confusions, counts[paired] + 1e-3 * usual), axis=0)
+    prior = usual + FOLLOWING * (similar - usual)
     return np.vstack(
         [
-            rates[0] * _normalised(counts[paired] + strength * prior),
-            rates[1] * _normalised(counts[inserted] + strength * _normalised(shared[inserted])),
+            rates[0] * smoothed(counts[paired], prior, strength, axis=0),
+            rates[1]
+            * smoothed(counts[inserted], normalised(shared[inserted], 0), strength, axis=0),
             rates[2],
         ]
     )
@@ -55,7 +48,7 @@ def length_model(samples: Labelled, prototypes: Labelled) -> Array:
     squares = both.class_sums(both.weights * (logs - means[both.labels]) ** 2)
     freedom = np.maximum(both.class_weights - 1, 0)
     pooled = (squares.sum() + 0.25) / (freedom.sum() + 1)
-    variances = (squares + _SHARED_SPREAD * pooled) / (freedom + _SHARED_SPREAD)
+    variances = (squares + SHARED_SPREAD * pooled) / (freedom + SHARED_SPREAD)
     return np.array([means, np.sqrt(variances + 1e-4)])
 
 
@@ -63,9 +56,9 @@ def _confusions(model: PairHMM, like: Packed) -> Array:
     """P(observed symbol | symbol): one that was seen in a column makes its likes likely too."""
     count = len(like.alphabet)
     each = Packed(np.arange(count, dtype=np.int32), np.array([0, count]), like.alphabet)
-    return _normalised(shared_probabilities(model, each)[: count + 1])
+    return normalised(shared_probabilities(model, each)[: count + 1], axis=0)
 
 
-def _normalised(columns: Array) -> Array:
-    shares: Array = columns / np.maximum(columns.sum(axis=0), 1e-30)
-    return shares
+def _by_kind(weights: Array) -> Array:
+    """A profile's summed weights of pairings, of insertions and of deletion."""
+    return np.add.reduceat(weights, [0, len(weights) // 2, len(weights) - 1])

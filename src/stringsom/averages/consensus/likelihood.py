@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.pileup import PROPOSALS, Cluster, pile_up, read_of
+from stringsom.averages.consensus.pileup import Cluster, pile_up, read_of
+from stringsom.averages.consensus.settings import OUTLIER, PROPOSALS
 from stringsom.hmm.banded import (
     Band,
     add_steps,
@@ -19,8 +20,6 @@ from stringsom.hmm.channel import DELETE, INSERT, PAIR, Parameters
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 
-# The prior probability that a read has nothing to do with its cluster. It bounds what one can do.
-_OUTLIER = 1e-3
 _LEAST_RATIO = 1e-100
 # The edits of a position: deleting or doubling its symbol, and each proposal for it or before it.
 _DELETING, _DOUBLING, _REPLACING, _INSERTING = 0, 1, 2, 2 + PROPOSALS
@@ -83,10 +82,10 @@ def _fill(
     """A read's log probability, and its posterior of being a copy. Unless 0, fill `band`."""
     lay_out(parameters, read, path, band)
     as_copy = fill_forward(parameters, candidate, band)
-    as_outlier = np.log(_OUTLIER / (len(read) + 10)) - parameters.null_cost * len(read)
+    as_outlier = np.log(OUTLIER / (len(read) + 10)) - parameters.null_cost * len(read)
     log_probability = np.logaddexp(as_copy, as_outlier)
     membership = np.exp(as_copy - log_probability)
-    if membership < _OUTLIER:
+    if membership < OUTLIER:
         return log_probability, 0.0
     fill_backward(parameters, candidate, band)
     return log_probability, membership

@@ -8,6 +8,7 @@ from stringsom.averages.consensus.clusters import Clusters
 from stringsom.averages.consensus.likelihood import count_steps
 from stringsom.averages.consensus.pileup import Cluster, central_read
 from stringsom.averages.consensus.polish import ANY_LENGTH, polish
+from stringsom.averages.consensus.settings import DETOURS, FEWEST_READS_TO_LEARN, SYMBOLS_TO_LEARN
 from stringsom.averages.lists import MAX_MUTATIONS, Lists, improve
 from stringsom.errors import InputError
 from stringsom.hmm.channel import Channel, Parameters
@@ -17,11 +18,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, stream_chunks, thread_count
 from stringsom.symbols.packed import Packed
 
-# With fewer reads, a consensus is mostly one of them, and so hides that one's errors.
-_FEWEST_READS_TO_LEARN = 3
-_SYMBOLS_TO_LEARN = 150_000
 _LONGEST_MEDIAN = 400  # A median's time is quadratic in the length, and polishing's about linear.
-_DETOURS = 2
 _MOST_FORCED = 64  # More symbols than this are not made up or dropped for the sake of a length.
 
 
@@ -67,7 +64,7 @@ def learn_edit_model(
     """
     telling = _telling(Clusters.checked(clusters, length, weights))
     if not telling:
-        raise InputError(f"learning needs a cluster of at least {_FEWEST_READS_TO_LEARN} strings")
+        raise InputError(f"learning needs a cluster of at least {FEWEST_READS_TO_LEARN} strings")
     originals = _originals(telling, thread_count(n_jobs))
     owners = np.repeat(np.arange(len(telling)), telling.sizes)
     return EditModel.from_pairs(telling.reads, originals[owners], telling.weights)
@@ -76,7 +73,7 @@ def learn_edit_model(
 def _learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
     """Expectation-maximisation on an even sample: from first guesses, then from better ones."""
     telling = _telling(clusters)
-    stride = max(1, round(len(telling.reads.codes) / _SYMBOLS_TO_LEARN))
+    stride = max(1, round(len(telling.reads.codes) / SYMBOLS_TO_LEARN))
     sample = telling[np.arange(0, len(telling), stride)]
     channel, chunks = Channel.for_reads(sample.reads), sample.chunks()
 
@@ -91,7 +88,7 @@ def _learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
 
 def _telling(clusters: Clusters) -> Clusters:
     """The clusters that tell something about the errors."""
-    has_enough = clusters.sizes >= _FEWEST_READS_TO_LEARN
+    has_enough = clusters.sizes >= FEWEST_READS_TO_LEARN
     return clusters[np.flatnonzero(has_enough & (clusters.symbol_counts > 0))]
 
 
@@ -104,7 +101,7 @@ def _originals(clusters: Clusters, n_jobs: int) -> Packed:
 
 
 def _solve(parameters: Parameters, clusters: Clusters) -> Packed:
-    return _polished(parameters, _DETOURS, _first_guesses(clusters)).originals
+    return _polished(parameters, DETOURS, _first_guesses(clusters)).originals
 
 
 def _first_guesses(clusters: Clusters) -> _Guesses:

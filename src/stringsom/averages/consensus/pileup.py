@@ -4,15 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.diagonals import bounded_distance, new_triangle, slot
+from stringsom.averages.consensus.settings import CONTENDERS, LEAST_SUPPORT, PROPOSALS
+from stringsom.metrics.diagonals import near_distance, trace_path
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
-
-PROPOSALS = 6
-
-_LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth scoring.
-_FIRST_LIMIT = 24
-_CONTENDERS = 5
 
 
 class Cluster(NamedTuple):
@@ -32,10 +27,10 @@ def read_of(cluster: Cluster, row: int) -> Array:
 @kernel
 def central_read(cluster: Cluster) -> int:
     """The set median of the first few reads: a start that is unlikely to be an outlier."""
-    costs = np.zeros(min(len(cluster.weights), _CONTENDERS))
+    costs = np.zeros(min(len(cluster.weights), CONTENDERS))
     for first in range(len(costs)):
         for second in range(first):
-            edits, _ = _align(read_of(cluster, first), read_of(cluster, second))
+            edits, _ = near_distance(read_of(cluster, first), read_of(cluster, second))
             costs[first] += edits * cluster.weights[second]
             costs[second] += edits * cluster.weights[first]
     return int(costs.argmin())
@@ -55,52 +50,26 @@ def pile_up(cluster: Cluster, candidate: Array) -> tuple[Array, Array]:
     proposals.fill(-1)
     for row, weight in enumerate(cluster.weights):
         read = read_of(cluster, row)
-        _trace(read, candidate, _align(read, candidate), paths[row], (weight, proposals, support))
+        trace_path(read, candidate, paths[row])
+        _vote(read, candidate, paths[row], (weight, proposals, support))
     for position in range(size + 1):
         for place in range(PROPOSALS):
             # An empty candidate keeps them all, as it has no symbol of its own to grow by.
-            if size and support[position, place] < _LEAST_SUPPORT * len(cluster.weights):
+            if size and support[position, place] < LEAST_SUPPORT * len(cluster.weights):
                 proposals[position, place] = -1
     return paths, proposals
 
 
-@kernel
-def _align(read: Array, candidate: Array) -> tuple[int, Array]:
-    """The distance and the triangle of `bounded_distance`, which grows only as far as needed."""
-    longer = max(len(read), len(candidate))
-    limit = _FIRST_LIMIT + abs(len(read) - len(candidate)) + longer // 16
-    while True:
-        reach = new_triangle(min(limit, longer))
-        edits = bounded_distance(read, candidate, min(limit, longer), False, reach)
-        if edits <= limit:
-            return edits, reach
-        limit *= 2
-
-
 @leaf
-def _trace(
-    read: Array,
-    candidate: Array,
-    aligned: tuple[int, Array],
-    path: Array,
-    ballot: tuple[float, Array, Array],
-) -> None:
-    (edits, reach), i, j = aligned, len(candidate), len(read)
-    path[i] = path[i + 1] = j
-    while i or j:
-        if i and j and candidate[i - 1] == read[j - 1]:
-            i, j = i - 1, j - 1
-        else:
-            edits -= 1
-            if i and j and reach[slot(edits, j - i)] >= i - 1:
-                i, j = i - 1, j - 1
-                _propose(read[j], i, ballot)
-            elif j and reach[slot(edits, j - i - 1)] >= i:
-                j -= 1
-                _propose(read[j], i, ballot)
-            else:
-                i -= 1
-        path[i] = j
+def _vote(read: Array, candidate: Array, path: Array, ballot: tuple[float, Array, Array]) -> None:
+    """Propose each symbol of the read that the alignment does not match."""
+    for i in range(len(candidate), -1, -1):
+        j = path[i + 1]
+        if i < len(candidate) and j > path[i] and read[j - 1] == candidate[i]:
+            j -= 1
+        while j > path[i]:
+            j -= 1
+            _propose(read[j], i, ballot)
 
 
 @leaf

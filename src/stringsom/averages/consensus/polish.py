@@ -4,18 +4,18 @@ import numpy as np
 
 from stringsom.averages.consensus.likelihood import Scored, score_mutations
 from stringsom.averages.consensus.pileup import Cluster
-from stringsom.hmm.channel import DELETE, INSERT, PAIR, Parameters
+from stringsom.averages.consensus.settings import DEAREST_DETOUR, SPACINGS
+from stringsom.hmm.channel import DELETE, INSERT, Parameters
+from stringsom.metrics.mutations import mutated
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.distinct import same_codes
 
 ANY_LENGTH = -1
 
 _NO_EDIT = -1
-_SPACINGS = (3, 12)  # The gains of edits this far apart nearly add up.
 _MOST_DRIFT = 8
 _LEAST_GAIN = 1e-3
-_DEAREST_DETOUR = 6.0
 
 
 @kernel
@@ -32,12 +32,12 @@ def polish(
     while detours:
         place = best.gains.argmax()
         i, kind = place // 3, place % 3
-        if best.gains[i, kind] < -_DEAREST_DETOUR:
+        if best.gains[i, kind] < -DEAREST_DETOUR:
             break
         best.gains[i, kind] = -np.inf
-        kinds = _no_edits(len(best.gains))
+        kinds = np.full(len(best.gains), _NO_EDIT)
         kinds[i] = kind
-        trial = _edited(best, kinds)
+        trial = _edited(parameters, best, kinds)
         if not same_codes(trial, last_trial):  # All the places in a run give the same string.
             last_trial, detours = trial, detours - 1
             other = _climb(parameters, cluster, trial, length, best.codes)
@@ -52,10 +52,10 @@ def _climb(
 ) -> Scored:
     """Reach `length`, and go on while the score rises. Stop short of a `known` string, if any."""
     current, attempt = score_mutations(parameters, cluster, start), 0
-    while attempt < len(_SPACINGS):
+    while attempt < len(SPACINGS):
         lacking = 0 if length == ANY_LENGTH else length - len(current.codes)
-        kinds = _choose(current.gains, _SPACINGS[attempt], lacking, length != ANY_LENGTH)
-        codes = _edited(current, kinds)
+        kinds = _choose(current.gains, SPACINGS[attempt], lacking, length != ANY_LENGTH)
+        codes = _edited(parameters, current, kinds)
         if same_codes(codes, current.codes) or (len(known) and same_codes(codes, known)):
             break
         trial = score_mutations(parameters, cluster, codes)
@@ -74,9 +74,8 @@ def _choose(gains: Array, spacing: int, lacking: int, minds_length: bool) -> Arr
     """
     size, drift = len(gains), min(abs(lacking) + 2, _MOST_DRIFT) if minds_length else 0
     # totals[i, g] is the most that edits before position i gain while adding g - drift symbols.
-    totals = np.empty((size + 1, 2 * drift + 1))
+    totals = np.full((size + 1, 2 * drift + 1), -np.inf)
     last_kinds = np.empty((size + 1, 2 * drift + 1), np.int64)
-    totals.fill(-np.inf)
     totals[0, drift] = 0
     for i in range(size):
         for grown in range(2 * drift + 1):
@@ -90,7 +89,7 @@ def _choose(gains: Array, spacing: int, lacking: int, minds_length: bool) -> Arr
     grown = drift + max(-drift, min(lacking, drift))
     while totals[size, grown] == -np.inf:
         grown -= 1 if lacking > 0 else -1
-    kinds, i = _no_edits(size), size
+    kinds, i = np.full(size, _NO_EDIT), size
     while i > 0:
         kind = kinds[i - 1] = last_kinds[i, grown]
         grown -= _growth(kind) * minds_length
@@ -103,21 +102,11 @@ def _growth(kind: int) -> int:
     return 1 if kind == INSERT else -1 if kind == DELETE else 0
 
 
-@inline
-def _no_edits(positions: int) -> Array:
-    kinds = np.empty(positions, np.int64)
-    kinds.fill(_NO_EDIT)
-    return kinds
-
-
 @kernel
-def _edited(scored: Scored, kinds: Array) -> Array:
-    codes, size = np.empty(2 * len(kinds), np.int32), 0
+def _edited(parameters: Parameters, scored: Scored, kinds: Array) -> Array:
+    """Kinds of step are in the order of the columns of a table of mutations."""
+    symbol_count, columns = len(parameters.classes) - 1, kinds.copy()
     for i, kind in enumerate(kinds):
-        if kind in (PAIR, INSERT):
-            codes[size] = scored.symbols[i, kind]
-            size += 1
-        if kind in (_NO_EDIT, INSERT) and i < len(scored.codes):
-            codes[size] = scored.codes[i]
-            size += 1
-    return codes[:size]
+        if kind != _NO_EDIT:
+            columns[i] = kind * symbol_count + (scored.symbols[i, kind] if kind != DELETE else 0)
+    return mutated(scored.codes, columns, symbol_count)

@@ -1,0 +1,48 @@
+"""The tuned constants of the default recognizer.
+
+They were chosen on splits of four of the five speech folds and of one chromosome file
+(see `benchmarks/recognition_accuracy.py`).
+"""
+
+import numpy as np
+
+# Seeding.
+MOST_A_CLASS = 32
+PROTOTYPES_A_CUBE_ROOT = 1.2
+# A symbol that a sample lacks costs less than one that its prototype lacks, which would have to be
+# guessed. At equal costs, fragments of words would win.
+LENGTH_BONUS = 0.15
+
+# Expectation-maximisation of each class's mixture.
+MIXTURE_ROUNDS = 3
+# Below 1, a sample is shared among more prototypes than its likelihoods alone would say.
+SHARING = 0.6
+# What a prototype's present spelling counts for, in samples.
+INERTIA = 0.5
+FEWEST_SAMPLES = 4.0
+
+# Smoothing. What the estimates of all prototypes together count for, in samples:
+SHARED_SYMBOLS, SHARED_RATES, SHARED_SPREAD = 16.0, 8.0, 30.0
+# How much of the shared estimate of a column's symbols follows what was seen there.
+FOLLOWING = 0.8
+
+# Scoring.
+# A class's prototypes vote with their likelihoods raised to this power. Well below 1, they act as
+# a committee rather than leaving the decision to the best, which errs less.
+POOLING = 0.25
+
+# Discriminative training.
+LARGEST_STEP = 0.3  # In the log of a weight.
+FIRST_SQUARE = 0.5
+# A sample goes on teaching until its class leads by about this much, in log odds. A rare class
+# needs more, or the many samples of the others would crowd it out.
+MARGIN, MARGIN_FOR_RARITY = 2.5, 0.6
+SLIGHTEST_PULL = 5e-3
+# With up to so many symbols a class, these shares of strings are cut short and of symbols swapped.
+SCARCE, CUT_STRINGS, SWAPPED_SYMBOLS = 50, 0.3, 0.15
+
+# Early stopping and calibration.
+MOST_ROUNDS, PATIENCE = 6, 2
+# So few samples cannot tell when to stop, and their rounds are short.
+FEWEST_TO_STOP_BY, ROUNDS_FOR_FEW = 200, 16
+DOUBT_OF_SCALES = np.array([0.5, 0.3])
