@@ -86,7 +86,7 @@ def test_a_model_says_when_its_morfeusz_is_not_there(treebank, tmp_path, monkeyp
     model.save(tmp_path / "m.som")
     texts = ["stary mężczyzna śpi"]
     assert np.array_equal(ss.load(tmp_path / "m.som").score(texts), model.score(texts))
-    vars(model.rescorer_.lexicon.morfeusz)["edition"] = "pl.sgjp-1999"
+    vars(model.decoder_.scorer.lexicon.morfeusz)["edition"] = "pl.sgjp-1999"
     model.save(tmp_path / "old.som")
     with pytest.raises(ss.MissingExtraError, match="sgjp-1999"):
         ss.load(tmp_path / "old.som")

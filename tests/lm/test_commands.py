@@ -10,6 +10,7 @@ import pytest
 import stringsom as ss
 from stringsom.cli import main
 from stringsom.cli.commands import lm
+from stringsom.cli.commands.lm.training import Design
 from stringsom.cli.options import parse_shape
 from stringsom.formats.hypotheses.nbest import format_list
 from stringsom.lm.architectures import ARCHITECTURES
@@ -121,9 +122,9 @@ def test_a_scheduler_does_the_rescoring(run):
 
 def test_the_commands_offer_the_librarys_choices_and_defaults():
     # The commands repeat them, so that --help need not load the library.
-    choices = get_type_hints(lm.Design)
+    choices = get_type_hints(Design)
     assert get_args(choices["architecture"]) == tuple(ARCHITECTURES)
     assert get_args(get_args(choices["reading"])[0]) == READINGS
     ours, theirs = (signature(f).parameters for f in (lm.rescore, ss.lm.LanguageModel.rescore))
     assert all(ours[name].default == theirs[name].default for name in ("beam", "nbest"))
-    assert parse_shape(lm.Design.shape) == ss.lm.LanguageModel.shape
+    assert parse_shape(Design.shape) == ss.lm.LanguageModel.shape

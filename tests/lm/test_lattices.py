@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from stringsom import InputError, LimitError
 from stringsom.decoding import beam_search
-from stringsom.decoding.lattice import NO_WORD, Links
+from stringsom.decoding.graph import NO_WORD
+from stringsom.decoding.lattice import Links
 from stringsom.formats.hypotheses.reading import read_hypotheses
 from stringsom.formats.hypotheses.slf import format_slf
 from stringsom.lm import Lattice

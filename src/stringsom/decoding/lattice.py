@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from stringsom.decoding.graph import NO_WORD, Graph
 from stringsom.decoding.nbest import MAX_SCORE, NBest
 from stringsom.decoding.words import MAX_SENTENCE_WORDS
 from stringsom.errors import InputError, check_count, check_limit
@@ -18,7 +19,6 @@ from stringsom.symbols.packed import offsets_of
 
 MAX_LINKS = 20_000_000
 MAX_HYPOTHESES = 100_000
-NO_WORD = -1
 
 
 class Links(NamedTuple):
@@ -39,6 +39,11 @@ class Links(NamedTuple):
     def scores(self) -> Array:
         """The whole score of each link."""
         return np.asarray(self.acoustic + self.language + self.rescoring)
+
+    @property
+    def graph(self) -> Graph:
+        """The links with their whole scores."""
+        return Graph(self.sources, self.targets, self.labels, self.scores)
 
     def take(self, which: Array) -> "Links":
         """Some of the links, by their positions or by a mask."""
@@ -104,16 +109,18 @@ class Lattice:
         return NBest(self.id, texts, scores, self.reference)
 
     def _sentences(self) -> Iterator[tuple[str, float]]:
-        """A* that knows the best way on from each node, and visits it once with the same words."""
+        """A* with exact estimates, which visits a node only once with the same words."""
         links, end = self.links, len(self.depths) - 1
-        losses = _losses(links.sources, links.targets, links.scores, end)
+        onwards = (graph := links.graph).backward(np.array([end]), viterbi=True)
+        # How much worse the best path through each link is than the best one from its source.
+        losses = onwards[links.sources] - (graph.scores + onwards[links.targets])
         outgoing, starts = _outgoing(links, end + 1)
 
         @cache
-        def ways_on(node: int) -> list[tuple[float, int, int, float]]:
-            ways = outgoing[starts[node] : starts[node + 1]]
-            own = links.acoustic[ways] + links.language[ways]
-            columns = losses[ways], links.labels[ways], links.targets[ways], own
+        def links_from(node: int) -> list[tuple[float, int, int, float]]:
+            choices = outgoing[starts[node] : starts[node + 1]]
+            own = links.acoustic[choices] + links.language[choices]
+            columns = losses[choices], links.labels[choices], links.targets[choices], own
             return sorted(zip(*(column.tolist() for column in columns), strict=True))
 
         prefixes = _Prefixes()
@@ -124,11 +131,11 @@ class Lattice:
         while pending:
             loss, _, node, rank, prefix, score = heapq.heappop(pending)
             while node != end:
-                ways = ways_on(node)
-                if rank + 1 < len(ways):
-                    worse = loss + (ways[rank + 1][0] - ways[rank][0])
+                choices = links_from(node)
+                if rank + 1 < len(choices):
+                    worse = loss + (choices[rank + 1][0] - choices[rank][0])
                     heapq.heappush(pending, (worse, next(arrivals), node, rank + 1, prefix, score))
-                _, label, node, gain = ways[rank]
+                _, label, node, gain = choices[rank]
                 prefix, score, rank = prefixes.extend(prefix, label), score + gain, 0
                 if (node, prefix) in visited:
                     break
@@ -197,15 +204,3 @@ def _depths(targets: Array, starts: Array, start: int, end: int) -> tuple[Array,
         if not leads_on:
             depths[node] = -1
     return depths, nodes - ordered
-
-
-@kernel
-def _losses(sources: Array, targets: Array, scores: Array, end: int) -> Array:
-    """How much worse the best way on through each link is than the best one from its source."""
-    onwards, losses = np.full(end + 1, -np.inf), np.empty(len(scores))
-    onwards[end] = 0
-    for link in range(len(scores) - 1, -1, -1):
-        onwards[sources[link]] = max(onwards[sources[link]], scores[link] + onwards[targets[link]])
-    for link in range(len(scores)):
-        losses[link] = onwards[sources[link]] - (scores[link] + onwards[targets[link]])
-    return losses

@@ -7,7 +7,7 @@ import numpy as np
 
 from stringsom.decoding.lattice import Lattice, Links
 from stringsom.decoding.nbest import NBest
-from stringsom.decoding.words import BOUNDARIES, tokenize
+from stringsom.decoding.words import BOUNDARIES, tokenize, words_of
 from stringsom.errors import InputError, check_count
 from stringsom.runtime.arrays import Array
 from stringsom.search.index import Index
@@ -41,10 +41,10 @@ def simulate(
     check_count(nbest, "the length of a list")
     said = tokenize(as_list(sentences, "sentences"))
     known = said if lexicon is None else tokenize(as_list(lexicon, "the lexicon"))
-    entries = sorted(known.alphabet.symbols[len(BOUNDARIES) :])
+    entries = sorted(words_of(known))
     if not entries:
         raise InputError("the lexicon has no words")
-    spoken = pack(list(said.alphabet.symbols[len(BOUNDARIES) :]), pack(entries).alphabet)
+    spoken = pack(list(words_of(said)), pack(entries).alphabet)
     heard = _garbled(
         spoken[said.codes - len(BOUNDARIES)], error_rate, random_generator(random_state)
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from stringsom.decoding.words import END, START
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import EMPTY, extend, probe, slot_of
+from stringsom.runtime.hashing import hash_rows, number_hashes, slot_of
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.packed import Packed
 
@@ -36,8 +36,8 @@ def windows_of(sentences: Packed, width: int) -> Windows:
 
 
 def number_rows(rows: Array) -> tuple[Array, Array]:
-    """The distinct rows of an int32 matrix, as they come, and the place among them of each row."""
-    firsts, places = _number_rows(np.ascontiguousarray(rows))
+    """The distinct rows of int32 codes, as they come, and the place among them of each row."""
+    firsts, places = number_hashes(hash_rows(np.ascontiguousarray(rows)))
     return rows[firsts], places
 
 
@@ -75,24 +75,6 @@ def _cut(codes: Array, offsets: Array, width: int) -> tuple[Array, Array]:
                 count += 1
             places[position + sentence] = recent_rows[slot]
     return rows[:count], places
-
-
-@kernel
-def _number_rows(rows: Array) -> tuple[Array, Array]:
-    table = np.zeros((2 * len(rows) + 1, 2), np.uint64)
-    firsts, places = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
-    count = 0
-    for row in range(len(rows)):
-        state = EMPTY
-        for column in range(rows.shape[1]):
-            state = extend(state, rows[row, column])
-        slot = probe(table, state)
-        if not table[slot, 1]:
-            firsts[count] = row
-            count += 1
-            table[slot, 0], table[slot, 1] = state, count
-        places[row] = np.int64(table[slot, 1]) - 1
-    return firsts[:count], places
 
 
 @kernel

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from stringsom.lm.component import Component
 from stringsom.lm.grammar.cky import ChartScorer
 from stringsom.lm.grammar.class_maps import MapSettings
 from stringsom.lm.grammar.class_scorers import PairScorer, TrigramScorer, WindowScorer
 from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.sentences import Sentence
 from stringsom.lm.ngram.scorers import FamiliarityScorer, PieceScorer
-from stringsom.lm.scorer import Scorer
 from stringsom.symbols.packed import Packed
 
+# These and the weights of each architecture suit the Polish lists of benchmarks/lm_accuracy.py.
 WORD_WEIGHTS = {"words": 0.28, "length": 1.5, "unknown": -0.4, "one-letter": 0.0}
 
 _CASE_AND_NUMBER = (0, 1)
@@ -20,7 +21,7 @@ _LONGEST_SIDE_FOR_FEW_CLASSES = 16
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """What scorers learn from: all the words, the classes, and the sentences with usable trees."""
 
     text: Packed
@@ -32,51 +33,51 @@ class Material:
 class Architecture(NamedTuple):
     """How to train the scorers beside the word n-gram, and the usual reading and weights."""
 
-    train: Callable[[Material], Iterator[Scorer]] | None
+    train: Callable[[TrainingData], Iterator[Component]] | None
     reading: str
     weights: dict[str, float]
 
 
-def _simple(material: Material) -> Iterator[Scorer]:
-    yield PairScorer.train(material.corpus, material.settings)
+def _simple(data: TrainingData) -> Iterator[Component]:
+    yield PairScorer.train(data.corpus, data.settings)
 
 
-def _window(material: Material) -> Iterator[Scorer]:
-    yield PairScorer.train(material.corpus, material.settings)
-    if material.settings.reading == "counts":
-        yield TrigramScorer.train("window", material.corpus, material.settings)
+def _window(data: TrainingData) -> Iterator[Component]:
+    yield PairScorer.train(data.corpus, data.settings)
+    if data.settings.reading == "counts":
+        yield TrigramScorer.train("window", data.corpus, data.settings)
     else:
-        yield WindowScorer.train(material.corpus, material.settings)
+        yield WindowScorer.train(data.corpus, data.settings)
 
 
-def _distance(material: Material) -> Iterator[Scorer]:
+def _distance(data: TrainingData) -> Iterator[Component]:
     for gap in 1, 2, 3:
-        yield PairScorer.train(material.corpus, material.settings, gap)
+        yield PairScorer.train(data.corpus, data.settings, gap)
 
 
-def _order_free(material: Material) -> Iterator[Scorer]:
-    yield PairScorer.train_order_free(material.corpus, material.settings)
+def _order_free(data: TrainingData) -> Iterator[Component]:
+    yield PairScorer.train_order_free(data.corpus, data.settings)
 
 
-def _triples(material: Material) -> Iterator[Scorer]:
-    yield TrigramScorer.train("triples", material.corpus, material.settings)
+def _triples(data: TrainingData) -> Iterator[Component]:
+    yield TrigramScorer.train("triples", data.corpus, data.settings)
 
 
-def _cky(material: Material) -> Iterator[Scorer]:
-    yield ChartScorer.train(material.corpus, material.settings, material.trees)
+def _cky(data: TrainingData) -> Iterator[Component]:
+    yield ChartScorer.train(data.corpus, data.settings, data.trees)
 
 
-def _default(material: Material) -> Iterator[Scorer]:
-    corpus, settings = material.corpus, material.settings
-    yield from _triples(material)
+def _default(data: TrainingData) -> Iterator[Component]:
+    corpus, settings = data.corpus, data.settings
+    yield from _triples(data)
     if len(corpus.classes.features) > len(_CASE_AND_NUMBER):
         smaller = settings.capped(_LONGEST_SIDE_FOR_FEW_CLASSES)
         yield TrigramScorer.train("coarse-triples", corpus, smaller, _CASE_AND_NUMBER)
     yield PairScorer.train(corpus, settings, gap=3)
-    yield from _cky(material)
-    yield PieceScorer.train("stems", material.text)
-    yield PieceScorer.train("endings", material.text)
-    yield FamiliarityScorer.train(material.text)
+    yield from _cky(data)
+    yield PieceScorer.train("stems", data.text)
+    yield PieceScorer.train("endings", data.text)
+    yield FamiliarityScorer.train(data.text)
 
 
 ARCHITECTURES = {

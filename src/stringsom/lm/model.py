@@ -1,18 +1,21 @@
 """The language model that users train, tune and rescore with."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self, TypeVar
 
 import numpy as np
 
 from stringsom.decoding.beam_search import BEAM
 from stringsom.decoding.lattice import Lattice
 from stringsom.decoding.nbest import NBest, Rescored
-from stringsom.decoding.word_errors import Evaluation, reference_of, word_errors
+from stringsom.decoding.word_errors import Evaluation
 from stringsom.decoding.words import tokenize
 from stringsom.errors import InputError, InputTypeError, check_choice, check_limit
-from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, Material
+from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, TrainingData
+from stringsom.lm.component import Component, LocalComponent
+from stringsom.lm.ensemble import Ensemble, EnsembleDecoder
 from stringsom.lm.grammar.cky import ChartScorer, Tree
 from stringsom.lm.grammar.class_maps import READINGS, MapSettings
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
@@ -22,8 +25,6 @@ from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.sentences import Sentence, Word, text_of
 from stringsom.lm.ngram.model import NGram
 from stringsom.lm.ngram.scorers import WordScorer
-from stringsom.lm.rescorer import Rescorer
-from stringsom.lm.scorer import LocalScorer, Scorer
 from stringsom.maps.estimator import StringEstimator
 from stringsom.maps.grid import Grid
 from stringsom.runtime.arrays import Array
@@ -31,14 +32,15 @@ from stringsom.runtime.chunks import map_chunks, slices, stream_chunks
 from stringsom.runtime.progress import track
 from stringsom.storage.model_file import State, checked_type
 from stringsom.symbols.columns import Seed, as_list, random_generator
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packed import Packed
+
+T = TypeVar("T")
 
 MAX_MAP_UNITS = 10_000
-SENTENCES_FROM_A_LATTICE = 50
+SENTENCES_FROM_A_LATTICE, _SENTENCES_TO_TUNE_ON = 50, 200
 
 _HYPOTHESES_A_CHUNK = 1 << 16
 _COST_OF_A_LIST, _COST_OF_A_LATTICE, _COST_OF_A_LINK = 5, 4000, 4  # In hypotheses.
-_USUAL_SHARPNESS = 1.0
 
 
 @dataclass(eq=False, repr=False)
@@ -92,7 +94,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         text, tagged = self._read(sentences)
         if not isinstance(ngram, NGram | None):
             raise InputTypeError(f"ngram must be an NGram, as read_arpa gives, not {ngram!r}")
-        scorers: list[Scorer] = [WordScorer(ngram or NGram.train(text, self.order))]
+        scorers: list[Component] = [WordScorer(ngram or NGram.train(text, self.order))]
         lexicon, self._word_maps = None, {}
         if architecture.train:
             if tagged and self.architecture != "word-map":
@@ -100,31 +102,19 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
             else:
                 (corpus, self._word_maps["words"]), tagged = induce_classes(text, settings), []
             trees = tagged if self.use_trees else []
-            scorers += architecture.train(Material(text, corpus, trees, settings))
+            scorers += architecture.train(TrainingData(text, corpus, trees, settings))
             lexicon = corpus.lexicon
-        local = [scorer for scorer in scorers if isinstance(scorer, LocalScorer)]
+        local = [scorer for scorer in scorers if isinstance(scorer, LocalComponent)]
         chart = next((scorer for scorer in scorers if isinstance(scorer, ChartScorer)), None)
-        rescorer = Rescorer(lexicon, local, chart, np.empty(0), _USUAL_SHARPNESS)
-        self.rescorer_ = replace(rescorer, weights=self._usual_weights(rescorer))
+        ensemble = Ensemble(lexicon, local, chart)
+        self.decoder_ = EnsembleDecoder(ensemble, self._usual_weights(ensemble))
         return self
 
     def tune(self, utterances: Iterable[NBest | Lattice]) -> Self:
         """Fit the weights for the fewest word errors on lists or lattices that have references."""
-        from stringsom.decoding.tuning import fit_weights
-
-        lists = [result.nbest for result in self.rescore(utterances, nbest=200)]
-        if not lists:
-            raise InputError("there are no lists to tune on")
-        texts, counts = [text for item in lists for text in item.texts], list(map(len, lists))
-        errors, _ = word_errors(list(map(reference_of, lists)), texts, counts)
-        heard = np.concatenate([item.scores for item in lists])
-        scores = np.column_stack([heard, *self.measure(texts).values()])
-        start = np.r_[1, self._usual_weights(self.rescorer_)]
-        weights = fit_weights(scores, errors, offsets_of(np.array(counts)), start)
-        sharpness = float(weights[0])
-        self.rescorer_ = replace(
-            self.rescorer_, weights=weights[1:] / sharpness, sharpness=sharpness
-        )
+        lists = [result.nbest for result in self.rescore(utterances, nbest=_SENTENCES_TO_TUNE_ON)]
+        scores = self._measure([text for item in lists for text in item.texts])
+        self.decoder_ = self._decoder.tuned(lists, scores, self._usual_weights(self._ensemble))
         return self
 
     def rescore(
@@ -147,21 +137,13 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         nbest: int = SENTENCES_FROM_A_LATTICE,
     ) -> Iterator[Rescored]:
         """Like `rescore`, but hold only a few thousand hypotheses at a time."""
-        shared = self._rescorer, beam, nbest
-        chunks = _chunks(utterances)
-        results = stream_chunks(
-            Rescorer.rescore, chunks, *shared, n_jobs=self.n_jobs, distribute=True
-        )
-        for chunk in track(results, "Rescoring"):
-            yield from chunk
+        return self._stream(_rescore, utterances, beam, nbest)
 
     def rescore_lattices(
         self, lattices: Iterable[NBest | Lattice], beam: float = BEAM
     ) -> Iterator[Lattice]:
         """Lattices of the same sentences whose links also carry the scores, except the chart's."""
-        chunks, shared = _chunks(lattices), (self._rescorer, beam)
-        for chunk in stream_chunks(_expand, chunks, *shared, n_jobs=self.n_jobs, distribute=True):
-            yield from chunk
+        return self._stream(_expand, lattices, beam)
 
     def evaluate(self, utterances: Iterable[NBest | Lattice], median: bool = False) -> Evaluation:
         """The word error rate before rescoring, after it and at best."""
@@ -177,25 +159,20 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
 
     def measure(self, texts: Iterable[str]) -> dict[str, Array]:
         """The scores before weighting. "words" is the n-gram's natural-log probability."""
-        texts = as_list(texts, "texts")
-        chunks = [texts[part] for part in slices(len(texts), _HYPOTHESES_A_CHUNK)] or [[]]
-        parts = map_chunks(
-            self._rescorer.measure, chunks, n_jobs=self.n_jobs, description="Scoring"
-        )
-        return dict(zip(self.weights_, np.vstack(parts).T, strict=True))
+        return dict(zip(self.weights_, self._measure(as_list(texts, "texts")).T, strict=True))
 
     def parse(self, text: str) -> Tree:
         """The best tree that the chart finds for a sentence."""
-        chart, lexicon = self._rescorer.chart, self._rescorer.lexicon
+        chart, lexicon = self._ensemble.chart, self._ensemble.lexicon
         if not chart or not lexicon:
             raise InputError(f"a {self.architecture!r} model has no chart; 'cky' and 'default' do")
-        sentence, vocabulary = self._rescorer.read([text])
-        heads, classes = chart.parse(sentence, vocabulary.analysis)
+        sentence = tokenize([text])
+        heads, classes = chart.parse(sentence, lexicon.analyse(sentence.alphabet.symbols))
         return Tree(sentence.string(0), list(map(lexicon.classes.name, classes)), heads.tolist())
 
     def describe(self) -> dict[str, str | int | float]:
         """The main facts about the model."""
-        lexicon = self._rescorer.lexicon
+        lexicon = self._ensemble.lexicon
         return {
             "architecture": self.architecture,
             "word n-gram": f"order {self.ngram_.order}, {len(self.ngram_.grams):,} n-grams",
@@ -209,26 +186,46 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
     @property
     def weights_(self) -> dict[str, float]:
         """The weight of each score, beside a weight of 1 for the recognizer's."""
-        return dict(zip(self._rescorer.names, self._rescorer.weights.tolist(), strict=True))
+        return dict(zip(self._ensemble.names, self._decoder.weights.tolist(), strict=True))
 
     @property
     def maps_(self) -> dict[str, GrammarMap]:
         """The maps by name, the main one first. Their `top_rules` are what they learned."""
-        maps = {
-            name: found for scorer in self._rescorer.scorers for name, found in scorer.maps.items()
-        }
-        return self._word_maps | maps
+        maps = (component.maps.items() for component in self._ensemble.components)
+        return self._word_maps | dict(chain.from_iterable(maps))
 
     @property
     def ngram_(self) -> NGram:
         """The word n-gram, which `write_arpa` can write."""
-        ngram: NGram = checked_type(self._rescorer.local[0], WordScorer).ngram
+        ngram: NGram = checked_type(self._ensemble.local[0], WordScorer).ngram
         return ngram
 
     @property
-    def _rescorer(self) -> Rescorer:
+    def _decoder(self) -> EnsembleDecoder:
         self._check_fitted()
-        return self.rescorer_
+        return self.decoder_
+
+    @property
+    def _ensemble(self) -> Ensemble:
+        return self._decoder.scorer
+
+    def _measure(self, texts: list[str]) -> Array:
+        chunks = [texts[part] for part in slices(len(texts), _HYPOTHESES_A_CHUNK)] or [[]]
+        parts = map_chunks(
+            lambda chunk: self._decoder.measure(tokenize(chunk)),
+            chunks,
+            n_jobs=self.n_jobs,
+            description="Scoring",
+        )
+        return np.vstack(parts)
+
+    def _stream(
+        self, work: Callable[..., list[T]], utterances: Iterable[NBest | Lattice], *options: float
+    ) -> Iterator[T]:
+        chunks, shared = _chunks(utterances), (self._decoder, *options)
+        results = stream_chunks(work, chunks, *shared, n_jobs=self.n_jobs, distribute=True)
+        for chunk in track(results, "Rescoring"):
+            yield from chunk
 
     def _settings(self) -> MapSettings:
         check_choice(self.architecture, tuple(ARCHITECTURES), "the architecture")
@@ -256,18 +253,19 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
             raise InputError("Morfeusz and positional tags need a treebank with XPOS tags")
         return text[np.flatnonzero(text.lengths)], tagged
 
-    def _usual_weights(self, rescorer: Rescorer) -> Array:
+    def _usual_weights(self, ensemble: Ensemble) -> Array:
         usual = WORD_WEIGHTS | ARCHITECTURES[self.architecture].weights
-        return np.array([usual.get(name, 0.0) for name in rescorer.names])
+        return np.array([usual.get(name, 0.0) for name in ensemble.names])
 
     def _state(self) -> State:
-        return {"params": self._params_state(), "rescorer": self.rescorer_, "maps": self._word_maps}
+        return {"params": self._params_state(), "rescorer": self.decoder_, "maps": self._word_maps}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         model = cls(**state["params"])
         model._settings()
-        model.rescorer_, model._word_maps = checked_type(state["rescorer"], Rescorer), state["maps"]
+        model.decoder_ = checked_type(state["rescorer"], EnsembleDecoder)
+        model._word_maps = state["maps"]
         checked_maps(model.maps_)
         checked_type(model.ngram_, NGram)
         return model
@@ -295,11 +293,18 @@ class CKYSOM(LanguageModel, saved_as="lm.CKYSOM"):
     architecture: str = "cky"
 
 
-def _expand(rescorer: Rescorer, beam: float, chunk: list[NBest | Lattice]) -> list[Lattice]:
+def _rescore(
+    decoder: EnsembleDecoder, beam: float, count: int, chunk: list[NBest | Lattice]
+) -> list[Rescored]:
+    lists = [u if isinstance(u, NBest) else decoder.candidates(u, beam, count) for u in chunk]
+    return decoder.rescore(lists)
+
+
+def _expand(decoder: EnsembleDecoder, beam: float, chunk: list[NBest | Lattice]) -> list[Lattice]:
     lattices = [lattice for lattice in chunk if isinstance(lattice, Lattice)]
     if len(lattices) < len(chunk):
         raise InputError("only a lattice can be rescored into a lattice, not an n-best list")
-    return [rescorer.expand(lattice, beam) for lattice in lattices]
+    return [decoder.expand(lattice, beam) for lattice in lattices]
 
 
 def _chunks(utterances: Iterable[NBest | Lattice]) -> Iterator[list[NBest | Lattice]]:

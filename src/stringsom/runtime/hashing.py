@@ -57,6 +57,18 @@ def hash_texts(units: Array, roles: Array) -> Array:
     return hashes
 
 
+@kernel
+def hash_rows(rows: Array) -> Array:
+    """The `hash_span` of each row of a matrix, without its padding: the values below 0."""
+    hashes = np.empty(len(rows), np.uint64)
+    for row in range(len(rows)):
+        state = EMPTY
+        for column in range(rows.shape[1]):
+            state = extend(state, rows[row, column]) if rows[row, column] >= 0 else state
+        hashes[row] = state
+    return hashes
+
+
 @inline
 def end_of_text(units: Array, start: int) -> int:
     """The position of the next SEPARATOR."""
@@ -66,33 +78,59 @@ def end_of_text(units: Array, start: int) -> int:
     return stop
 
 
+@inline
+def new_table(most: int) -> Array:
+    """An empty table with room for so many hashes."""
+    return np.zeros((2 * most + 1, 2), np.uint64)
+
+
 @kernel
 def build_table(hashes: Array) -> Array:
     """A table in which `look_up` finds the position of each of `hashes`."""
-    table = np.zeros((2 * len(hashes) + 1, 2), np.uint64)
+    table = new_table(len(hashes))
     for position in range(len(hashes)):
-        slot = probe(table, hashes[position])
+        slot = _probe(table, hashes[position])
         table[slot, 0], table[slot, 1] = hashes[position], position + 1
     return table
 
 
 @kernel
-def look_up_texts(table: Array, units: Array, count: int) -> Array:
-    """The position, or -1, of each text in a table of `hash_texts` with the role 0."""
-    hashes, positions = hash_texts(units, np.zeros(count, np.int64)), np.empty(count, np.int64)
-    for index in range(count):
+def number_hashes(hashes: Array) -> tuple[Array, Array]:
+    """Where each distinct hash first occurs, and the place among those of each of `hashes`."""
+    table, count = new_table(len(hashes)), 0
+    firsts, places = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
+    for position in range(len(hashes)):
+        firsts[count], places[position] = position, intern(table, hashes[position], count)
+        count += places[position] == count
+    return firsts[:count], places
+
+
+@kernel
+def look_up_all(table: Array, hashes: Array) -> Array:
+    """The `look_up` of each of `hashes`."""
+    positions = np.empty(len(hashes), np.int64)
+    for index in range(len(hashes)):
         positions[index] = look_up(table, hashes[index])
     return positions
 
 
 @inline
-def look_up(table: Array, state: np.uint64) -> Any:
-    """The position of a hash among those that the table was built from, or -1."""
-    return np.int64(table[probe(table, state), 1]) - 1
+def intern(table: Array, state: np.uint64, number: int) -> Any:
+    """The number of a hash in a table. One that is new there gets `number`."""
+    slot = _probe(table, state)
+    if not table[slot, 1]:
+        table[slot, 0], table[slot, 1] = state, number + 1
+    return np.int64(table[slot, 1]) - 1
 
 
 @inline
-def probe(table: Array, state: np.uint64) -> Any:
+def look_up(table: Array, state: np.uint64) -> Any:
+    """The position of a hash among those that the table was built from, or -1."""
+    return np.int64(table[_probe(table, state), 1]) - 1
+
+
+@inline
+def _probe(table: Array, state: np.uint64) -> Any:
     """The slot of a table that holds (hash, a number from 1), or else the empty one that would."""
     slot = np.uint64(slot_of(state, len(table)))
     while table[slot, 0] != state and table[slot, 1]:

@@ -8,7 +8,6 @@ from operator import itemgetter, methodcaller
 
 import numpy as np
 
-from stringsom.decoding.words import BOUNDARIES, split_tokens
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.kinds import wrong_kind
 from stringsom.formats.text import InputFile, Source, open_input
@@ -16,6 +15,7 @@ from stringsom.lm.ngram.model import MAX_ORDER, PADDING, SPECIAL_WORDS, NGram, j
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.storage.atomic import PathLike, atomic_write
+from stringsom.symbols.tokens import split_tokens
 
 _LOG_OF_TEN = math.log(10)
 _IMPOSSIBLE = -100  # What KenLM gives an unknown word where a file has no <unk>.
@@ -103,8 +103,8 @@ def _read_block(
             number, line = block[is_right.argmin()]
             raise FormatError(f"{line[:60]!r} {problem}", name, number)
 
-    codes, offsets, distinct = split_tokens([line for _, line in block])
-    tokens = ["0"] * len(BOUNDARIES) + distinct.split("\n")
+    codes, offsets, distinct = split_tokens([line for _, line in block], 1)
+    tokens = ["0", *distinct.split("\n")]
     starts, extra = offsets[:-1], np.diff(offsets) - order
     check((extra == 1) | (extra == 2), f"is not a {order}-gram with one or two numbers")
     backoffs = np.where(extra == 2, codes[offsets[1:] - 1], 0)

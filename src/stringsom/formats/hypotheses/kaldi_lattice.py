@@ -8,7 +8,12 @@ import numpy as np
 from stringsom.decoding.lattice import Lattice
 from stringsom.errors import FormatError
 from stringsom.formats.hypotheses.kaldi_text import Symbols, spelled
-from stringsom.formats.hypotheses.lattice_draft import LatticeDraft, Scales, parse_number, scaled
+from stringsom.formats.hypotheses.lattice_builder import (
+    LatticeBuilder,
+    Scales,
+    parse_number,
+    scaled,
+)
 from stringsom.formats.text import InputFile
 
 KALDI_SCALES = 0.1, 1.0  # The usual factors on acoustic and graph costs in Kaldi's recipes.
@@ -18,44 +23,44 @@ _END = "end"
 
 def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterator[Lattice]:
     """Yield the lattices of a text archive. `symbols` spells words that are numbers."""
-    key, draft = None, LatticeDraft(file.name)
+    key, builder = None, LatticeBuilder(file.name)
     for number, line in enumerate(chain(file, [""]), 1):
         fields = line.split()
         if key is not None and fields and fields[0].isdecimal():
-            _add(draft, fields, number)
+            _add(builder, fields, number)
             continue
         if key is not None:
             if len(fields) > 1:
                 raise FormatError(
                     f"expected a state's number, found {fields[0]!r}", file.name, number
                 )
-            yield _finish(key, draft, symbols, scales)
-        key, draft = line.strip() or None, LatticeDraft(file.name)
+            yield _finish(key, builder, symbols, scales)
+        key, builder = line.strip() or None, LatticeBuilder(file.name)
 
 
-def _add(draft: LatticeDraft, fields: list[str], number: int) -> None:
+def _add(builder: LatticeBuilder, fields: list[str], number: int) -> None:
     """Add ``source target [input] word [weight]``, or ``state [weight]`` for a final state."""
     has_weight = len(fields) in (2, 5) or (len(fields) == 4 and "," in fields[3][1:])
     costs = fields.pop().split(",") if has_weight else ["0", "0"]
     if len(fields) not in (1, 3, 4) or len(costs) not in (2, 3):
         example = "an arc like '0 1 word 2.5,48.9,1_1', or a final state"
-        raise FormatError(f"expected {example}", draft.path, number)
-    graph, acoustic = (parse_number(cost, draft.path, number) for cost in costs[:2])
+        raise FormatError(f"expected {example}", builder.path, number)
+    graph, acoustic = (parse_number(cost, builder.path, number) for cost in costs[:2])
     target, label = (_END, "") if len(fields) == 1 else (fields[1], fields[-1])
-    draft.add(fields[0], target, label, -acoustic, -graph)
+    builder.add(fields[0], target, label, -acoustic, -graph)
 
 
-def _finish(key: str, draft: LatticeDraft, symbols: Symbols, scales: Scales) -> Lattice:
-    links, end = draft.links(), draft.nodes[_END]
+def _finish(key: str, builder: LatticeBuilder, symbols: Symbols, scales: Scales) -> Lattice:
+    links, end = builder.links(), builder.nodes[_END]
     for state in np.setdiff1d(links.targets, np.append(links.sources, end))[:1]:
         raise FormatError(
-            f"the lattice {key} has a dangling link: state {list(draft.nodes)[state]} has no arcs "
-            "and is not final; is the file cut short?",
-            draft.path,
+            f"the lattice {key} has a dangling link: state {list(builder.nodes)[state]} has no "
+            "arcs and is not final; is the file cut short?",
+            builder.path,
         )
     acoustic, language = scales.or_else(*KALDI_SCALES)
     links = links._replace(
         acoustic=scaled(links.acoustic, acoustic), language=scaled(links.language, language)
     )
-    labels = ["", *spelled(list(draft.labels)[1:], symbols, draft.path)]
-    return draft.finish(key, links, labels, np.full(len(draft.nodes), np.nan), (0, end))
+    labels = ["", *spelled(list(builder.labels)[1:], symbols, builder.path)]
+    return builder.finish(key, links, labels, np.full(len(builder.nodes), np.nan), (0, end))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from stringsom.decoding.nbest import NBest
 from stringsom.decoding.words import is_non_word
 from stringsom.errors import FormatError
-from stringsom.formats.hypotheses.lattice_draft import parse_number
+from stringsom.formats.hypotheses.lattice_builder import parse_number
 from stringsom.formats.text import InputFile, Source, open_input
 
 Symbols: TypeAlias = Callable[[], Mapping[str, str]]

@@ -19,7 +19,7 @@ from stringsom.formats.hypotheses.kaldi_text import (
     read_references,
     read_symbols,
 )
-from stringsom.formats.hypotheses.lattice_draft import Scales
+from stringsom.formats.hypotheses.lattice_builder import Scales
 from stringsom.formats.hypotheses.nbest import json_lists
 from stringsom.formats.hypotheses.read_options import ReadOptions
 from stringsom.formats.hypotheses.slf import slf_lattices

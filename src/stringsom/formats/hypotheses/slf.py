@@ -11,7 +11,12 @@ import numpy as np
 from stringsom.decoding.lattice import MAX_LINKS, Lattice, Links
 from stringsom.decoding.words import is_non_word
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.hypotheses.lattice_draft import LatticeDraft, Scales, parse_number, scaled
+from stringsom.formats.hypotheses.lattice_builder import (
+    LatticeBuilder,
+    Scales,
+    parse_number,
+    scaled,
+)
 from stringsom.formats.text import InputFile
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
@@ -55,7 +60,7 @@ def slf_lattices(file: InputFile, scales: Scales) -> Iterator[Lattice]:
             elif "I" in fields:
                 reader.add_node(fields, number)
             else:
-                if len(reader.draft) and not fields.keys().isdisjoint("VUN"):
+                if len(reader.builder) and not fields.keys().isdisjoint("VUN"):
                     yield reader.finish(scales)
                     reader = _Reader(file.name)
                 reader.add_header(fields, number)
@@ -80,52 +85,54 @@ class _Reader:
     """The lines of one lattice."""
 
     def __init__(self, path: str) -> None:
-        self.draft = LatticeDraft(path)
+        self.builder = LatticeBuilder(path)
         self._header: dict[str, tuple[str, int]] = {}
         self._nodes: dict[int, tuple[int, float]] = {}  # The label and the time of each.
 
     def add_header(self, fields: dict[str, str], number: int) -> None:
         if "S" in fields or fields.get("dir", "f").startswith("b"):
             message = "sub-lattices and backward lattices cannot be read; expand it with HLRescore"
-            raise FormatError(message, self.draft.path, number)
+            raise FormatError(message, self.builder.path, number)
         self._header |= {name: (value, number) for name, value in fields.items()}
 
     def add_node(self, fields: dict[str, str], number: int) -> None:
-        draft, node = self.draft, self.draft.nodes[fields["I"]]
+        builder, node = self.builder, self.builder.nodes[fields["I"]]
         if node in self._nodes:
-            raise FormatError(f"node {fields['I']} is defined twice", draft.path, number)
+            raise FormatError(f"node {fields['I']} is defined twice", builder.path, number)
         if node > MAX_LINKS:
-            check_limit(node, MAX_LINKS, f"the number of nodes in a lattice in {draft.path}")
-        time = parse_number(fields["t"], draft.path, number) if "t" in fields else math.nan
-        self._nodes[node] = draft.labels[fields.get("W", "")], time
+            check_limit(node, MAX_LINKS, f"the number of nodes in a lattice in {builder.path}")
+        time = parse_number(fields["t"], builder.path, number) if "t" in fields else math.nan
+        self._nodes[node] = builder.labels[fields.get("W", "")], time
 
     def add_link(self, fields: dict[str, str], number: int) -> None:
-        path = self.draft.path
+        path = self.builder.path
         if "S" not in fields or "E" not in fields:
             raise FormatError("a link needs S= and E=", path, number)
         acoustic = self._score(fields.get("a"), number)
         language = self._score(fields.get("l", fields.get("n")), number)
         if "r" in fields:
             acoustic += self._score(fields["r"], number) * self._pronunciation_scale
-        self.draft.add(fields["S"], fields["E"], fields.get("W", ""), acoustic, language)
+        self.builder.add(fields["S"], fields["E"], fields.get("W", ""), acoustic, language)
 
     def finish(self, scales: Scales) -> Lattice:
-        draft, links = self.draft, self.draft.links()
-        stem = PurePath(draft.path).name.removesuffix(".gz")
+        builder, links = self.builder, self.builder.links()
+        stem = PurePath(builder.path).name.removesuffix(".gz")
         name = self._header.get("U", [""])[0] or PurePath(stem).stem
         self._check_counts(name)
         start, end = self._end("start", links.targets, name), self._end("end", links.sources, name)
-        before = len(draft.nodes)  # A node's word is on the links into it, so the start needs one.
+        before = len(
+            builder.nodes
+        )  # A node's word is on the links into it, so the start needs one.
         labels, times = np.zeros(before + 1, np.int32), np.full(before + 1, np.nan)
         for node, (label, time) in self._nodes.items():
             labels[node], times[node] = label, time
         times[before] = times[start]
         links = links.with_link(before, start, 0)
         links = links._replace(labels=np.where(links.labels, links.labels, labels[links.targets]))
-        spellings = list(draft.labels)
+        spellings = list(builder.labels)
         is_word = np.array([bool(word) and not is_non_word(word) for word in spellings])
         scaled_links = self._scaled(links, is_word[links.labels], scales)
-        return draft.finish(name, scaled_links, spellings, times, (before, end))
+        return builder.finish(name, scaled_links, spellings, times, (before, end))
 
     def _scaled(self, links: Links, is_word: Array, scales: Scales) -> Links:
         """Bring the scores to the scale of the language model's log probabilities."""
@@ -148,57 +155,59 @@ class _Reader:
         """A score as a natural logarithm. ``base=0`` means that it is a probability."""
         if text is None:
             return 0.0
-        value = parse_number(text, self.draft.path, number)
+        value = parse_number(text, self.builder.path, number)
         if "base" not in self._header:
             return value
         if base := self._number("base", math.e):
             return value * math.log(base)
         if value < 0:
-            raise FormatError("under base=0 a score cannot be negative", self.draft.path, number)
+            raise FormatError("under base=0 a score cannot be negative", self.builder.path, number)
         return math.log(value) if value else -math.inf
 
     def _number(self, name: str, default: float) -> float:
         if name not in self._header:
             return default
         text, number = self._header[name]
-        value = parse_number(text, self.draft.path, number)
+        value = parse_number(text, self.builder.path, number)
         if math.isinf(value) or (name == "base" and (value < 0 or value == 1)):
-            raise FormatError(f"{name} cannot be {text}", self.draft.path, number)
+            raise FormatError(f"{name} cannot be {text}", self.builder.path, number)
         return value
 
     def _check_counts(self, name: str) -> None:
-        draft = self.draft
-        if not draft.nodes:
-            raise FormatError(f"the lattice {name} has no nodes", draft.path)
-        for node, number in draft.nodes.items():
+        builder = self.builder
+        if not builder.nodes:
+            raise FormatError(f"the lattice {name} has no nodes", builder.path)
+        for node, number in builder.nodes.items():
             # A file may leave out all definitions of nodes.
             is_counted = node.isdecimal() and float(node) < self._number("N", math.inf)
             if not (number in self._nodes if self._nodes else is_counted):
                 message = f"the lattice {name} has a dangling link: there is no node {node}"
-                raise FormatError(message, draft.path)
-        if (promised := self._number("L", len(draft))) != len(draft):
-            message = f"the lattice {name} should have {promised:.0f} links but has {len(draft)}"
+                raise FormatError(message, builder.path)
+        if (promised := self._number("L", len(builder))) != len(builder):
+            message = f"the lattice {name} should have {promised:.0f} links but has {len(builder)}"
             raise FormatError(
-                message + "; is the file cut short?" * (promised > len(draft)), draft.path
+                message + "; is the file cut short?" * (promised > len(builder)), builder.path
             )
 
     def _end(self, field: str, excluded: Array, name: str) -> int:
         """The node that the header names in `field`, or else the only one not `excluded`."""
-        draft = self.draft
+        builder = self.builder
         if field in self._header:
             node, number = self._header[field]
-            if node not in draft.nodes:
-                raise FormatError(f"there is no node {node} to be the {field}", draft.path, number)
-            return draft.nodes[node]
-        links = draft.links()
-        linked = np.r_[links.sources, links.targets] if len(draft) else range(len(draft.nodes))
+            if node not in builder.nodes:
+                raise FormatError(
+                    f"there is no node {node} to be the {field}", builder.path, number
+                )
+            return builder.nodes[node]
+        links = builder.links()
+        linked = np.r_[links.sources, links.targets] if len(builder) else range(len(builder.nodes))
         candidates = np.setdiff1d(linked, excluded)
         if len(candidates) > 1:
-            first, second = (list(draft.nodes)[node] for node in candidates[:2])
+            first, second = (list(builder.nodes)[node] for node in candidates[:2])
             message = f"has a dangling link: nodes {first} and {second} could both be its {field}"
-            raise FormatError(f"the lattice {name} {message}", draft.path)
+            raise FormatError(f"the lattice {name} {message}", builder.path)
         if not len(candidates):
-            raise FormatError(f"the lattice {name} has a cycle, and so no {field}", draft.path)
+            raise FormatError(f"the lattice {name} has a cycle, and so no {field}", builder.path)
         return int(candidates[0])
 
 
@@ -212,9 +221,9 @@ def _fields(line: str, path: str, number: int) -> dict[str, str]:
         except ValueError:
             pass
     fields = {}
-    for name, _, quoted, plain, stray in _FIELD.findall(line.rstrip()):
-        if stray:
-            raise FormatError(f"expected name=value, found {stray[:40]!r}", path, number)
+    for name, _, quoted, plain, junk in _FIELD.findall(line.rstrip()):
+        if junk:
+            raise FormatError(f"expected name=value, found {junk[:40]!r}", path, number)
         if name:
             fields[_SHORT_NAMES.get(name, name)] = _unescaped(quoted or plain, path, number)
     return fields

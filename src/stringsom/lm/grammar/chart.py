@@ -72,8 +72,8 @@ def find_trees(
 
     The tree is the best one or, given `random`, one drawn by its probability.
     """
-    chances = random.random((len(codes), 2)) if random else np.zeros((0, 2))
-    trees = _find_trees(_new_chart(), grammar, analysis, codes, _pieces(offsets)[1], chances)
+    uniforms = random.random((len(codes), 2)) if random else np.zeros((0, 2))
+    trees = _find_trees(_new_chart(), grammar, analysis, codes, _pieces(offsets)[1], uniforms)
     return trees[:, 0], analysis.classes[codes, trees[:, 1]]
 
 
@@ -205,17 +205,17 @@ def _fill_span(
 
 @kernel
 def _find_trees(
-    chart: _Chart, grammar: Grammar, analysis: Analysis, codes: Array, cuts: Array, chances: Array
+    chart: _Chart, grammar: Grammar, analysis: Analysis, codes: Array, cuts: Array, uniforms: Array
 ) -> Array:
     """Each word's head and the rank of its class, from the top of a filled chart down."""
     trees, options = np.empty((len(codes), 2), np.int64), np.zeros((LONGEST_PIECE + 1, _LANES))
     for piece in range(len(cuts) - 1):
         start, words = cuts[piece], codes[cuts[piece] : cuts[piece + 1]]
-        _fill(chart, grammar, analysis, words, len(chances) == 0)
+        _fill(chart, grammar, analysis, words, len(uniforms) == 0)
         for head in range(len(words)):
             for rank in range(min(analysis.sizes[words[head]], _LANES)):
                 options[head, rank] = _rooted(chart, grammar, analysis, words, head, rank)
-        root, rank = _choose(options, chances[start : start + 1, 0], 0)
+        root, rank = _choose(options, uniforms[start : start + 1, 0], 0)
         trees[start + root, 0], trees[start + root, 1] = ROOT, rank
         halves, done = [(root, 0), (root, len(words) - 1)], start
         while halves:
@@ -224,7 +224,7 @@ def _find_trees(
                 done += 1
                 half = head, end, trees[start + head, 1]
                 last, rank, column = _split(
-                    chart, analysis.sizes, words, half, options, chances[done : done + 1]
+                    chart, analysis.sizes, words, half, options, uniforms[done : done + 1]
                 )
                 trees[start + last, 0], trees[start + last, 1] = start + head, rank
                 side = RIGHT if end > head else LEFT
@@ -239,7 +239,7 @@ def _split(
     words: Array,
     half: tuple[int, int, int],
     options: Array,
-    chances: Array,
+    uniforms: Array,
 ) -> tuple[int, int, int]:
     """A half tree's outermost dependent, the rank of its class, and where its phrase begins."""
     head, end, lane = half
@@ -248,27 +248,27 @@ def _split(
         for rank in range(min(sizes[words[last]], _LANES)):
             link = chart.linked[_link_at(head, last, rank, lane)]
             options[last, rank] = link * chart.closed[_at(last, end + side, rank)]
-    last, rank = _choose(options, chances[:, 0], end)
+    last, rank = _choose(options, uniforms[:, 0], end)
     for column in range(min(head, last) + 1, max(head, last) + 1):
         inner = chart.closed[_at(last, column, rank)]
         options[column, 0] = chart.going[_at(head, column, lane)] * inner
-    return last, rank, _choose(options, chances[:, 1], max(head, last))[0]
+    return last, rank, _choose(options, uniforms[:, 1], max(head, last))[0]
 
 
 @leaf
-def _choose(options: Array, chance: Array, fallback: int) -> tuple[int, int]:
-    """The largest of `options` or, given a chance, one drawn by weight. This clears them."""
+def _choose(options: Array, uniform: Array, fallback: int) -> tuple[int, int]:
+    """The largest of `options` or, given a `uniform`, one drawn by weight. This clears them."""
     left = 0.0
-    if len(chance):
+    if len(uniform):
         for weight in options.flat:
-            left += chance[0] * weight
+            left += uniform[0] * weight
     chosen, best = (fallback, 0), 0.0
     for word in range(len(options)):
         for rank in range(_LANES):
             weight, options[word, rank] = options[word, rank], 0
             if weight > best and left >= 0:
                 chosen = word, rank
-                if len(chance):
+                if len(uniform):
                     left -= weight
                 else:
                     best = weight

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.errors import InputError
+from stringsom.lm.component import Component
 from stringsom.lm.grammar.chart import LEFT, RIGHT, Grammar, find_trees, sentence_scores
 from stringsom.lm.grammar.class_maps import MapSettings
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
@@ -15,7 +16,6 @@ from stringsom.lm.morphology.classes import PART
 from stringsom.lm.morphology.corpus import ClassCorpus, count_pairs
 from stringsom.lm.morphology.lexicon import Analysis
 from stringsom.lm.morphology.sentences import ROOT, Sentence
-from stringsom.lm.scorer import Scorer
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
@@ -26,8 +26,11 @@ _SIDES = {
 }
 # Universal Dependencies hangs these below the words that they govern; the chart needs them above.
 _GOVERNORS = frozenset({"case", "mark"})
+
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _ROUNDS_WITHOUT_TREES = 4
-_SIGHTINGS_OF_THE_PART, _ROOTS_FROM_THE_PRIOR = 8, 30
+_PART_PSEUDOCOUNT = 8  # Of a part of speech, in the probability that one of its classes stops.
+_ROOT_PSEUDOCOUNT = 30  # Of all words, in the probability that a class is the root.
 
 
 class Tree(NamedTuple):
@@ -51,11 +54,13 @@ class Tree(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
+class ChartScorer(Component, saved_as="lm.ChartScorer"):
     """How well a sentence's words attach to one another, over all its trees."""
 
     grammar: Grammar
     trained: dict[str, GrammarMap]
+
+    names = ("chart",)
 
     @classmethod
     def train(cls, corpus: ClassCorpus, settings: MapSettings, trees: Sequence[Sentence]) -> Self:
@@ -88,19 +93,11 @@ class ChartScorer(Scorer, saved_as="lm.ChartScorer"):
             arcs.append(as_ratios(table, corpus.prior))
             taken = np.bincount(heads[dependents], minlength=len(heads))
             stops.append(_stopping(corpus, taken, heads >= ROOT))
-        roots = _ROOTS_FROM_THE_PRIOR * corpus.prior
+        roots = _ROOT_PSEUDOCOUNT * corpus.prior
         roots += np.bincount(codes[heads == ROOT], minlength=size)
         roots = as_ratios(roots / roots.sum(), corpus.prior)
-        return cls(
-            Grammar(
-                np.dstack([arcs[LEFT].T, arcs[RIGHT]]).copy(), roots, np.array(stops, np.float32)
-            ),
-            maps,
-        )
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ("chart",)
+        both_sides = np.dstack([arcs[LEFT].T, arcs[RIGHT]]).copy()
+        return cls(Grammar(both_sides, roots, np.array(stops, np.float32)), maps)
 
     @property
     def class_count(self) -> int:
@@ -135,12 +132,10 @@ def _stopping(corpus: ClassCorpus, taken: Array, is_known: Array) -> Array:
     size, codes, taken = len(corpus.classes), corpus.codes[is_known], taken[is_known]
     parts = corpus.classes.codes[:, PART]
     rows = []
-    for stops, chances in (taken == 0, np.ones(len(taken))), (taken > 0, taken):
-        stopped, asked = np.bincount(codes, stops, size), np.bincount(codes, chances, size)
+    for stops, trials in (taken == 0, np.ones(len(taken))), (taken > 0, taken):
+        stopped, asked = np.bincount(codes, stops, size), np.bincount(codes, trials, size)
         of_part = (np.bincount(parts, stopped) + 0.5) / (np.bincount(parts, asked) + 1)
-        rows.append(
-            (stopped + _SIGHTINGS_OF_THE_PART * of_part[parts]) / (asked + _SIGHTINGS_OF_THE_PART)
-        )
+        rows.append((stopped + _PART_PSEUDOCOUNT * of_part[parts]) / (asked + _PART_PSEUDOCOUNT))
     return np.asarray(np.clip(rows, 1e-4, 1 - 1e-4))
 
 

@@ -15,9 +15,10 @@ from stringsom.runtime.arrays import Array
 
 READINGS = ("mixture", "hits", "error", "backoff", "counts")
 
-# The weight in the distance of the part of speech, the function word and the first feature (case).
-_LEADING_WEIGHTS = (4, 3, 2)
-_HITS_OF_THE_BACKGROUND = 2.0
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
+_LEADING_WEIGHTS = (4, 3, 2)  # In the distance: part of speech, function word and first feature.
+_HITS_OF_THE_BACKGROUND = 2.0  # Its pseudocount in each unit's frequencies.
+
 _TYPICAL = 0.7  # A value is part of a unit's rule if this share of its windows has it.
 _SAME = "="
 _PART_NAMES = {
@@ -118,7 +119,7 @@ class Coding:
     def frequencies(self, trained: VectorMap) -> tuple[Array, Array]:
         """How often each dimension is one in all windows, and how many times that in each unit's.
 
-        A unit's weights are these frequencies already. Those of small units are drawn towards the
+        A unit's weights are these frequencies already. Those of small units are shrunk toward the
         background, so that nothing is impossible.
         """
         hits, weights = trained.hits[:, None], trained.weights / self.scales

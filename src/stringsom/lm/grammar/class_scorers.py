@@ -10,29 +10,33 @@ from typing import Any, Self
 
 import numpy as np
 
-from stringsom.decoding.windows import number_rows
+from stringsom.decoding.scorer import ScoreWindows
+from stringsom.lm.component import LocalComponent, WordTypes
 from stringsom.lm.grammar.class_maps import Coding, MapSettings
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import BOUNDARY
 from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.lexicon import Analysis
+from stringsom.lm.ngram.discounting import discount
 from stringsom.lm.ngram.model import MAX_ORDER
-from stringsom.lm.scorer import LocalScorer, ScoreWindows, Vocabulary
 from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import EMPTY, build_table, extend, look_up
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.hashing import EMPTY, build_table, extend, hash_rows, look_up
+from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.lanes import load, multiply_add, splat, total
 from stringsom.storage.model_file import State, checked_array, checked_type
 
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _ORDER_FREE_GAPS = (1, 2, 3)
 _TRIGRAM_DISCOUNT = 0.85
-_NEGLIGIBLE_CONTEXT = 0.03
+_NEGLIGIBLE_CONTEXT = 0.03  # A pair of classes with less of the weight so far only backs off.
+
+_SAVED_TRIGRAM = ("name", "coarse", "pairs", "triples", "kept", "spared")  # Its fields, in files.
 
 
 @dataclass(frozen=True, eq=False)
-class PairScorer(LocalScorer, saved_as="lm.PairScorer"):
+class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
     """One table of pairs, moved along the sentence, for words that are any of `gaps` apart."""
 
     name: str
@@ -77,8 +81,8 @@ class PairScorer(LocalScorer, saved_as="lm.PairScorer"):
     def maps(self) -> dict[str, GrammarMap]:
         return self.trained
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        analysis = vocabulary.analysis
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        analysis = types.analysis
         tables = [(self.ratios, gap) for gap in self.gaps]
         return lambda windows: [
             np.add.reduce([_scored(_score_pairs, t, analysis, windows) for t in tables])
@@ -99,7 +103,7 @@ class PairScorer(LocalScorer, saved_as="lm.PairScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
+class WindowScorer(LocalComponent, saved_as="lm.WindowScorer"):
     """A map of three words in a row, read as a mixture.
 
     `ratios` is P(class | unit) / P(class) in each place, `in_blocks` of units; the first place
@@ -108,6 +112,9 @@ class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
 
     ratios: Array
     trained: GrammarMap
+
+    names = ("window",)
+    width = 3
 
     @classmethod
     def train(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
@@ -123,14 +130,6 @@ class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
         return cls(in_blocks(np.maximum(ratios, 1e-10).reshape(len(shares), -1)), trained)
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return ("window",)
-
-    @property
-    def width(self) -> int:
-        return 3
-
-    @property
     def class_count(self) -> int:
         return int(self.ratios.shape[1]) // self.width
 
@@ -138,8 +137,8 @@ class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
     def maps(self) -> dict[str, GrammarMap]:
         return {"window": self.trained}
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        analysis = vocabulary.analysis
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        analysis = types.analysis
         return lambda windows: [_scored(_score_windows, self.ratios, analysis, windows)]
 
     @classmethod
@@ -149,19 +148,22 @@ class WindowScorer(LocalScorer, saved_as="lm.WindowScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
+class TrigramScorer(LocalComponent, saved_as="lm.TrigramScorer"):
     """Counted triples of classes, backing off to a table of pairs.
 
-    `coarse` says which of these classes each of the lexicon's falls in. `kept` is the ratio that
-    each of `triples` has from its count, and `spared` the weight of `pairs` after two classes.
+    `coarse` says which of these classes each of the lexicon's falls in. `discounted` is the ratio
+    that each of `triples` has from its count, and `backoffs` the weight of `pairs` after two
+    classes.
     """
 
     name: str
     coarse: Array
     pairs: PairScorer
     triples: Array
-    kept: Array
-    spared: Array
+    discounted: Array
+    backoffs: Array
+
+    width = 3
 
     @classmethod
     def train(
@@ -177,21 +179,16 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
             classes, coarse = corpus.classes.keeping(features)
             corpus = ClassCorpus(corpus.lexicon, classes, coarse[corpus.codes], corpus.offsets)
         triples, counts = corpus.windows(3)
-        contexts, places = number_rows(triples[:, :2])
-        totals = np.bincount(places, counts)
-        kept = (counts - _TRIGRAM_DISCOUNT) / totals[places] / corpus.prior[triples[:, 2]]
-        spared = np.ones((len(corpus.classes),) * 2, np.float32)
-        spared[*contexts.T] = _TRIGRAM_DISCOUNT * np.bincount(places) / totals
-        pairs = PairScorer.train(corpus, settings)
-        return cls(name, coarse, pairs, triples, kept.astype(np.float32), spared)
+        size, discounts = len(corpus.classes), np.full(len(counts), _TRIGRAM_DISCOUNT)
+        contexts = triples[:, 0] * size + triples[:, 1]
+        discounted, backoffs = discount(contexts, counts, discounts, size * size)
+        ratios = (discounted / corpus.prior[triples[:, 2]]).astype(np.float32)
+        backoffs = backoffs.reshape(size, size).astype(np.float32)
+        return cls(name, coarse, PairScorer.train(corpus, settings), triples, ratios, backoffs)
 
     @property
     def names(self) -> tuple[str, ...]:
         return (self.name,)
-
-    @property
-    def width(self) -> int:
-        return 3
 
     @property
     def class_count(self) -> int:
@@ -201,14 +198,17 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
     def maps(self) -> dict[str, GrammarMap]:
         return {self.name.replace("triples", "pairs"): found for found in self.pairs.maps.values()}
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        analysis = vocabulary.analysis.coarsened(self.coarse)
-        tables = self.pairs.ratios, self.spared, self._table, self.kept
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        analysis = types.analysis.coarsened(self.coarse)
+        tables = self.pairs.ratios, self.backoffs, self._table, self.discounted
         return lambda windows: [_scored(_score_triples, tables, analysis, windows)]
 
     @cached_property
     def _table(self) -> Array:
-        return build_table(_hash_triples(self.triples))
+        return build_table(hash_rows(self.triples))
+
+    def _state(self) -> State:
+        return dict(zip(_SAVED_TRIGRAM, super()._state().values(), strict=True))
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -218,7 +218,7 @@ class TrigramScorer(LocalScorer, saved_as="lm.TrigramScorer"):
         count = len(checked_array(state["triples"], np.int32, [None, 3]))
         checked_array(state["kept"], np.float32, [count], 0, 1e12)
         checked_array(state["spared"], np.float32, [size, size], 1e-12, 1)
-        return cls(**state)
+        return cls(*map(state.__getitem__, _SAVED_TRIGRAM))
 
 
 def _scored(
@@ -272,20 +272,11 @@ def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array
         out[row] = total(with_word) / (total(without_word) + 1e-37)
 
 
-@kernel
-def _hash_triples(triples: Array) -> Array:
-    hashes = np.empty(len(triples), np.uint64)
-    for row in range(len(triples)):
-        context = extend(extend(EMPTY, triples[row, 0]), triples[row, 1])
-        hashes[row] = extend(context, triples[row, 2])
-    return hashes
-
-
 @leaf
 def _score_triples(
     tables: tuple[Array, Array, Array, Array], analysis: Analysis, windows: Array, out: Array
 ) -> None:
-    ratios, spared, table, kept = tables
+    ratios, backoffs, table, discounted = tables
     classes, shares, sizes = analysis.classes, analysis.shares, analysis.sizes
     for row in range(len(windows)):
         first, second, word = windows[row, -3], windows[row, -2], windows[row, -1]
@@ -296,13 +287,13 @@ def _score_triples(
                 # The two words before narrow down each other's classes.
                 earlier = np.uint32(classes[first, i])
                 weight = shares[first, i] * shares[second, j] * ratios[earlier, middle]
-                share = spared[earlier, middle] if weight > _NEGLIGIBLE_CONTEXT * whole else 1
+                share = backoffs[earlier, middle] if weight > _NEGLIGIBLE_CONTEXT * whole else 1
                 whole += weight
                 backing_off += weight * share
                 if share < 1:
                     context = extend(extend(EMPTY, earlier), middle)
                     for k in range(sizes[word]):
                         found = look_up(table, extend(context, classes[word, k]))
-                        ratio += weight * shares[word, k] * kept[found] if found >= 0 else 0
+                        ratio += weight * shares[word, k] * discounted[found] if found >= 0 else 0
             ratio += backing_off * _ratio_after(ratios, middle, analysis, word)
         out[row] = ratio / whole

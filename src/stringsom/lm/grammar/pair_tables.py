@@ -1,10 +1,13 @@
 """Read a map of class pairs as a table of how well each class goes with each other one."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from stringsom.lm.grammar.class_maps import Coding, MapSettings
 from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.morphology.classes import PART, WordClasses
+from stringsom.lm.ngram.discounting import discount
 from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices
@@ -14,11 +17,13 @@ from stringsom.runtime.lanes import load, splat, total
 # Bounds on what one pair can say, which also keep the products in a chart within float64.
 LEAST_RATIO, MOST_RATIO = 1e-3, 1e5
 
-_PAIRS_A_CHUNK = 1 << 15
-_SHARE_DISCOUNTED, _MOST_DISCOUNTED = 0.85, 1.3
-_PAIRS_FROM_ANY_PART = 20
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
+_SHARE_DISCOUNTED, _MOST_DISCOUNTED = 0.85, 1.3  # A count gives up this share, and at most so much.
+_PAIRS_FROM_ANY_PART = 20  # The weight of all continuations, beside those of a part of speech.
 _UNSEEN_CLASS = 0.3  # The count that every class gets on top of its own.
 _BALANCING_ROUNDS = 3
+
+_PAIRS_A_CHUNK = 1 << 15
 
 
 def learn_pairs(
@@ -32,7 +37,7 @@ def learn_pairs(
     """
     is_seen = counts > 0
     if settings.reading == "counts" or not is_seen.any():
-        return _discounted(counts, _after_parts_of_speech(is_seen, classes)), None
+        return _interpolated(counts, _after_parts_of_speech(is_seen, classes)), None
     coding, pairs = Coding(classes, 2), np.argwhere(is_seen)
     weights = is_seen.astype(float) if settings.reading == "backoff" else counts
     trained = coding.train(pairs, weights[is_seen], settings, link)
@@ -42,7 +47,7 @@ def learn_pairs(
         table = _balanced(_mixture(trained, coding, settings.n_jobs), weights)
     table /= table.sum(1, keepdims=True)
     if settings.reading == "backoff":
-        return _discounted(counts, table), coding.recount(trained, pairs, counts[is_seen], link)
+        return _interpolated(counts, table), coding.recount(trained, pairs, counts[is_seen], link)
     return table, trained
 
 
@@ -59,10 +64,14 @@ def _balanced(joint: Array, counts: Array) -> Array:
     return joint
 
 
-def _discounted(counts: Array, backoff: Array) -> Array:
-    kept = counts - np.minimum(_SHARE_DISCOUNTED * counts, _MOST_DISCOUNTED)
-    totals = counts.sum(1, keepdims=True) + _UNSEEN_CLASS
-    return np.asarray((kept + (totals - kept.sum(1, keepdims=True)) * backoff) / totals)
+def _interpolated(counts: Array, lower: Array) -> Array:
+    first, second = counts.nonzero()
+    seen = counts[first, second]
+    discounts = np.minimum(_SHARE_DISCOUNTED * seen, _MOST_DISCOUNTED)
+    discounted, backoffs = discount(first, seen, discounts, len(counts), _UNSEEN_CLASS)
+    table: Array = backoffs[:, None] * lower
+    table[first, second] += discounted
+    return table
 
 
 def _after_parts_of_speech(is_seen: Array, classes: WordClasses) -> Array:
@@ -74,8 +83,14 @@ def _after_parts_of_speech(is_seen: Array, classes: WordClasses) -> Array:
     return np.asarray(table / table.sum(1, keepdims=True))
 
 
-def _pairs(chunk: slice, classes: int) -> Array:
-    return np.column_stack(np.divmod(np.arange(chunk.start, chunk.stop), classes))
+def _for_all_pairs(score: Callable[[Array], Array], coding: Coding, n_jobs: int | None) -> Array:
+    size = len(coding.classes)
+
+    def read(chunk: slice) -> Array:
+        return score(np.column_stack(np.divmod(np.arange(chunk.start, chunk.stop), size)))
+
+    parts = map_chunks(read, slices(size * size, _PAIRS_A_CHUNK), n_jobs=n_jobs)
+    return np.concatenate(parts).reshape(size, size)
 
 
 def _mixture(trained: GrammarMap, coding: Coding, n_jobs: int | None) -> Array:
@@ -83,25 +98,18 @@ def _mixture(trained: GrammarMap, coding: Coding, n_jobs: int | None) -> Array:
     background, ratios = coding.frequencies(trained)
     is_used = trained.hits > 0
     shares, blocks = in_blocks(trained.hits[is_used, None]), in_blocks(ratios[is_used])
-    size = len(coding.classes)
-
-    def read(chunk: slice) -> Array:
-        return _mix(coding.columns(_pairs(chunk, size)), shares, blocks, background)
-
-    parts = map_chunks(read, slices(size * size, _PAIRS_A_CHUNK), n_jobs=n_jobs)
-    return np.concatenate(parts).reshape(size, size)
+    return _for_all_pairs(
+        lambda pairs: _mix(coding.columns(pairs), shares, blocks, background), coding, n_jobs
+    )
 
 
 def _winner_scores(trained: GrammarMap, coding: Coding, settings: MapSettings) -> Array:
-    size = len(coding.classes)
-
-    def read(chunk: slice) -> Array:
-        winners, squares = trained.match(coding.vectors(_pairs(chunk, size)))
+    def score(pairs: Array) -> Array:
+        winners, squares = trained.match(coding.vectors(pairs))
         by_hits = settings.reading == "hits"
         return np.asarray(trained.hits[winners] + 1 if by_hits else np.exp(-squares / 2))
 
-    parts = map_chunks(read, slices(size * size, _PAIRS_A_CHUNK), n_jobs=settings.n_jobs)
-    return np.concatenate(parts).reshape(size, size)
+    return _for_all_pairs(score, coding, settings.n_jobs)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from stringsom.decoding.windows import count_windows
-from stringsom.decoding.words import BOUNDARIES, END
+from stringsom.decoding.words import BOUNDARIES, END, words_of
 from stringsom.lm.grammar.class_maps import MapSettings
 from stringsom.lm.grammar.grammar_map import Description, GrammarMap
 from stringsom.lm.morphology.classes import classes_of, function_words
@@ -16,17 +16,19 @@ from stringsom.maps.vectors import VectorMap
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
 
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _LONGEST_SIDE = 14
-_LANDMARKS = 150
+_CONTEXT_WORDS = 150
 _ENDINGS = 150
 _WEIGHT_OF_AN_ENDING = 0.6
 _UNITS_A_REGION = 3
-_EXAMPLES = 6
+
+_EXAMPLES = 6  # Words in the description of a unit.
 
 
 def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpus, GrammarMap]:
     """Find word classes in the result of `tokenize`, with the map whose units they are."""
-    words = sentences.alphabet.symbols[len(BOUNDARIES) :]
+    words = words_of(sentences)
     codes = sentences.codes - len(BOUNDARIES)
     counts = np.bincount(codes, minlength=len(words))
     grid = settings.capped(_LONGEST_SIDE).grid
@@ -58,13 +60,13 @@ def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpu
 def _vectors(sentences: Packed, counts: Array) -> csr_array:
     """For each word: the roots of the shares of its neighbours on either side, and its endings.
 
-    A neighbour is one of the commonest words, the landmarks, or else stands for its ending.
+    A neighbour is one of the commonest words, or else stands for its ending.
     """
-    words = sentences.alphabet.symbols[len(BOUNDARIES) :]
+    words = words_of(sentences)
     endings = [_commonest([word[-length:] for word in words], _ENDINGS) for length in (1, 2, 3)]
-    kinds = np.r_[0, 0, 1 + _LANDMARKS + endings[1]]
-    landmarks = np.argsort(-counts, kind="stable")[:_LANDMARKS]
-    kinds[len(BOUNDARIES) + landmarks] = 1 + np.arange(len(landmarks))
+    kinds = np.r_[0, 0, 1 + _CONTEXT_WORDS + endings[1]]
+    context_words = np.argsort(-counts, kind="stable")[:_CONTEXT_WORDS]
+    kinds[len(BOUNDARIES) + context_words] = 1 + np.arange(len(context_words))
     pairs, pair_counts = count_windows(sentences, 2)
     parts = []
     for word, neighbour in pairs.T, pairs.T[::-1]:

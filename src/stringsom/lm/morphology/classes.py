@@ -12,16 +12,19 @@ import numpy as np
 from stringsom.lm.morphology.sentences import Word
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_type
+from stringsom.symbols.numbering import number
 
 TAGSETS = ("universal", "positional")
 BOUNDARY = 0  # The class before and after a sentence.
 PART, FUNCTION_WORD, FIRST_FEATURE = 0, 1, 2  # Positions among a class's attributes.
 
-_MOST_CLASSES = 1500
-_MOST_FEATURES = 12
-_SLIPS = 0.02
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _FUNCTION_WORDS = 80
 _FEWEST_USES_OF_A_FUNCTION_WORD = 10
+_TAGGING_ERRORS = 0.02  # Two values of one feature may share this part of their tags.
+
+_MOST_CLASSES = 1500
+_MOST_FEATURES = 12
 _FUNCTION_PARTS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
 _UNIVERSAL_FEATURES = ("Case", "Number", "Gender", "Person", "VerbForm", "Definite", "NounClass")
 
@@ -59,7 +62,7 @@ class WordClasses(Saveable, saved_as="lm.WordClasses"):
         """Coarser classes with only these features, and the one that each of ours falls in."""
         kept = [feature for feature in features if feature < len(self.features)]
         columns = [PART, FUNCTION_WORD, *(FIRST_FEATURE + feature for feature in kept)]
-        rows, places = _number(tuple(row[column] for column in columns) for row in self.rows)
+        rows, places = number(tuple(row[column] for column in columns) for row in self.rows)
         return WordClasses(tuple(self.features[feature] for feature in kept), rows), places
 
     def _state(self) -> State:
@@ -96,22 +99,16 @@ def classes_of(
         (tag[0], form if form in own_classes else "", *tag[1:])
         for tag, form in zip(tags, forms, strict=True)
     ]
-    rows, places = _number([("|", *blank), *tagged])
+    rows, places = number([("|", *blank), *tagged])
     if len(rows) > _MOST_CLASSES:
         counts = np.bincount(places)
         parts = Counter(row[PART] for row in tagged).most_common(_MOST_CLASSES // 4)
         part_names = {part: part for part, _ in parts}
         for index in 1 + np.argsort(-counts[1:], kind="stable")[_MOST_CLASSES - len(parts) - 2 :]:
             rows[index] = (part_names.get(rows[index][PART], "X"), *blank)
-        rows, merged = _number(rows)
+        rows, merged = number(rows)
         places = merged[places]
     return WordClasses(features, rows), places[1:]
-
-
-def _number(rows: Iterable[tuple[str, ...]]) -> tuple[list[tuple[str, ...]], Array]:
-    numbers: dict[tuple[str, ...], int] = {}
-    places = np.array([numbers.setdefault(row, len(numbers)) for row in rows], np.int32)
-    return list(numbers), places
 
 
 def _universal_tags(words: Sequence[Word]) -> tuple[tuple[str, ...], list[Tag]]:
@@ -165,7 +162,7 @@ def _alternatives(tags: list[tuple[list[str], int]], uses: Counter[str]) -> list
         together.update(dict.fromkeys(permutations(values[:_MOST_FEATURES], 2), count))
     companions: dict[str, set[str]] = {value: set() for value in uses}
     for (value, other), count in together.items():
-        if count > _SLIPS * min(uses[value], uses[other]):
+        if count > _TAGGING_ERRORS * min(uses[value], uses[other]):
             companions[value].add(other)
     groups = {value: {value} for value in companions}
     first_in_place: dict[tuple[str, int, int], str] = {}

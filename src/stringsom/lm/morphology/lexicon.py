@@ -45,14 +45,16 @@ from stringsom.storage.model_file import (
 CLASSES_A_WORD = 12
 
 # The roles in which a piece of text is looked up. For an ending in a paradigm, that is its number.
-_AS_SETTLED, _AS_SEEN, _AS_ENDING, _AS_STEM, _AS_INFLECTION = -1, -2, -3, -4, -5
+_AS_ANALYSED, _AS_SEEN, _AS_ENDING, _AS_STEM, _AS_INFLECTION = -1, -2, -3, -4, -5
 
+_NOUNS = frozenset({"NOUN", "PROPN", "subst"})
+
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _LONGEST_ENDING = 6
 _LONGEST_INFLECTION = 10
 _LEMMA_ENDINGS = (1, 2, 3)
 _RARE = 10
-_NOUNS = frozenset({"NOUN", "PROPN", "subst"})
-# How many sightings each guess is worth: a shorter ending beside a longer one's words, endings
+# The pseudocount of each guess: a shorter ending beside a longer one's words, endings
 # beside lemmas, and both together beside the word's own counts.
 _SHORTER_ENDING, _ENDINGS, _GUESSES = 8.0, 0.03, 3.0
 _CLASSES_AN_ENDING = 24
@@ -141,15 +143,19 @@ class Lexicon(Saveable, saved_as="lm.Lexicon"):
     ) -> Self:
         """Learn from how often each (form, lemma, class) occurs. Lemmas may be empty."""
         guesses = _hashed([*_ending_entries(uses), *_paradigm_entries(classes, uses)])
-        roles = [_AS_SETTLED if row[FUNCTION_WORD] else _AS_SEEN for row in classes.rows]
+        roles = [_AS_ANALYSED if row[FUNCTION_WORD] else _AS_SEEN for row in classes.rows]
         counts = _hashed(_Entry(form, roles[i], i, count) for (form, _, i), count in uses.items())
         # The known words are analysed now, once, and their counts give way to the result.
         words = [*BOUNDARIES, *dict.fromkeys(form for form, _, _ in uses)]
         found = cls._assemble(classes, guesses, counts, morfeusz).analyse(words)
-        keys = hash_texts(code_units(words), np.full(len(words), _AS_SETTLED))
+        keys = hash_texts(code_units(words), np.full(len(words), _AS_ANALYSED))
         word, rank = found.shares.nonzero()
-        settled = keys[word], found.classes[word, rank], found.shares[word, rank] * found.seen[word]
-        lexicon = cls._assemble(classes, guesses, settled, morfeusz)
+        analysed = (
+            keys[word],
+            found.classes[word, rank],
+            found.shares[word, rank] * found.seen[word],
+        )
+        lexicon = cls._assemble(classes, guesses, analysed, morfeusz)
         lexicon.derived[lexicon.keys.searchsorted(keys)] = found.derived
         return lexicon
 
@@ -180,10 +186,6 @@ class Lexicon(Saveable, saved_as="lm.Lexicon"):
     @cached_property
     def _table(self) -> Array:
         return build_table(self.keys)
-
-    def _state(self) -> State:
-        names = "classes", "keys", "offsets", "columns", "values", "derived", "morfeusz"
-        return {name: getattr(self, name) for name in names}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -262,7 +264,7 @@ def _analyse(
     for word in range(len(analysis.sizes)):
         start = stop + 1
         stop = end_of_text(units, start)
-        row, a_sighting = look_up(table, extend(hash_span(units, start, stop), _AS_SETTLED)), 1.0
+        row, per_count = look_up(table, extend(hash_span(units, start, stop), _AS_ANALYSED)), 1.0
         if row >= 0:
             analysis.derived[word] = derived[row]
         else:
@@ -271,8 +273,8 @@ def _analyse(
             analysis.derived[word] = weight
             weight += _add_endings(units[start:stop], table, rows, weight, tally)
             row = look_up(table, extend(hash_span(units, start, stop), _AS_SEEN))
-            a_sighting = max(weight, 1e-9) / _GUESSES
-        analysis.seen[word] = _add_row(rows, row, a_sighting, tally) / a_sighting
+            per_count = max(weight, 1e-9) / _GUESSES
+        analysis.seen[word] = _add_row(rows, row, per_count, tally) / per_count
         analysis.sizes[word] = _take_best(tally, analysis.classes[word], analysis.shares[word])
 
 

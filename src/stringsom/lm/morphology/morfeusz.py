@@ -70,9 +70,6 @@ class Morfeusz(Saveable, saved_as="lm.Morfeusz"):
             i: weight for key in sorted(keys) for i, weight in self.weights.get(key, {}).items()
         }
 
-    def _state(self) -> State:
-        return {"edition": self.edition, "weights": self.weights}
-
     @classmethod
     def _from_state(cls, state: State) -> Self:
         if (installed := _analyser().dict_id()) != state["edition"]:

@@ -8,19 +8,13 @@ from typing import Self
 import numpy as np
 
 from stringsom.decoding.windows import count_windows, number_rows
-from stringsom.decoding.words import BOUNDARIES, START, normalise
+from stringsom.decoding.words import BOUNDARIES, START, normalise, words_of
 from stringsom.errors import InputError, check_count, check_limit
+from stringsom.lm.ngram.discounting import discount
+from stringsom.runtime import hashing
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import (
-    EMPTY,
-    build_table,
-    code_units,
-    extend,
-    hash_texts,
-    look_up,
-    look_up_texts,
-)
-from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.hashing import EMPTY, build_table, extend, hash_rows, look_up, look_up_all
+from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.packed import Packed
 
@@ -56,7 +50,7 @@ class NGram(Saveable, saved_as="lm.NGram"):
         check_limit(check_count(order, "the order"), MAX_ORDER, "the order of the n-gram model")
         if not len(sentences.codes):
             raise InputError("there are no words to train on")
-        words = [*SPECIAL_WORDS, *sentences.alphabet.symbols[len(BOUNDARIES) :]]
+        words = [*SPECIAL_WORDS, *words_of(sentences)]
         grams, counts = count_windows(sentences, order)
         grams += grams >= UNKNOWN
         grams[:, :-1][grams[:, 1:] == START] = PADDING
@@ -70,7 +64,7 @@ class NGram(Saveable, saved_as="lm.NGram"):
     def number(self, words: Sequence[str]) -> Array:
         """The int32 number of each normalised word, or UNKNOWN."""
         table, numbers = self._numbers
-        return np.asarray(numbers[look_up_texts(table, code_units(words), len(words))])
+        return np.asarray(numbers[look_up_all(table, _hash_words(words))])
 
     def log_probabilities(self, numbers: Array, windows: Array) -> Array:
         """Log P(last word | those before) for int32 windows of indices into `numbers`."""
@@ -87,15 +81,16 @@ class NGram(Saveable, saved_as="lm.NGram"):
         rarest_first = np.argsort(self.values[: len(self.words), 0], kind="stable").tolist()
         numbers = {normalise(self.words[number]): number for number in rarest_first}
         numbers |= {word: number for number, word in enumerate(BOUNDARIES)}
-        hashes = hash_texts(code_units(list(numbers)), np.zeros(len(numbers), np.int64))
-        return build_table(hashes), np.array([*numbers.values(), UNKNOWN], np.int32)
+        return build_table(_hash_words(list(numbers))), np.array(
+            [*numbers.values(), UNKNOWN], np.int32
+        )
 
     @cached_property
     def _tables(self) -> tuple[Array, Array, Array]:
         """The hash table, the values, and whether each word is in any longer n-gram."""
         is_in_longer = np.zeros(len(self.words) + 1, np.bool_)
         is_in_longer[self.grams[len(self.words) :]] = True
-        return build_table(_hash_backwards(self.grams)), self.values, is_in_longer
+        return build_table(hash_rows(self.grams[:, ::-1])), self.values, is_in_longer
 
     def _state(self) -> State:
         return {"words": list(self.words), "grams": self.grams, "values": self.values}
@@ -131,11 +126,8 @@ def _kneser_ney(windows: Array, counts: Array, words: int) -> tuple[Array, Array
     for grams, adjusted, shorter_of_longer in reversed(levels):
         shorter = tables[-1][0] if tables else grams[:1, :0]
         contexts = number_rows(np.vstack([shorter, grams[:, :-1]]))[1][len(shorter) :]
-        discounts = _discounts(adjusted)
-        totals = np.bincount(contexts, adjusted, len(shorter))
-        spared = np.bincount(contexts, discounts, len(shorter))
-        backoffs = np.divide(spared, totals, out=np.ones(len(shorter)), where=totals > 0)
-        probabilities = (adjusted - discounts) / totals[contexts] + backoffs[contexts] * lower
+        discounted, backoffs = discount(contexts, adjusted, _discounts(adjusted), len(shorter))
+        probabilities = discounted + backoffs[contexts] * lower
         if tables:
             tables[-1][1][:, 1] = np.log(backoffs)
         tables.append((grams, np.column_stack([np.log(probabilities), np.zeros(len(grams))])))
@@ -164,15 +156,8 @@ def _discounts(counts: Array) -> Array:
     return np.asarray(np.r_[0, amounts][np.minimum(counts, 3).astype(np.int64)])
 
 
-@kernel
-def _hash_backwards(grams: Array) -> Array:
-    hashes = np.empty(len(grams), np.uint64)
-    for row in range(len(grams)):
-        hashes[row] = EMPTY
-        for column in range(grams.shape[1] - 1, -1, -1):
-            if grams[row, column] != PADDING:
-                hashes[row] = extend(hashes[row], grams[row, column])
-    return hashes
+def _hash_words(words: Sequence[str]) -> Array:
+    return hashing.hash_texts(hashing.code_units(words), np.zeros(len(words), np.int64))
 
 
 @leaf

@@ -7,25 +7,28 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.decoding.windows import windows_of
-from stringsom.decoding.words import BOUNDARIES, END, START
+from stringsom.decoding.scorer import ScoreWindows
+from stringsom.decoding.words import BOUNDARIES, END, as_sentences, words_of
+from stringsom.lm.component import LocalComponent, WordTypes
+from stringsom.lm.ngram.letters import letter_log_probabilities, train_letters
 from stringsom.lm.ngram.model import UNKNOWN, NGram
-from stringsom.lm.scorer import LocalScorer, ScoreWindows, Vocabulary
-from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State, checked_type
-from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.packing import pack
+
+# Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
+_STEM_LETTERS, _ENDING_LETTERS = 5, 2
+_LETTER_ORDER = 4
+_UNSEEN_COUNT = 0.03  # Added to a word's count, where that divides the weight of its lemmas.
 
 _VIEWS: dict[str, Callable[[str], str]] = {
-    "stems": itemgetter(slice(5)),
-    "endings": lambda word: word if len(word) <= 3 else "0" + word[-2:],
+    "stems": itemgetter(slice(_STEM_LETTERS)),
+    "endings": lambda word: word if len(word) <= 3 else "0" + word[-_ENDING_LETTERS:],
 }
-_UNHEARD_OF = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class WordScorer(LocalScorer, saved_as="lm.WordScorer"):
+class WordScorer(LocalComponent, saved_as="lm.WordScorer"):
     """The word n-gram's log probability, and counts: of words, unknown ones and one-letter ones.
 
     Recognizers insert the shortest words most readily, so those get a penalty of their own.
@@ -33,17 +36,15 @@ class WordScorer(LocalScorer, saved_as="lm.WordScorer"):
 
     ngram: NGram
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return "words", "length", "unknown", "one-letter"
+    names = "words", "length", "unknown", "one-letter"
 
     @property
     def width(self) -> int:
         return self.ngram.order
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        numbers = self.ngram.number(vocabulary.words)
-        lengths = np.fromiter(map(len, vocabulary.words), np.int32, len(numbers))
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        numbers = self.ngram.number(types.words)
+        lengths = np.fromiter(map(len, types.words), np.int32, len(numbers))
         counted = np.array([np.arange(len(numbers)) != END, numbers == UNKNOWN, lengths == 1])
         return lambda windows: [
             self.ngram.log_probabilities(numbers, windows),
@@ -56,7 +57,7 @@ class WordScorer(LocalScorer, saved_as="lm.WordScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class PieceScorer(LocalScorer, saved_as="lm.PieceScorer"):
+class PieceScorer(LocalComponent, saved_as="lm.PieceScorer"):
     """How much likelier the stems, or the endings, are in their context than on their own."""
 
     view: str
@@ -65,12 +66,9 @@ class PieceScorer(LocalScorer, saved_as="lm.PieceScorer"):
     @classmethod
     def train(cls, view: str, sentences: Packed) -> Self:
         """Learn from the result of `tokenize`."""
-        words = sentences.alphabet.symbols[len(BOUNDARIES) :]
-        numbers = {boundary: number for number, boundary in enumerate(BOUNDARIES)}
-        pieces = [numbers.setdefault(piece, len(numbers)) for piece in map(_VIEWS[view], words)]
-        codes = np.array([START, END, *pieces], np.int32)[sentences.codes]
-        viewed = Packed(codes, sentences.offsets, Alphabet("list", tuple(numbers)))
-        return cls(view, NGram.train(viewed))
+        pieces, of_word = number(map(_VIEWS[view], words_of(sentences)))
+        codes = of_word[sentences.codes - len(BOUNDARIES)]
+        return cls(view, NGram.train(as_sentences(pieces, codes, sentences.offsets)))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -80,8 +78,8 @@ class PieceScorer(LocalScorer, saved_as="lm.PieceScorer"):
     def width(self) -> int:
         return self.ngram.order
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        pieces = map(_VIEWS[self.view], vocabulary.words[len(BOUNDARIES) :])
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        pieces = map(_VIEWS[self.view], types.words[len(BOUNDARIES) :])
         numbers = self.ngram.number([*BOUNDARIES, *pieces])
         alone = self.ngram.values[numbers, 0]
         return lambda windows: [
@@ -96,47 +94,30 @@ class PieceScorer(LocalScorer, saved_as="lm.PieceScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class FamiliarityScorer(LocalScorer, saved_as="lm.FamiliarityScorer"):
+class FamiliarityScorer(LocalComponent, saved_as="lm.FamiliarityScorer"):
     """How usual each word is: its count, the weight of its possible lemmas, and its spelling."""
 
     letters: NGram
 
+    names = "frequency", "lemmas", "spelling"
+    width = 1
+
     @classmethod
     def train(cls, sentences: Packed) -> Self:
         """Learn the spelling of the distinct words in the result of `tokenize`."""
-        spelled = pack(list(sentences.alphabet.symbols[len(BOUNDARIES) :]))
-        alphabet = Alphabet("list", (*BOUNDARIES, *spelled.alphabet.symbols))
-        codes = spelled.codes + np.int32(len(BOUNDARIES))
-        return cls(NGram.train(Packed(codes, spelled.offsets, alphabet), 4))
+        return cls(train_letters(words_of(sentences), _LETTER_ORDER))
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return "frequency", "lemmas", "spelling"
-
-    @property
-    def width(self) -> int:
-        return 1
-
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
-        seen, derived = vocabulary.analysis.seen, vocabulary.analysis.derived
-        is_unseen = seen == 0
+    def prepare(self, types: WordTypes) -> ScoreWindows:
+        seen, derived = types.analysis.seen, types.analysis.derived
+        unseen = np.flatnonzero(seen == 0)
+        words = [types.words[index] for index in unseen.tolist()]
+        letters, offsets = letter_log_probabilities(self.letters, words)
         scores = np.zeros((3, len(seen)), np.float32)
         scores[0] = np.log1p(seen)
-        scores[1] = np.log1p(derived / (seen + _UNHEARD_OF))
-        scores[2, is_unseen] = self._spelling(
-            [vocabulary.words[i] for i in np.flatnonzero(is_unseen).tolist()]
-        )
+        scores[1] = np.log1p(derived / (seen + _UNSEEN_COUNT))
+        scores[2, unseen] = np.add.reduceat(letters, offsets[:-1], dtype=np.float64)
         scores[:, : len(BOUNDARIES)] = 0
         return lambda windows: list(scores.take(windows[:, -1], axis=1))
-
-    def _spelling(self, words: list[str]) -> Array:
-        """The log probability of each word's letters."""
-        spelled = pack(words)
-        numbers = self.letters.number([*BOUNDARIES, *spelled.alphabet.symbols])
-        codes = spelled.codes + np.int32(len(BOUNDARIES))
-        windows = windows_of(Packed(codes, spelled.offsets, spelled.alphabet), self.letters.order)
-        scores = self.letters.log_probabilities(numbers, windows.rows)
-        return np.asarray(windows.totals(scores[:, None])[:, 0])
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.decoding.lattice import MAX_LINKS, NO_WORD, Lattice, Links
+from stringsom.decoding.graph import NO_WORD
+from stringsom.decoding.lattice import MAX_LINKS, Lattice, Links
 from stringsom.decoding.words import is_non_word
 from stringsom.errors import FormatError, InputError, LimitError, check_limit
 from stringsom.runtime.arrays import Array
+from stringsom.symbols.numbering import Numbering
 
 _PRONUNCIATION = re.compile(r"(?<=.)\(\d+\)$")  # Sphinx writes "the(2)".
 
@@ -30,15 +32,7 @@ class Scales(NamedTuple):
         )
 
 
-class Numbering(dict[str, int]):
-    """Numbers names as they are first looked up."""
-
-    def __missing__(self, name: str) -> int:
-        number = self[name] = len(self)
-        return number
-
-
-class LatticeDraft:
+class LatticeBuilder:
     """Links between named nodes. The label "" is no word."""
 
     def __init__(self, path: str) -> None:

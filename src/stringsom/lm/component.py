@@ -1,21 +1,17 @@
 """What the parts of a language model have in common. Each gives scores, which are then weighted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
 
+from stringsom.decoding.scorer import ScoreWindows
 from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.morphology.lexicon import Analysis, Lexicon
-from stringsom.runtime.arrays import Array
-from stringsom.storage.model_file import Saveable, State
-
-ScoreWindows: TypeAlias = Callable[[Array], Sequence[Array]]
-"""From int32 (windows, width) indices of words to one array of scores for each name."""
+from stringsom.storage.model_file import Saveable
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class WordTypes:
     """The distinct normalised words of some hypotheses, after the BOUNDARIES."""
 
     words: Sequence[str]
@@ -28,7 +24,7 @@ class Vocabulary:
         return self.lexicon.analyse(self.words)
 
 
-class Scorer(Saveable):
+class Component(Saveable):
     """A dataclass that gives a sentence one natural-log score or count for each of its `names`."""
 
     @property
@@ -46,22 +42,15 @@ class Scorer(Saveable):
         """The maps that it was read from."""
         return {}
 
-    def _state(self) -> State:
-        instance: Any = self
-        return {field.name: getattr(self, field.name) for field in fields(instance)}
 
-
-class LocalScorer(Scorer):
-    """A scorer that adds up what each word gets from a window of `width` words that ends at it.
-
-    That is what lets it rescore a lattice by dynamic programming.
-    """
+class LocalComponent(Component):
+    """One that adds up what each word gets from a window of `width` words that ends at it."""
 
     @property
     def width(self) -> int:
         """The number of words in a window."""
         raise NotImplementedError
 
-    def prepare(self, vocabulary: Vocabulary) -> ScoreWindows:
+    def prepare(self, types: WordTypes) -> ScoreWindows:
         """Look the words up, once. The windows that follow may be wider than `width`."""
         raise NotImplementedError

@@ -1,0 +1,127 @@
+"""The commands that apply a language model."""
+
+import json
+import sys
+from dataclasses import asdict
+from itertools import chain, islice
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from stringsom.cli.commands.lm.files import (
+    Reading,
+    Text,
+    input_paths,
+    load_model,
+    read_lines,
+    read_utterances,
+    write_text,
+)
+from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler
+from stringsom.cli.scheduler import dask_cluster
+from stringsom.cli.terminal import print_table
+from stringsom.errors import InputError
+from stringsom.storage.atomic import check_writable
+
+Mbr = Annotated[
+    bool, Parameter(help="Choose the median of each list, which has the fewest expected errors.")
+]
+
+_LINES_A_CHUNK = 1 << 15
+
+
+def rescore(
+    model: Model,
+    /,
+    *files: str,
+    output: Output | None = None,
+    format: Literal["text", "confidence", "nbest", "slf"] = "text",
+    mbr: Mbr = False,
+    beam: float = 15.0,
+    nbest: int = 50,
+    reading: Reading = None,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Choose the best sentence of each n-best list or lattice.
+
+    Parameters
+    ----------
+    files
+        N-best lists (JSON Lines, Kaldi) or lattices (SLF, Kaldi text); - is standard input.
+    format
+        Write "id text" lines, a table with confidences, rescored lists, or rescored lattices.
+    beam
+        How far behind the best a path in a lattice may fall; inf is exact.
+    nbest
+        How many distinct sentences of a lattice to rescore in full.
+    """
+    from stringsom.formats.hypotheses.results import format_results
+    from stringsom.formats.hypotheses.slf import format_slf
+
+    if mbr and format != "text":
+        raise InputError("--mbr chooses a sentence, so it goes only with --format text")
+    if output:
+        check_writable(output, [model, *input_paths(files, reading)])
+    loaded, utterances = load_model(model, jobs), read_utterances(files, reading)
+    with dask_cluster(scheduler):
+        if format == "slf":
+            lattices = loaded.rescore_lattices(utterances, beam)
+            write_text(chain.from_iterable(map(format_slf, lattices)), output)
+        else:
+            results = loaded.rescore_stream(utterances, beam, nbest)
+            write_text(format_results(results, "median" if mbr else format), output)
+
+
+def evaluate(
+    model: Model,
+    /,
+    *files: str,
+    as_json: Json = False,
+    mbr: Mbr = False,
+    reading: Reading = None,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Measure the word error rate before rescoring, after it and at best.
+
+    Parameters
+    ----------
+    files
+        N-best lists or lattices, with references.
+    """
+    with dask_cluster(scheduler):
+        result = load_model(model, jobs).evaluate(read_utterances(files, reading), mbr)
+    if as_json:
+        print(json.dumps(asdict(result)))
+        return
+    rows = [
+        ("The recognizer's choice", result.first_wer, None),
+        ("Rescored", result.wer, result.wer_interval),
+        ("Gain", result.gain, result.gain_interval),
+        ("Best in the list", result.oracle_wer, None),
+    ]
+    print_table(
+        f"{result.utterances:,} utterances, {result.words:,} words",
+        ["", "Word errors", "95% interval"],
+        [
+            (name, f"{rate:.2%}", "{:.2%} to {:.2%}".format(*ends) if ends else "")
+            for name, rate, ends in rows
+        ],
+    )
+
+
+def score(model: Model, text: Text, /, *, jobs: Jobs = -1, encoding: Encoding = None) -> None:
+    """Print the score of each sentence, and the parts that it is the weighted sum of."""
+    from stringsom.formats.tables.delimited import write_tsv
+
+    loaded, lines = load_model(model, jobs), read_lines(text, encoding)
+    header = [[name] for name in ("text", "score", *loaded.weights_)]
+    while (texts := list(islice(lines, _LINES_A_CHUNK))) or header:
+        parts = loaded.measure(texts)
+        columns = [
+            list(map("{:.6g}".format, c.tolist())) for c in (loaded.combine(parts), *parts.values())
+        ]
+        write_tsv(sys.stdout, header)
+        write_tsv(sys.stdout, [texts, *columns])
+        header = []

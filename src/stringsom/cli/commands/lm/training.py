@@ -1,0 +1,161 @@
+"""The commands that make a language model, and lists to try it on."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from cyclopts import Parameter
+
+from stringsom.cli.commands.lm.files import (
+    Reading,
+    Text,
+    given,
+    input_paths,
+    load_model,
+    read_utterances,
+    write_text,
+)
+from stringsom.cli.options import Encoding, Jobs, Model, Output, Seed, parse_shape
+from stringsom.cli.terminal import say
+from stringsom.storage.atomic import check_writable
+
+
+@Parameter(name="*", group="The model")
+@dataclass(frozen=True)
+class Design:
+    """The arguments of `LanguageModel`.
+
+    Parameters
+    ----------
+    architecture
+        The default is the most accurate.
+    reading
+        How a map scores a pair of classes; counts uses no map.
+    shape
+        The columns and rows of each map.
+    order
+        The order of the word n-gram.
+    tagset
+        Take classes from UPOS and FEATS, or from positional XPOS tags.
+    morfeusz
+        Ask Morfeusz about Polish words; this needs the extra 'polish'.
+    no_trees
+        Train the chart without the treebank's arcs, as the paper does.
+    """
+
+    architecture: Literal[
+        "default",
+        "simple",
+        "window",
+        "distance",
+        "order-free",
+        "triples",
+        "word-map",
+        "cky",
+        "ngram",
+    ] = "default"
+    reading: Literal["mixture", "hits", "error", "backoff", "counts"] | None = None
+    shape: str = "28x28"
+    order: int = 3
+    tagset: Literal["universal", "positional"] = "universal"
+    morfeusz: bool = False
+    no_trees: bool = False
+
+
+def train(
+    *files: str,
+    output: Output,
+    text: tuple[str, ...] = (),
+    arpa: Path | None = None,
+    design: Design | None = None,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+    encoding: Encoding = None,
+) -> None:
+    """Train a language model on treebanks or plain text.
+
+    Parameters
+    ----------
+    files
+        CoNLL-U treebanks, or text with one sentence a line; compressed or not.
+    text
+        Further untagged text, for the word models.
+    arpa
+        Your own word n-gram, in place of the built-in one.
+    """
+    from stringsom.formats.corpora.arpa import read_arpa
+    from stringsom.formats.corpora.conllu import read_training_text
+    from stringsom.lm.model import LanguageModel
+
+    check_writable(output, [*files, *text, *filter(None, [arpa])])
+    settings = asdict(design or Design())
+    settings |= {"shape": parse_shape(settings["shape"]), "use_trees": not settings.pop("no_trees")}
+    sentences = [
+        item for file in given(files + text) for item in read_training_text(file, encoding)
+    ]
+    plain = sum(isinstance(sentence, str) and bool(sentence.strip()) for sentence in sentences)
+    annotated = sum(not isinstance(sentence, str) for sentence in sentences)
+    say(f"Read {annotated:,} sentences of treebanks and {plain:,} of plain text.")
+    model = LanguageModel(**settings, random_state=seed, n_jobs=jobs)
+    model.fit(sentences, ngram=read_arpa(arpa, encoding) if arpa else None).save(output)
+    facts = model.describe()
+    say(f"Saved {output}: {facts['words']:,} words and {facts['word classes']:,} classes.")
+
+
+def tune(
+    model: Model, /, *files: str, output: Output, reading: Reading = None, jobs: Jobs = -1
+) -> None:
+    """Fit the weights of the scores for the fewest word errors.
+
+    Parameters
+    ----------
+    files
+        N-best lists or lattices, with references.
+    """
+    check_writable(output, input_paths(files, reading))
+    loaded, utterances = load_model(model, jobs), list(read_utterances(files, reading))
+    before = loaded.evaluate(utterances)
+    after = loaded.tune(utterances).evaluate(utterances)
+    loaded.save(output)
+    say(
+        f"Saved {output}. Word errors on these {after.utterances:,} utterances: "
+        f"{after.first_wer:.2%} from the recognizer, {before.wer:.2%} before tuning, "
+        f"{after.wer:.2%} after."
+    )
+
+
+def simulate(
+    text: Text,
+    /,
+    *,
+    output: Output | None = None,
+    lexicon: str | None = None,
+    error_rate: float = 0.02,
+    nbest: int = 20,
+    seed: Seed = 0,
+    encoding: Encoding = None,
+) -> None:
+    """Make n-best lists with the paper's simulated recognizer.
+
+    Parameters
+    ----------
+    lexicon
+        The words that it knows; by default those of the text.
+    error_rate
+        The probability that a letter is changed.
+    nbest
+        The most hypotheses in a list.
+    """
+    from stringsom.decoding import simulation
+    from stringsom.formats.corpora.conllu import read_training_text
+    from stringsom.formats.hypotheses.nbest import format_list
+    from stringsom.lm.morphology.sentences import text_of
+
+    def sentences(source: str) -> list[str]:
+        return list(map(text_of, read_training_text(source, encoding)))
+
+    if output:
+        check_writable(output, filter(None, [text, lexicon]))
+    known = sentences(lexicon) if lexicon else None
+    lists = simulation.simulate(sentences(text), known, error_rate, nbest, seed)
+    write_text(map(format_list, lists), output)

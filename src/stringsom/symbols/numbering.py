@@ -1,0 +1,29 @@
+"""Number Python values in the order in which they come."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from stringsom.runtime.arrays import Array
+
+T = TypeVar("T")
+
+
+class Numbering(dict[Any, int]):
+    """Gives a value the next number when it is first looked up, so each is hashed only once."""
+
+    def __missing__(self, value: Any) -> int:
+        number = self[value] = len(self)
+        return number
+
+
+def number(values: Iterable[T]) -> tuple[list[T], Array]:
+    """The distinct values, and the int32 position among them of each value.
+
+    >>> number("abac")
+    (['a', 'b', 'c'], array([0, 1, 0, 2], dtype=int32))
+    """
+    numbers = Numbering()
+    codes = np.fromiter(map(numbers.__getitem__, values), np.int32)
+    return list(numbers), codes
