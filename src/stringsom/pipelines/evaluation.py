@@ -10,7 +10,7 @@ from stringsom.formats.lexicons.pronunciations import Phones, adapt_lexicon
 from stringsom.formats.tables.dataset import Dataset
 from stringsom.formats.tables.rows import compose
 from stringsom.maps.string_som import StringSOM
-from stringsom.recognition import Evaluation, StringLVQ, cross_validate, evaluate
+from stringsom.recognition import ErrorReport, StringLVQ, cross_validate, evaluate
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import check_weights
 
@@ -98,11 +98,11 @@ def _map_report(som: StringSOM, data: Dataset) -> Report:
         return measures
     labels = np.array(as_classes(data.labels, som.classes_), object)
     weights, certain = check_weights(data.weights, len(labels)), np.ones(len(labels), bool)
-    result = Evaluation(labels, som.predict_labels(data.strings), certain, certain, weights)
+    result = ErrorReport(labels, som.predict_labels(data.strings), certain, certain, weights)
     return _errors(result, measures)
 
 
-def _errors(result: Evaluation, measures: Report) -> Report:
+def _errors(result: ErrorReport, measures: Report) -> Report:
     confusions = [
         {"label": str(label), "prediction": str(prediction), "count": count}
         for label, prediction, count in result.confusions(result.errors)

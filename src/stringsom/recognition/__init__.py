@@ -1,12 +1,12 @@
 """Recognizers: dictionaries of reference strings, learned from labelled samples."""
 
-from stringsom.recognition.evaluation import Evaluation, cross_validate, evaluate
+from stringsom.recognition.evaluation import ErrorReport, cross_validate, evaluate
 from stringsom.recognition.lvq import StringLVQ
 from stringsom.recognition.results import Explanation, History, Ranking
 from stringsom.recognition.shared_costs import learn_costs
 
 __all__ = [
-    "Evaluation",
+    "ErrorReport",
     "Explanation",
     "History",
     "Ranking",

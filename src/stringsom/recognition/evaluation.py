@@ -20,7 +20,7 @@ _CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class ErrorReport:
     """A recognizer's answers, one a string. Rates are weighted, and go from 0 to 1."""
 
     labels: Array
@@ -90,7 +90,7 @@ class Evaluation:
         )
 
     def __repr__(self) -> str:
-        return f"Evaluation({self.errors:,} errors in {self.samples:,}: {self.error_rate:.2%})"
+        return f"ErrorReport({self.errors:,} errors in {self.samples:,}: {self.error_rate:.2%})"
 
     @cached_property
     def _numbered(self) -> tuple[Array, Array]:
@@ -110,7 +110,7 @@ def evaluate(
     labels: Any,
     sample_weight: Any = None,
     min_confidence: float = 0.0,
-) -> Evaluation:
+) -> ErrorReport:
     """Test a trained recognizer. A label that it does not know is always an error.
 
     >>> conventional = StringLVQ.from_dictionary({"up": ["AP"], "go": ["GO"]})
@@ -125,7 +125,7 @@ def evaluate(
     classes, numbers = check_labels(labels, count)
     weights = check_weights(sample_weight, count, "sample_weight")
     answers = best.labels[:, 0], best.probabilities[:, 0], best.accepted
-    return Evaluation(classes[numbers], *answers, weights)
+    return ErrorReport(classes[numbers], *answers, weights)
 
 
 def cross_validate(
@@ -136,7 +136,7 @@ def cross_validate(
     folds: int = 5,
     sample_weight: Any = None,
     min_confidence: float = 0.0,
-) -> Evaluation:
+) -> ErrorReport:
     """Answer for each fold with a copy of `model` that is trained afresh on the other folds.
 
     With `groups` (speakers, say), a group's fold is its sorted rank modulo `folds`, so no group is
@@ -145,7 +145,7 @@ def cross_validate(
     >>> from stringsom import garble
     >>> strings = garble("HELSINKI", 12, 0.2) + garble("TAMPERE", 12, 0.2)
     >>> cross_validate(StringLVQ(), strings, [0] * 12 + [1] * 12, groups=[*"abc"] * 8)
-    Evaluation(0 errors in 24: 0.00%)
+    ErrorReport(0 errors in 24: 0.00%)
     """
     strings = pack(strings)
     classes, numbers = check_labels(labels, len(strings))
@@ -172,7 +172,7 @@ def cross_validate(
     predictions, confidences, accepted = (
         np.concatenate(column)[original_order] for column in zip(*answers, strict=True)
     )
-    return Evaluation(classes[numbers], predictions, confidences, accepted, weights, fold_of)
+    return ErrorReport(classes[numbers], predictions, confidences, accepted, weights, fold_of)
 
 
 def _share(chosen: Array, weights: Array) -> float:

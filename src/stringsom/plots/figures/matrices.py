@@ -14,7 +14,7 @@ from stringsom.hmm.edit_model import EditModel
 from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.drawing.lettering import Lettering
 from stringsom.plots.spelling import alphabet_names, names, number, shorten
-from stringsom.recognition import Evaluation
+from stringsom.recognition import ErrorReport
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import check_labels
 
@@ -23,7 +23,7 @@ _DEAREST_SHOWN = 6.0
 _DEAREST_WRITTEN = 3.0
 
 
-def confusion_matrix(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
+def confusion_matrix(evaluation: ErrorReport, *, ax: Axes | None = None) -> Axes:
     """The answers for each true class, counted, and shaded by their share of its row.
 
     Right answers are blue and errors orange. Of more than 45 classes, those with the most errors
@@ -35,7 +35,7 @@ def confusion_matrix(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
     >>> confusion_matrix(result).get_title("left")
     '25.0% errors in 4 strings'
     """
-    if not isinstance(evaluation, Evaluation):
+    if not isinstance(evaluation, ErrorReport):
         raise InputTypeError("a confusion matrix is drawn from the result of stringsom.evaluate")
     both = [*evaluation.labels.tolist(), *evaluation.predictions.tolist()]
     classes, numbers = check_labels(both, len(both))
