@@ -29,7 +29,7 @@ $(VENV)/.has-package: pyproject.toml
 	touch $@
 
 $(VENV)/.has-test: $(VENV)/.has-package
-	$(BIN)/pip install --quiet --editable ".[audio,dask]" --group test
+	$(BIN)/pip install --quiet --editable ".[audio,dask,languages]" --group test
 	touch $@
 
 $(VENV)/.has-ci $(VENV)/.has-bench: $(VENV)/.has-%: $(VENV)/.has-test
