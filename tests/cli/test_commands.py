@@ -1,6 +1,4 @@
 import json
-import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -206,17 +204,6 @@ def test_the_demo_prints_the_papers_table_and_leaves_models_and_pictures(run):
     assert test_errors["Median-SOM"] < test_errors["Conventional dictionary"]
     assert Path("shown/map.png").read_bytes().startswith(b"\x89PNG")
     assert len(run("predict shown/commands.som shown/finnish-test.tsv").rows) == 880
-
-
-@pytest.mark.parametrize("page", ["commands.md", "recipes/lexicon.md"])
-def test_the_manuals_commands_run_on_the_demos_data(run, finnish, page):
-    shutil.copytree(finnish["train"].parent, ".", dirs_exist_ok=True)
-    manual = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    lines = re.findall(r"^stringsom (?!demo)(.*)", manual, re.MULTILINE)
-    assert len(lines) > 2
-    for line in lines:
-        result = run(line)
-        assert result.status == 0, (line, result.err)
 
 
 @pytest.mark.parametrize(

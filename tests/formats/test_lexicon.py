@@ -119,3 +119,34 @@ def test_bare_words_are_their_own_spelling_for_strings_of_characters(tmp_path):
 def test_a_dictionary_of_other_symbols_than_the_data_is_refused():
     with pytest.raises(ss.InputError, match="do not occur"):
         adapt_lexicon({"up": [("AH", "P")]}, ["up"], ["op"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("lexiconp.txt", "go 1.0\tG OW\nup 0.5\tAH P\n"),
+        ("lexiconp.txt", "go\t1.0\tG OW\nup 1.0\tAH P\n"),
+        ("lexiconp.txt", "go 1\tG OW\nup 0.5\tAH P\n"),
+        ("a.dict", "go\t1\tG OW\nup\tAH P\n"),
+        ("a.dict", "go 1 G OW\nup AH P\n"),
+        ("a.dict", "##note\ngo G OW\nup AH P\n"),
+        ("a.csv", "go,G OW\nup,AH P\n"),
+        ("a.txt", "go;G OW\nup;AH P\n"),
+        ("a.csv", "go,G,OW\nup,AH,P\n"),
+        ("a.csv", 'id,Word,Pronunciation\n1,go,"G OW"\n2,up,AH P\n'),
+        ("a.tsv", "word\tphones\ngo\tG OW\nup\tAH P\n"),
+        ("a.txt", "word phones\ngo G OW\nup AH P\n"),
+    ],
+)
+def test_a_lexicon_as_tools_and_spreadsheets_save_it(save, name, content):
+    assert read_lexicon(save(name, content)) == {"go": [("G", "OW")], "up": [("AH", "P")]}
+
+
+@pytest.mark.parametrize("format", ["kaldi", "lexiconp", "mfa"])
+def test_a_lexicon_that_was_read_is_written_again(save, format):
+    path = save("lexicon.txt", "##ing IH NG\n10\xa0000 d i m i l\n1st 1 s t\nup AH P\nup P\n")
+    lexicon = read_lexicon(path)
+    assert [*lexicon] == ["##ing", "10\xa0000", "1st", "up"]
+    assert lexicon["1st"] == [("1", "s", "t")]
+    write_lexicon(lexicon, path, format)
+    assert read_lexicon(path) == lexicon

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 
 import stringsom as ss
 from stringsom.formats import Layout, finnish_commands, open_dataset, read_dataset, text
-from stringsom.formats.lexicons.word_list import read_word_list
-from stringsom.formats.tables.delimited import format_tsv
-from stringsom.formats.tables.layout import detect_symbols
+from stringsom.formats.tables.splitting import detect_symbols
 from stringsom.formats.tables.weights import parse_weights
+from stringsom.formats.tables.writing import format_tsv
 
 CLEAN = "id\tword\tphones\tweight\n1\tkäy\tK AW\t0.5\n2\tNA\t\t2\n3\t007\tS EY S\t1\n"
 COMMAS = CLEAN.replace("\t", ",")
@@ -42,15 +41,6 @@ SAVED_AS = {
 }
 CELLS = st.text('ab ä"\t\n,;\0😀', max_size=6).map(str.strip)
 ROWS = st.lists(st.tuples(CELLS, CELLS), max_size=12)
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
 
 
 def columns_of(path, strings="left"):
@@ -268,33 +258,69 @@ def test_memory_stays_flat_as_a_table_grows(save):
     assert peak(100_000) < 1.5 * peak(10_000)
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "layout", "expected"),
-    [
-        ("words.txt", "word\n\nup\n", Layout(), (["word", "up"], None, None)),
-        ("counts.txt", "the 90\nup\t7\n", Layout(), (["the", "up"], None, [90, 7])),
-        (
-            "rooms.txt",
-            "Room 1\nRoom 2\n",
-            Layout(symbols="chars"),
-            (["Room 1", "Room 2"], None, None),
-        ),
-        ("a.csv", "n,word\n9,the\n7,up\n", Layout(weights="n"), (["the", "up"], None, [9, 7])),
-        ("lexicon.txt", "up\ngo\n", Layout(), (["up", "go"], None, None)),
-        ("a.dict", "up AH P\n", Layout(), ([("AH", "P")], ["up"], None)),
-    ],
-)
-def test_the_entries_of_an_index_come_from_lists_tables_and_lexicons(
-    save, name, content, layout, expected
-):
-    with text.open_input(save(name, content)) as file:
-        entries = read_word_list(file, layout)
-    assert (entries.strings, entries.labels, entries.weights) == expected
-
-
 def test_the_finnish_commands_have_two_takes_of_each_word_by_each_voice():
     train, test, dictionary = finnish_commands()
     for part in (train, test):
         assert len(part.strings) == 2 * len(set(zip(part.groups, part.labels, strict=True))) == 880
         assert set(part.labels) == set(dictionary)
     assert train.strings != test.strings
+
+
+@pytest.mark.parametrize(
+    ("cells", "symbols"),
+    [
+        (["Li Na", "Wu Yi", "Li Yi", "Wu Na"], "chars"),
+        (["Jean Sibelius"] * 20, "chars"),
+        (["12 Oak Road", "3 Elm Road", "12 Elm Lane", "3 Oak Lane"], "chars"),
+        (["red wool hat", "blue wool coat", "red silk coat", "blue silk hat"], "chars"),
+        (["login search buy", "search login", "buy search search"], "tokens"),
+        (["Login Search Search Cart Buy", "Login Search Cart Cart Buy"], "tokens"),
+        (["h e l o", "w o r l d"], "tokens"),
+    ],
+)
+def test_pieces_that_keep_their_places_are_parts_of_names(cells, symbols):
+    assert detect_symbols(cells) == symbols
+
+
+@pytest.mark.parametrize(
+    ("content", "strings"),
+    [
+        ("up,3\ngo,4\nTotal,7\n", ["up", "go"]),
+        ("Grand Total,7\nup,3\ngo,4\n", ["up", "go"]),
+        ("up,3\ngo,4\nA Total,7\non,2\nB Total,2\nGrand Total,9\n", ["up", "go", "on"]),
+        ("up,0.33\ngo,0.33\non,0.33\nYhteensä:,1.0\n", ["up", "go", "on"]),
+        ("up,3\ngo,4\non,1\n,8\n", ["up", "go", "on"]),
+        ("up,3\ngo,4\ntotal,6\n", ["up", "go", "total"]),
+        ("up,1\ngo,1\non,1\nin,3\n", ["up", "go", "on", "in"]),
+    ],
+)
+def test_a_row_that_adds_up_the_others_is_left_out(save, content, strings):
+    assert read_dataset(save("a.csv", "text,n\n" + content), Layout(weights="n")).strings == strings
+
+
+def test_a_total_is_left_out_without_weights_and_refused_without_a_known_caption(save):
+    path = save("a.csv", "id,text,n\n1,up,30\n2,go,4\n3,on,3\nTotal,,37\n")
+    assert read_dataset(path).strings == ["up", "go", "on"]
+    with pytest.raises(ss.FormatError, match=r"line 5: .* sum of the others"):
+        read_dataset(save("a.csv", "text,n\nup,30\ngo,4\non,3\nKaikki,37\n"), Layout(weights="n"))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_first_row_that_may_be_data_is_never_dropped(save, name):
+    path = save(name, workbook([["up"], ["go"]]) if name == "a.xlsx" else "up\ngo\n")
+    with pytest.raises(ss.FormatError, match=r"a header, or data: 'up'.*--strings column_1"):
+        read_dataset(path)
+    assert read_dataset(path, Layout("column_1")).strings == ["up", "go"]
+    assert read_dataset(path, Layout("up")).strings == ["go"]
+
+
+def test_a_cell_of_many_lines_stays_one_cell(save):
+    page = "line\n" * 300 + "end"
+    for name, content in (("a.tsv", f'text\tn\n"{page}"\t1\n'), ("a.csv", f'text\n"{page}"\n')):
+        assert read_dataset(save(name, content), Layout(symbols="chars")).strings == [page]
+
+
+def test_each_group_keeps_its_sources(save):
+    path = save("a.csv", "task,worker,text\n1,a,up\n2,a,go\n1,b,op\n")
+    data = read_dataset(path, Layout(groups="task", sources="worker"))
+    assert [group.sources for group in data.by_group().values()] == [["a", "b"], ["a"]]

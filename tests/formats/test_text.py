@@ -97,3 +97,14 @@ def test_a_missing_file_is_reported(tmp_path):
         open_input(tmp_path / "absent"),
     ):
         pass
+
+
+@pytest.mark.parametrize("block", [3, 1000])
+def test_exact_blocks_keep_line_ends(save, monkeypatch, block):
+    monkeypatch.setattr(text, "_BLOCK_BYTES", block)
+    content = "a\r\nbc\rd\n\r\ne".encode("utf-16")
+    with open_input(save("input", content)) as file:
+        assert file.first_block.startswith("a\n")
+        assert (
+            file.byte_order_mark + "".join(file.blocks(exact=True)).encode(file.encoding) == content
+        )

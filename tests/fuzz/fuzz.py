@@ -37,12 +37,11 @@ with atheris.instrument_imports(["stringsom"], WITH_KERNELS):
         read_conllu,
         read_dataset,
         read_hypotheses,
-        text,
     )
     from stringsom.formats.audio import read_recording
     from stringsom.formats.lexicons.pronunciations import read_weighted_lexicon
     from stringsom.formats.lexicons.word_list import read_word_list
-    from stringsom.formats.tables.delimited import format_tsv
+    from stringsom.formats.tables.writing import format_tsv
     from stringsom.storage.container import read_container, write_container
 
 SUFFIXES = (".txt", ".tsv", ".csv", ".jsonl", ".fa", ".fq", ".dict")
@@ -81,8 +80,8 @@ def tables(folder):
             path = folder / f"data{SUFFIXES[content[0] % len(SUFFIXES)]}"
             path.write_bytes(content[2:])
             layout = LAYOUTS[content[1] % len(LAYOUTS)]
-            with suppress(ss.StringSOMError), text.open_input(path) as file:
-                read_word_list(file, layout)
+            with suppress(ss.StringSOMError):
+                read_word_list(path, layout)
             format_tsv([list(map(str, read_dataset(path, layout).strings))]).encode()
 
     return read, [bytes([0, layout]) + table for table in TABLES for layout in range(3)]

@@ -13,6 +13,7 @@ from itertools import chain
 
 from cyclopts import App, CycloptsError, Parameter
 
+from stringsom.cli.outputs import check_outputs
 from stringsom.cli.terminal import say
 from stringsom.errors import StringSOMError
 from stringsom.runtime.progress import show_progress
@@ -44,6 +45,7 @@ app = App(
     help="Maps, averages, recognizers and look-up for noisy strings.",
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
+    config=check_outputs,
     result_action="return_value",
     suppress_keyboard_interrupt=False,
     print_error=False,

@@ -8,15 +8,19 @@ from typing import Any
 
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError, ModelFileError
-from stringsom.formats.tables.dataset import Dataset, DatasetReader, open_dataset
+from stringsom.formats.lexicons.pronunciations import Phones, read_lexicon
+from stringsom.formats.lexicons.word_list import read_word_list
+from stringsom.formats.tables.dataset import Dataset, DatasetReader, dataset_reader
 from stringsom.formats.tables.layout import Layout, alphabet_of, symbols_of
-from stringsom.formats.tables.rows import Symbols
+from stringsom.formats.tables.opening import open_table
+from stringsom.formats.tables.rows import Symbols, Table
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import resolve_metric
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.model_file import load
 
 MAP, RECOGNIZER, INDEX, COSTS = "a map", "a recognizer", "an index", "a set of edit costs"
+CORRECTOR, LANGUAGE_MODEL = "a corrector", "a language model (see stringsom lm)"
 
 # By name, so that telling them apart imports none of them.
 _KINDS = {
@@ -24,7 +28,8 @@ _KINDS = {
     "StringLVQ": RECOGNIZER,
     "Index": INDEX,
     "EditModel": COSTS,
-    "LanguageModel": "a language model (see stringsom lm)",
+    "Corrector": CORRECTOR,
+    "LanguageModel": LANGUAGE_MODEL,
 }
 
 
@@ -69,21 +74,51 @@ def open_data(
     sources: Sequence[str], layout: Layout, model: object, encoding: str | None, jobs: int
 ) -> Iterator[DatasetReader]:
     """Open DATA for a model or a metric, or None. `layout.symbols` is the user's own word."""
-    if not sources:
-        raise InputError("name the DATA to read, or - for standard input")
+    with open_table(sources, layout, encoding, jobs) as table:
+        yield reader_for(table, layout, model, jobs)
+
+
+def reader_for(table: Table, layout: Layout, model: object, jobs: int) -> DatasetReader:
+    """What `open_data` gives, for a table that is open."""
     alphabet = None if layout.symbols else alphabet_of(model)
     layout = replace(layout, symbols=symbols_for(model, layout.symbols))
-    with open_dataset(sources, layout, encoding, alphabet=alphabet, n_jobs=jobs) as reader:
-        say(reader.describe())
-        yield reader
+    reader = dataset_reader(table, layout, alphabet, jobs)
+    say(f"Reading {reader.describe()}.")
+    return reader
 
 
 def read_data(
-    sources: Sequence[str], layout: Layout, model: object, encoding: str | None, jobs: int
+    sources: Sequence[str],
+    layout: Layout,
+    model: object,
+    encoding: str | None,
+    jobs: int,
+    needs_labels: bool = False,
 ) -> Dataset:
     """Read all of what `open_data` opens."""
     with open_data(sources, layout, model, encoding, jobs) as reader:
-        return reader.read()
+        if needs_labels:
+            reader.require("labels", layout.labels)
+        dataset = reader.read()
+    if remark := dataset.description.removeprefix(reader.describe()):
+        say(f"Read {reader.table.name}{remark.lstrip(';')}.")
+    return dataset
+
+
+def read_words(path: PathLike, column: str | None, encoding: str | None, option: str) -> Dataset:
+    """Read a list of words or terms, whose column the command names with `option`."""
+    words = read_word_list(path, Layout(column, symbols="chars"), encoding, option)
+    say(f"Read {len(words.strings):,} entries of {words.description}.")
+    return words
+
+
+def load_lexicon(path: PathLike, encoding: str | None) -> dict[str, list[Phones]]:
+    """Read a pronunciation dictionary."""
+    lexicon = read_lexicon(path, encoding)
+    word, (phones, *_) = next(iter(lexicon.items()))
+    example = f"{word!r} is {' '.join(phones)!r}"
+    say(f"Read {path}: a pronunciation dictionary of {len(lexicon):,} words, in which {example}.")
+    return lexicon
 
 
 def remembered(model: Any, *roles: str) -> Layout:

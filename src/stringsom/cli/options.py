@@ -17,6 +17,10 @@ DataOrAudio = Annotated[
     str, Parameter(help=f"{_TEXT} Or recordings: files, a folder, or a table of their paths.")
 ]
 Output = Annotated[Path, Parameter(name=["--output", "-o"], help="Where to save the result.")]
+TableOutput = Annotated[
+    Path | None,
+    Parameter(name=["--output", "-o"], help="Write the table to this .tsv, .csv or .xlsx file."),
+]
 Seed = Annotated[
     int,
     Parameter(
@@ -36,7 +40,13 @@ Symbols = Annotated[
     Literal["chars", "tokens"] | None,
     Parameter(help="Split cells into characters, or at spaces. By default the cells decide."),
 ]
-Strings = Annotated[str | None, Parameter(help="The column of the strings.", metavar="COLUMN")]
+Strings = Annotated[
+    str | None,
+    Parameter(
+        help="The column of the strings: its name, column_1 and so on, or whole_line.",
+        metavar="COLUMN",
+    ),
+]
 Labels = Annotated[str | None, Parameter(help="The column of the labels.", metavar="COLUMN")]
 Weights = Annotated[
     str | None, Parameter(help="The column that says how much each row counts.", metavar="COLUMN")

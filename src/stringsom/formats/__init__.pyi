@@ -6,9 +6,12 @@ from .hypotheses.read_options import ReadOptions
 from .hypotheses.reading import read_hypotheses
 from .hypotheses.results import format_results
 from .hypotheses.slf import format_slf
-from .lexicons.pronunciations import adapt_lexicon, format_lexicon, read_lexicon, write_lexicon
+from .lexicons.pronunciations import adapt_lexicon, read_lexicon
+from .lexicons.word_list import read_word_list
+from .lexicons.writing import format_lexicon, write_lexicon
 from .tables.dataset import Dataset, open_dataset, read_dataset
 from .tables.layout import Layout
+from .tables.writing import write_table
 
 __all__ = [
     "Dataset",
@@ -25,7 +28,9 @@ __all__ = [
     "read_dataset",
     "read_hypotheses",
     "read_lexicon",
+    "read_word_list",
     "transcribe",
     "write_arpa",
     "write_lexicon",
+    "write_table",
 ]

@@ -1,4 +1,4 @@
-"""Open any input as text: a file or standard input, compressed or not, in any stated encoding."""
+"""Open any input as text, and any output: a file or a standard stream, compressed or not."""
 
 import bz2
 import codecs
@@ -10,14 +10,16 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import webencodings
 
 from stringsom.errors import FileError, FormatError, InputError, LimitError
+from stringsom.storage.atomic import atomic_write
 
 Source: TypeAlias = str | os.PathLike[str]
 """A path, or ``"-"`` for standard input."""
@@ -31,11 +33,17 @@ WORKBOOK = "a spreadsheet or a zip archive"
 MODEL = "a saved model"
 
 _BLOCK_BYTES = 1 << 18
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
 _DECOMPRESSORS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     rb"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.BZ2File,
     rb"\xfd7zXZ\0": lzma.LZMAFile,
 }
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BINARY_KINDS = {
     rb"PK\x03\x04": WORKBOOK,
     rb"RIFF....WAVE|fLaC[\0\x80]|OggS\0|ID3[\x02-\x04]\0": "a recording",
@@ -71,6 +79,7 @@ class InputFile:
         self.head = next(chunks, b"")
         self._chunks = chain([self.head], chunks)
         self._encoding = _find_encoding(encoding or "utf-8")
+        self._blocks = self._decode()
 
     @property
     def binary_kind(self) -> str | None:
@@ -78,26 +87,60 @@ class InputFile:
         kinds = _BINARY_KINDS.items()
         return next((kind for magic, kind in kinds if re.match(magic, self.head, re.DOTALL)), None)
 
+    @property
+    def suffix(self) -> str:
+        """The suffix of its name, as `plain_suffix` gives it."""
+        return plain_suffix(self.name)
+
+    @property
+    def byte_order_mark(self) -> bytes:
+        """The mark that it starts with, if any."""
+        return next(filter(self.head.startswith, _BYTE_ORDER_MARKS), b"")
+
+    @property
+    def encoding(self) -> str:
+        """The name of its encoding, which a byte-order mark overrules."""
+        return _BYTE_ORDER_MARKS.get(self.byte_order_mark, self._encoding.name)
+
+    @property
+    def first_block(self) -> str:
+        """The first of its `blocks`, to look at before it is read."""
+        return _with_newlines(self._first_block)
+
     def read_bytes(self) -> bytes:
         """Return the whole input, decompressed but not decoded."""
         return b"".join(self._chunks)
 
-    def blocks(self) -> Iterator[str]:
-        r"""Yield the text in blocks of whole lines, each line ending in ``"\n"``."""
+    def blocks(self, exact: bool = False) -> Iterator[str]:
+        r"""Yield the text in blocks of whole lines, each ending in ``"\n"`` unless `exact`."""
+        blocks = filter(None, chain([self._first_block], self._blocks))
+        return blocks if exact else map(_with_newlines, blocks)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(block[:-1].split("\n") for block in self.blocks())
+
+    @cached_property
+    def _first_block(self) -> str:
+        return next(self._blocks, "")
+
+    def _decode(self) -> Iterator[str]:
         if kind := self.binary_kind:
             raise FormatError(f"this is {kind}, not text", self.name)
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        newlines = io.IncrementalNewlineDecoder(
+            None, translate=False
+        )  # It keeps CRLF in one piece.
         # Each block waits for the next, so that a last line without a line end can join it.
         lines_done, block, pending = 0, "", ""
         try:
-            for text in webencodings.iter_decode(self._chunks, self._encoding, "strict")[0]:
-                whole, newline, rest = newlines.decode(text).rpartition("\n")
-                if newline:
+            for text in map(
+                newlines.decode, webencodings.iter_decode(self._chunks, self._encoding, "strict")[0]
+            ):
+                if end := max(text.rfind("\n"), text.rfind("\r")) + 1:
                     if block:
                         yield block
-                    block, pending = pending + whole + newline, ""
-                    lines_done += block.count("\n")
-                pending += rest
+                    block, pending = pending + text[:end], ""
+                    lines_done += block.count("\n") or block.count("\r")
+                pending += text[end:]
                 if len(pending) > MAX_LINE_CHARS:
                     raise LimitError(
                         f"{self.name}, line {lines_done + 1}: "
@@ -105,13 +148,7 @@ class InputFile:
                     )
         except UnicodeError as error:
             raise self._undecodable(error, lines_done) from None
-        if newlines.decode("", final=True) or pending:
-            block += pending + "\n"
-        if block:
-            yield block
-
-    def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(block[:-1].split("\n") for block in self.blocks())
+        yield block + pending + newlines.decode("", final=True)
 
     def _undecodable(self, error: UnicodeError, lines_done: int) -> FormatError:
         encoding = self._encoding.name
@@ -150,6 +187,32 @@ def open_input(source: Source, encoding: str | None = None) -> Iterator[InputFil
                 raise FileError(f"cannot read {name}: {error.strerror}") from None
         assert isinstance(stream, io.BufferedReader)
         yield InputFile(name, _read_chunks(stream, name, size), encoding)
+
+
+@contextmanager
+def open_output(path: Source) -> Iterator[BinaryIO]:
+    """Open standard output for "-", or a file: written atomically, compressed as its name says."""
+    if os.fspath(path) == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
+    compress = _COMPRESSORS.get(Path(path).suffix.lower())
+    with (
+        atomic_write(path) as file,
+        compress(file, "wb") if compress else nullcontext(file) as stream,
+    ):
+        yield stream
+
+
+def plain_suffix(path: Source) -> str:
+    """The suffix of a file's name, in lower case and without that of its compression."""
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", os.fspath(path).lower())).suffix
+
+
+def _with_newlines(block: str) -> str:
+    if "\r" in block:
+        block = block.replace("\r\n", "\n").replace("\r", "\n")
+    return block + "\n" if block and block[-1] != "\n" else block
 
 
 def _read_chunks(stream: io.BufferedReader, name: str, size: int) -> Iterator[bytes]:

@@ -1,19 +1,22 @@
 """Models' predictions as columns of text, and a table streamed out with those columns added."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from stringsom.formats.tables.dataset import DatasetReader, as_cell, split_cells
-from stringsom.formats.tables.delimited import format_tsv
-from stringsom.formats.tables.rows import Symbols, join_headers
+from stringsom.formats.tables.dataset import DatasetReader
+from stringsom.formats.tables.rows import join_headers
+from stringsom.formats.tables.splitting import Splitter, as_cell
+from stringsom.formats.tables.writing import write_table
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.runtime.progress import track
+from stringsom.storage.atomic import PathLike
 from stringsom.symbols.packed import offsets_of
 
 if TYPE_CHECKING:
@@ -137,39 +140,41 @@ class NearestEntries:
         return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
-def write_predictions(reader: DatasetReader, predict: Predictor, stream: TextIO) -> None:
-    """Write a table as TSV with the predictions for its strings, a chunk at a time.
+def write_predictions(
+    reader: DatasetReader, predict: Predictor, path: PathLike | None = None
+) -> None:
+    """Write a table with the predictions for its strings, to a file or to standard output.
 
     Memory does not grow with the table. The active Dask client, if there is one, does the work.
     """
-    header = join_headers(reader.table.header, list(predict([]).columns))
+    added = list(predict([]).columns)
     chunks = (
         [column[part] for column in rows.columns]
         for rows in reader.chunks()
         for part in slices(len(rows.lines), max(1, _PREDICTIONS_A_CHUNK // predict.width))
     )
-    shared = (predict, reader.places["strings"], reader.symbols)
-    texts = stream_chunks(_predict_chunk, chunks, *shared, n_jobs=1, distribute=True)
-    # Nothing is written until the first chunk has gone through without an error.
-    stream.write(format_tsv([[name] for name in header]) + next(texts, ""))
-    stream.writelines(track(texts, None if stream.isatty() else "Predicting"))
+    shared = (predict, reader.places["strings"], reader.split)
+    results = stream_chunks(_predict_chunk, chunks, *shared, n_jobs=1, distribute=True)
+    progress = "Predicting" if path or not sys.stdout.isatty() else None
+    numbers = [name for name in added if name.startswith(("confidence", "distance", "unit"))]
+    write_table(join_headers(reader.table.header, added), track(results, progress), path, numbers)
 
 
 def _predict_chunk(
-    predict: Predictor, place: int, symbols: Symbols, columns: list[list[str]]
-) -> str:
+    predict: Predictor, place: int, split: Splitter, columns: list[list[str]]
+) -> list[list[str]]:
     # Short strings recur, so each is split and predicted once.
     cells = columns[place]
     first_rows: dict[str, int] = {}
     firsts = np.fromiter(map(first_rows.setdefault, cells, count()), np.int64, len(cells))
     picks = (np.cumsum(firsts == np.arange(len(cells))) - 1)[firsts]
-    added, counts = predict(split_cells(list(first_rows), symbols))
+    added, counts = predict(split(list(first_rows)))
     if counts is not None:
         starts, counts = offsets_of(counts)[picks], counts[picks]
         rows = np.arange(len(cells)).repeat(counts)
         picks = (starts - offsets_of(counts)[:-1])[rows] + np.arange(len(rows))
         columns = [np.array(column, object)[rows].tolist() for column in columns]
-    return format_tsv([*columns, *(column[picks].tolist() for column in added.values())])
+    return [*columns, *(column[picks].tolist() for column in added.values())]
 
 
 def _ranked(name: str, rank: int) -> str:

@@ -1,6 +1,5 @@
 """stringsom average"""
 
-import sys
 from typing import Literal
 
 from stringsom.cli import options
@@ -36,10 +35,10 @@ def average(
     """
     import stringsom
     from stringsom.cli import inputs
-    from stringsom.formats.tables.dataset import as_cell
-    from stringsom.formats.tables.delimited import write_tsv
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.rows import join_headers
+    from stringsom.formats.tables.splitting import as_cell
+    from stringsom.formats.tables.writing import write_table
     from stringsom.runtime.chunks import map_chunks
 
     method = method or ("consensus" if (groups or length is not None) and not metric else "median")
@@ -67,4 +66,4 @@ def average(
     names = [dataset.layout.groups] if dataset.layout.groups else []
     columns = [list(clusters)] * len(names) + [list(map(as_cell, averages))]
     header = join_headers(names, ["average"])
-    write_tsv(sys.stdout, [[name, *cells] for name, cells in zip(header, columns, strict=True)])
+    write_table(header, [columns])

@@ -1,6 +1,5 @@
 """stringsom costs"""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -43,8 +42,8 @@ def costs(
         How many errors to print.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.tables.delimited import write_tsv
     from stringsom.formats.tables.layout import Layout
+    from stringsom.formats.tables.writing import write_table
     from stringsom.hmm.edit_model import EditModel
     from stringsom.storage.atomic import check_writable
 
@@ -69,7 +68,7 @@ def costs(
         model.save(output)
         say(f"Saved the costs as {output}.")
     header = ("reference", "observed", "probability", "count")
-    write_tsv(sys.stdout, list(zip(header, *rows, strict=True)))
+    write_table(header, [list(zip(*rows, strict=True))])
 
 
 def _is_model(source: str) -> bool:

@@ -26,6 +26,7 @@ def evaluate(
     model: options.Model,
     /,
     *data: options.DataOrAudio,
+    output: options.TableOutput = None,
     strings: options.Strings = None,
     labels: options.Labels = None,
     weights: options.Weights = None,
@@ -43,6 +44,8 @@ def evaluate(
 
     Parameters
     ----------
+    output
+        Write every confusion to this .tsv, .csv or .xlsx file.
     groups
         Cross-validate: train afresh with the model's settings, and test on unseen groups.
     folds
@@ -53,21 +56,18 @@ def evaluate(
         The seed for cross-validation; the model's own by default.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.lexicons.pronunciations import read_lexicon
+    from stringsom.formats.tables.writing import write_table
     from stringsom.pipelines.evaluation import as_classes, evaluation_report
 
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
     is_map, is_crossed = inputs.kind_of(trained) == inputs.MAP, (groups, folds) != (None, None)
     if is_map and (is_crossed or min_confidence or dictionary):
         raise InputError("--groups, --folds, --dictionary and --min-confidence need a recognizer")
-    lexicon = read_lexicon(dictionary, encoding) if dictionary else None
+    lexicon = inputs.load_lexicon(dictionary, encoding) if dictionary else None
     layout = inputs.remembered(trained, "strings", "labels", "weights").override(
         symbols, strings=strings, labels=labels, weights=weights, groups=groups
     )
-    with inputs.open_data(data, layout, trained, encoding, jobs) as reader:
-        if not is_map:
-            reader.require("labels", layout.labels)
-        dataset = reader.read()
+    dataset = inputs.read_data(data, layout, trained, encoding, jobs, needs_labels=not is_map)
 
     if is_crossed:
         trained.random_state = trained.random_state if seed is None else seed
@@ -79,6 +79,10 @@ def evaluate(
     report = evaluation_report(
         trained, dataset, folds=folds, min_confidence=min_confidence, lexicon=lexicon
     )
+    if output:
+        header = ["label", "prediction", "count"]
+        columns = [[str(row[name]) for row in report.get("confusions", ())] for name in header]
+        write_table(header, [columns], output, ["count"])
     if as_json:
         print(json.dumps(report, ensure_ascii=False, indent=2))
     else:

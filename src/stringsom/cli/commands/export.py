@@ -26,7 +26,7 @@ def export(
         The language tag for pls, such as fi or en-US.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.lexicons.pronunciations import (
+    from stringsom.formats.lexicons.writing import (
         format_lexicon,
         pronunciations_of,
         write_lexicon,

@@ -1,6 +1,5 @@
 """stringsom predict"""
 
-import sys
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -14,6 +13,7 @@ def predict(
     model: options.Model,
     /,
     *data: options.DataOrAudio,
+    output: options.TableOutput = None,
     strings: options.Strings = None,
     symbols: options.Symbols = None,
     top: Annotated[int, Parameter(name=["--top", "-k"])] = 1,
@@ -47,4 +47,4 @@ def predict(
     )
     layout = inputs.remembered(trained, "strings").override(symbols, strings=strings)
     with dask_cluster(scheduler), inputs.open_data(data, layout, trained, encoding, jobs) as reader:
-        write_predictions(reader, predictor, sys.stdout)
+        write_predictions(reader, predictor, output)

@@ -50,12 +50,10 @@ def train(
         The size of the paper's map; 9x9 by default.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.lexicons.pronunciations import adapt_lexicon, read_lexicon
+    from stringsom.formats.lexicons.pronunciations import adapt_lexicon
     from stringsom.formats.tables.dataset import Dataset
     from stringsom.recognition.lvq import StringLVQ
-    from stringsom.storage.atomic import check_writable
 
-    check_writable(output, [*data, *filter(None, [dictionary])])
     if (shape or average) and (method != "paper" or start):
         raise InputError("--shape and --average are for the map that --method paper trains")
     som = inputs.load_model(start, inputs.MAP) if start else None
@@ -63,16 +61,14 @@ def train(
     model.set_params(average=average or model.average, random_state=seed, n_jobs=jobs)
     if shape:
         model.shape = options.parse_shape(shape)
-    lexicon = read_lexicon(dictionary, encoding) if dictionary else None
+    lexicon = inputs.load_lexicon(dictionary, encoding) if dictionary else None
 
     dataset = Dataset([], labels=[])
     if data or not lexicon:
         layout = inputs.remembered(som, "strings", "labels").override(
             symbols, strings=strings, labels=labels, weights=weights, groups=groups
         )
-        with inputs.open_data(data, layout, som, encoding, jobs) as reader:
-            reader.require("labels", layout.labels)
-            dataset = reader.read()
+        dataset = inputs.read_data(data, layout, som, encoding, jobs, needs_labels=True)
     if lexicon:
         like = dataset.strings or ["" if symbols == "chars" else ()]
         model.dictionary = adapt_lexicon(lexicon, dataset.labels or (), like)

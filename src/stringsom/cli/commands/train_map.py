@@ -50,9 +50,7 @@ def train_map(
     from stringsom.cli import inputs
     from stringsom.maps.grid import Grid
     from stringsom.maps.string_som import StringSOM
-    from stringsom.storage.atomic import check_writable
 
-    check_writable(output, data)
     earlier = inputs.load_model(start, inputs.MAP) if start else None
     if earlier and (shape or topology or metric):
         raise InputError("a map that goes on --from another keeps its shape, topology and metric")
@@ -70,7 +68,6 @@ def train_map(
     if not checkpoint and is_long and not output.is_char_device():
         checkpoint = output.with_name(f"{output.name}.checkpoint")
     if checkpoint:
-        check_writable(checkpoint, data)
         say(
             f"{'Resuming from' if checkpoint.exists() else 'Keeping a checkpoint in'} {checkpoint}."
         )

@@ -1,6 +1,5 @@
 """stringsom transcribe"""
 
-import sys
 from pathlib import Path
 
 from stringsom.cli import options
@@ -15,12 +14,10 @@ def transcribe(*audio: Path, jobs: options.Jobs = -1) -> None:
     audio
         WAV or FLAC files, or folders of them. The name of a subfolder is its recordings' word.
     """
-    from stringsom.formats.tables.delimited import write_tsv
     from stringsom.formats.tables.recordings import read_recordings
+    from stringsom.formats.tables.writing import write_table
 
     if not audio:
         raise InputError("name the recordings, or a folder of them")
     table = read_recordings(audio, jobs)
-    write_tsv(sys.stdout, [[name] for name in table.header])
-    for rows in table.chunks:
-        write_tsv(sys.stdout, rows.columns)
+    write_table(table.header, (rows.columns for rows in table.chunks))

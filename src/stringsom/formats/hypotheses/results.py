@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from stringsom.decoding.nbest import Rescored
 from stringsom.formats.hypotheses.nbest import format_list
 from stringsom.formats.hypotheses.reading import utterance_key
-from stringsom.formats.tables.delimited import format_tsv
+from stringsom.formats.tables.writing import format_tsv
 
 
 def format_results(results: Iterable[Rescored], form: str = "text") -> Iterator[str]:

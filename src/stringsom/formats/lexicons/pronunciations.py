@@ -1,34 +1,30 @@
-"""Pronunciation dictionaries: CMUdict and pocketsphinx, Kaldi, Montreal Forced Aligner, W3C PLS."""
+"""Read pronunciation dictionaries: CMUdict and pocketsphinx, Kaldi, Montreal Forced Aligner."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
-from xml.etree import ElementTree
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
 
-from stringsom.errors import FormatError, InputError, check_choice
+from stringsom.errors import FormatError, InputError
 from stringsom.formats.kinds import text_kind, wrong_kind
+from stringsom.formats.tables.header import NUMBER, SAMPLE_ROWS, are_column_names
+from stringsom.formats.tables.layout import Layout
+from stringsom.formats.tables.opening import read_table
 from stringsom.formats.tables.rows import compose, name_key
-from stringsom.formats.text import InputFile, Source, open_input
-from stringsom.storage.atomic import PathLike, atomic_write
-
-if TYPE_CHECKING:
-    from stringsom.maps.string_som import StringSOM
-    from stringsom.recognition.lvq import StringLVQ
+from stringsom.formats.tables.splitting import SHORT_PIECE, sample_cells
+from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
 Phones: TypeAlias = tuple[str, ...]
 Lexicon: TypeAlias = dict[str, list[tuple[Phones, float]]]
-Pronunciations: TypeAlias = Mapping[Any, Iterable[tuple[Sequence[Any], float]]]
-Format: TypeAlias = Literal["cmudict", "kaldi", "lexiconp", "mfa", "pls"]
+_Entry: TypeAlias = tuple[int, str, list[str]]
 
-_COMMENT = re.compile(r"^(?:;;|##|#$|#\s).*|\s#\s.*")
-_SPACE = re.compile(r"\s")
-_VARIANT = re.compile(r"(?<=.)\(\d+\)$")
+COMMENT = re.compile(r"^(?:;;|#+$|#+\s).*|\s#\s.*")
+VARIANT = re.compile(r"(?<=.)\(\d+\)$")
+
+_FILE_NAME = re.compile(r"(?i)(\.dict|lexiconp?\.txt|cmudict[^/\\]*)(\.\w+)?$")
+_WORD_NAMES = ("word", "words", "grapheme", "spelling", "orthography", "term", "entry")
+_PHONES_NAMES = ("phones", "phonemes", "pronunciation", "pron", "transcription", "ipa", "arpabet")
 _DECIMAL = re.compile(r"-?(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+)")
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NUMBERS_A_LINE = 4  # MFA has three more, about silence, after the probability.
-_LEAST_PROBABILITY = 1e-4
 
 
 def read_lexicon(source: Source, encoding: str | None = None) -> dict[str, list[Phones]]:
@@ -53,16 +49,23 @@ def read_weighted_lexicon(source: Source, encoding: str | None = None) -> Lexico
 
 def parse_lexicon(file: InputFile) -> Lexicon:
     """Read an open lexicon. A list of bare words gives each its letters for phones."""
-    if text_kind(file.head):
+    if not file.binary_kind and text_kind(file.head):
         raise wrong_kind(file, "a pronunciation dictionary")
     entries = list(_entries(file))
     if not entries:
         raise FormatError("the dictionary has no entries", file.name)
     if not any(fields for _, _, fields in entries):
         return {word: [(tuple(word), 1.0)] for _, word, _ in entries}
-    # Phones such as 2 and 9 are not probabilities, and neither is 1 unless every line has one.
+    # Phones such as 2 and 9 are not probabilities. 1 is one if every line has one, or if digits
+    # do not serve as phones here.
     firsts = {fields[0] for _, _, fields in entries if fields}
     has_ones = all(first == "1" or _DECIMAL.fullmatch(first) for first in firsts)
+    if "1" in firsts and not has_ones:
+        has_ones = not any(
+            phone.isdigit() and (place or phone != "1" or "1" in word or len(fields) == 1)
+            for _, word, fields in entries
+            for place, phone in enumerate(fields)
+        )
     lexicon: dict[str, dict[Phones, float]] = {}
     for line, word, fields in entries:
         count = _count_numbers(fields, has_ones)
@@ -73,6 +76,31 @@ def parse_lexicon(file: InputFile) -> Lexicon:
             raise FormatError(f"the probability {fields[0]} is not in (0, 1]", file.name, line)
         lexicon.setdefault(word, {}).setdefault(tuple(fields[count:]), probability)
     return {word: list(variants.items()) for word, variants in lexicon.items()}
+
+
+def is_lexicon(file: InputFile) -> bool:
+    """Whether a file's name says that it is a lexicon, or its lines are words and their phones."""
+    lines = [COMMENT.sub("", line).split() for line in sample_cells(file.first_block.split("\n"))]
+    words = [fields[0] for fields in lines if fields]
+    others = [field for fields in lines for field in fields[1:]]
+    phones = [field for field in others if not NUMBER.fullmatch(field)]
+    if not phones or are_column_names(file.first_block.split("\n", 1)[0].split("\t")[1:]):
+        return False
+    if _FILE_NAME.search(file.name):
+        return True
+    # Unlike short words, many phones are single letters; unlike initials, not all are capitals.
+    singles = [phone for phone in phones if len(phone.rstrip(".")) == 1]
+    are_initials = singles == phones and "".join(phones).isupper()
+    are_phones = 4 * len(singles) >= len(phones) and not are_initials
+    are_words = (
+        _mean_length(words) > SHORT_PIECE or "".join(words).islower() != "".join(phones).islower()
+    )
+    return (
+        are_phones
+        and are_words
+        and len(phones) >= 2 * len(words)
+        and _mean_length(phones) <= SHORT_PIECE
+    )
 
 
 def adapt_lexicon(
@@ -107,135 +135,65 @@ def adapt_lexicon(
     return adapted
 
 
-def pronunciations_of(model: "StringLVQ | StringSOM") -> Pronunciations:
-    """A recognizer's dictionary, or a labelled map's: its units' prototypes, by their hits."""
-    if hasattr(model, "pronunciations"):
-        return model.pronunciations()
-    if model.unit_labels_ is None:
-        raise InputError("a map that was trained without labels has no dictionary")
-    entries: dict[Any, list[tuple[Any, float]]] = {}
-    units = zip(model.unit_labels_.tolist(), model.prototypes_, model.hits_.tolist(), strict=True)
-    for label, prototype, hits in units:
-        if prototype and hits:
-            entries.setdefault(label, []).append((prototype, hits))
-    return dict(sorted(entries.items()))
-
-
-def format_lexicon(pronunciations: Pronunciations, format: Format, language: str = "und") -> str:
-    r"""Return the text of a dictionary.
-
-    Spaces inside a word or a phone become underscores, except in the words of PLS. Empty
-    pronunciations are left out and equal ones merged. Probabilities are scaled so that each word's
-    likeliest is 1, as Kaldi and MFA have them.
-
-    Parameters
-    ----------
-    pronunciations : mapping
-        Each word's (string, probability) pairs, as `StringLVQ.pronunciations` returns them.
-    format : "cmudict", "kaldi" (lexicon.txt), "lexiconp" (with probabilities), "mfa" or "pls"
-    language : str
-        The language tag that PLS requires.
-
-    Examples
-    --------
-    >>> format_lexicon({"go": [(["G", "OW"], 0.8), (["K", "OW"], 0.2)]}, "lexiconp")
-    'go 1.0000 G OW\ngo 0.2500 K OW\n'
-    """
-    check_choice(format, get_args(Format), "the format")
-    lexicon: Lexicon = {}
-    for label, variants in pronunciations.items():
-        word = str(label) if format == "pls" else _as_field(label)
-        if word in lexicon:
-            raise InputError(f"two words would both be written as {word!r}")
-        if ranked := _rank(variants):
-            lexicon[word] = ranked
-    if format == "pls":
-        return _format_pls(lexicon, language)
-    return "".join(
-        _LINES[format](word, number, f"{probability:.4f}", " ".join(phones)) + "\n"
-        for word, ranked in lexicon.items()
-        for number, (phones, probability) in enumerate(ranked, 1)
-    )
-
-
-def write_lexicon(
-    pronunciations: Pronunciations, path: PathLike, format: Format, language: str = "und"
-) -> None:
-    """Write `format_lexicon`'s text atomically. Kaldi's lexiconp.txt gets its probabilities."""
-    if format == "kaldi" and Path(path).name.startswith("lexiconp"):
-        format = "lexiconp"
-    text = format_lexicon(pronunciations, format, language)
-    with atomic_write(path) as stream:
-        stream.write(text.encode())
-
-
-def _entries(file: InputFile) -> Iterator[tuple[int, str, list[str]]]:
+def _entries(file: InputFile) -> Iterator[_Entry]:
     """Yield each entry's line number, word and other fields."""
-    for number, line in enumerate(map(str.strip, map(compose, file)), 1):
-        # CMUdict, the one format with comments, has no tabs; elsewhere '#' may be a symbol.
-        if "\t" in line and not line.startswith((";;;", "# ")):
-            word, _, rest = line.partition("\t")
-            yield number, _VARIANT.sub("", word.strip()), rest.split()
-        elif fields := (_COMMENT.sub("", line) if "#" in line or ";" in line else line).split():
-            yield number, _VARIANT.sub("", fields[0]), fields[1:]
+    if file.binary_kind == WORKBOOK or _is_table(file):
+        yield from _table_entries(file)
+        return
+    # '##ing' is a word in Kaldi, which has no comments, and a comment in pocketsphinx.
+    has_hash_comments = file.suffix in (".dict", ".dic")
+    probability = re.compile(r" (0?\.\d+|1\.0+|\S+e-\d+)$" + "| 1$" * ("lexiconp" in file.name))
+    for number, line in enumerate(map(compose, file), 1):
+        line = line.strip(" \t")
+        if "#" in line or ";" in line:
+            if has_hash_comments and line.startswith("##") and "\t" not in line:
+                continue
+            if line.startswith((";;;", "# ")) or "\t" not in line:
+                line = COMMENT.sub("", line)
+        word, tab, rest = line.partition("\t")
+        # Only a tab lets a word hold spaces, and Kaldi puts one after the probability as well.
+        if not tab or probability.search(word):
+            word, _, rest = line.replace("\t", " ").partition(" ")
+        if rest.startswith("1\t"):
+            rest = f"1.0{rest[1:]}"
+        if word.strip() and (number > 1 or name_key(rest) not in _PHONES_NAMES):
+            yield number, VARIANT.sub("", word.strip(" ")), rest.split()
 
 
-def _count_numbers(fields: list[str], has_ones: bool) -> int:
+def _is_table(file: InputFile) -> bool:
+    """Whether a lexicon has a header, or commas after its words."""
+    lines = list(filter(str.strip, file.first_block.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]))
+    has_commas = all(re.match(r'(?:"[^"]+"|[^\s,;]+)[,;]', line) for line in lines)
+    has_header = any(
+        name_key(cell) in _PHONES_NAMES for line in lines for cell in line.split("\t")[1:]
+    )
+    return bool(lines) and (has_commas or has_header or file.suffix == ".csv")
+
+
+def _table_entries(file: InputFile) -> Iterator[_Entry]:
+    """The entries of a table whose columns have telling names, or that has just those two."""
+    table = read_table(file, Layout("column_1", optional=frozenset({"strings"})))
+    names = list(map(name_key, table.header))
+    word = next((place for place, name in enumerate(names) if name in _WORD_NAMES), 0)
+    phones = [place for place, name in enumerate(names) if name in _PHONES_NAMES]
+    phones = phones[:1] or [place for place in range(len(names)) if place != word]
+    for columns, lines in table.chunks:
+        for line, spelled, *cells in zip(
+            lines, columns[word], *(columns[p] for p in phones), strict=True
+        ):
+            if spelled:
+                yield line, VARIANT.sub("", spelled), " ".join(cells).split()
+
+
+def _mean_length(pieces: list[str]) -> float:
+    return sum(map(len, pieces)) / len(pieces)
+
+
+def _count_numbers(fields: list[str], is_one_a_number: bool) -> int:
     """How many of an entry's fields are numbers that stand before the phones."""
     count = 0
     for field in fields[:_NUMBERS_A_LINE]:
-        if not (_DECIMAL.fullmatch(field) or (has_ones and field == "1" and not count)):
+        if not (_DECIMAL.fullmatch(field) or (is_one_a_number and field == "1" and not count)):
             break
         count += 1
     return count
-
-
-@lru_cache(maxsize=1 << 12, typed=True)
-def _as_field(value: object) -> str:
-    return _SPACE.sub("_", str(value)) or "_"
-
-
-def _rank(variants: Iterable[tuple[Sequence[Any], float]]) -> list[tuple[Phones, float]]:
-    merged: dict[Phones, float] = {}
-    for string, probability in variants:
-        if len(string) and probability > 0:
-            phones = tuple(map(_as_field, string))
-            merged[phones] = merged.get(phones, 0.0) + probability
-    ranked = sorted(merged.items(), key=lambda variant: -variant[1])
-    return [(phones, max(weight / ranked[0][1], _LEAST_PROBABILITY)) for phones, weight in ranked]
-
-
-def _cmudict_line(word: str, number: int, _: str, phones: str) -> str:
-    line = f"{word}({number}) {phones}" if number > 1 else f"{word} {phones}"
-    if _COMMENT.search(line) or _VARIANT.search(word):
-        raise InputError(f"CMUdict would misread the entry {line!r}; choose another format")
-    return line
-
-
-_LINES: dict[str, Callable[[str, int, str, str], str]] = {
-    "cmudict": _cmudict_line,
-    "kaldi": lambda word, _, __, phones: f"{word} {phones}",
-    "lexiconp": lambda word, _, probability, phones: f"{word} {probability} {phones}",
-    "mfa": lambda word, _, probability, phones: f"{word}\t{probability}\t{phones}",
-}
-
-
-def _format_pls(lexicon: Lexicon, language: str) -> str:
-    attributes = {
-        "version": "1.0",
-        "xmlns": "http://www.w3.org/2005/01/pronunciation-lexicon",
-        "alphabet": "x-stringsom",  # The symbols are whatever the recognizer wrote.
-        "xml:lang": language,
-    }
-    root = ElementTree.Element("lexicon", attributes)
-    for word, ranked in lexicon.items():
-        lexeme = ElementTree.SubElement(root, "lexeme")
-        ElementTree.SubElement(lexeme, "grapheme").text = word
-        for number, (phones, _) in enumerate(ranked):
-            preference = {} if number else {"prefer": "true"}
-            ElementTree.SubElement(lexeme, "phoneme", preference).text = " ".join(phones)
-    ElementTree.indent(root)
-    text = ElementTree.tostring(root, encoding="unicode")
-    if control := _NOT_IN_XML.search(text):
-        raise InputError(f"XML cannot hold the character {control[0]!r}; choose another format")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

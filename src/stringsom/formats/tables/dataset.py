@@ -2,30 +2,33 @@
 
 import os
 import sys
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import chain, repeat
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import Any
 
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.tables.delimited import PLAIN_COLUMN
-from stringsom.formats.tables.layout import (
-    Layout,
-    check_symbols,
+from stringsom.formats.tables.layout import Layout, find_column, missing_column
+from stringsom.formats.tables.opening import open_table
+from stringsom.formats.tables.recordings import find_recording, is_recording, with_phones
+from stringsom.formats.tables.rows import PLAIN, RECORDINGS, MissingCell, Rows, Symbols, Table
+from stringsom.formats.tables.splitting import (
+    Splitter,
     detect_symbols,
-    missing_column,
+    match_alphabet,
     sample_cells,
 )
-from stringsom.formats.tables.opening import open_table
-from stringsom.formats.tables.recordings import is_recording, with_phones
-from stringsom.formats.tables.rows import MissingCell, Rows, Symbols, Table, TokenCell
-from stringsom.formats.tables.weights import parse_weights
+from stringsom.formats.tables.weights import find_totals, parse_weights
 from stringsom.formats.text import Source
+from stringsom.runtime.chunks import slices
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packing import MAX_STRING_LENGTH
 
 MAX_ROWS_IN_MEMORY = 30_000_000
+
+_CELLS_A_SPLIT = 1 << 13
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Dataset:
     """A table's strings (`str`, or tuples of tokens) and such other columns as were asked for.
 
     `layout` holds the names that the table gives those columns, and the symbols that were taken.
+    `description` says in words how the file was read.
     """
 
     strings: list[Any]
@@ -41,9 +45,11 @@ class Dataset:
     groups: list[str] | None = None
     references: list[Any] | None = None
     layout: Layout = Layout()  # noqa: RUF009
+    sources: list[str] | None = None
+    description: str = field(default="", compare=False)
 
     def by_group(self) -> "dict[str, Dataset]":
-        """The strings and weights of each group, in the order in which the groups first occur."""
+        """The strings, weights and sources of each group, in the order of their first rows."""
         members: dict[str, list[int]] = {}
         for row, group in enumerate(self.groups or repeat("", len(self.strings))):
             members.setdefault(group, []).append(row)
@@ -51,6 +57,7 @@ class Dataset:
             group: Dataset(
                 [self.strings[row] for row in rows],
                 weights=self.weights and [self.weights[row] for row in rows],
+                sources=self.sources and [self.sources[row] for row in rows],
             )
             for group, rows in members.items()
         }
@@ -62,7 +69,12 @@ class DatasetReader:
 
     table: Table
     places: dict[str, int]
-    symbols: Symbols
+    split: Splitter
+
+    @property
+    def symbols(self) -> Symbols:
+        """Whether the strings are made of "chars" or "tokens"."""
+        return self.split.symbols
 
     @property
     def layout(self) -> Layout:
@@ -73,12 +85,19 @@ class DatasetReader:
         return Layout(symbols=self.symbols).override(None, **names)
 
     def describe(self) -> str:
-        """Say where the strings come from and how they are split."""
-        column = self.table.header[self.places["strings"]]
-        is_plain = self.table.strings == PLAIN_COLUMN
-        strings = "one string a line" if is_plain else f"the column {column!r}"
+        """Say what the file was taken for, which columns are read, and how cells are split."""
+        names = {role: repr(self.table.header[place]) for role, place in self.places.items()}
+        strings = names.pop("strings")
+        column = "" if self.table.format == PLAIN else f"; the column {strings}"
         symbols = "characters" if self.symbols == "chars" else "tokens"
-        return f"Reading {self.table.name}: {strings}, as {symbols}."
+        others = "".join(f"; {role} from {name}" for role, name in names.items())
+        return f"{self.table.name}: {self.table.format}{column}, as {symbols}{others}"
+
+    def place(self, name: str) -> int:
+        """The position of a further column of strings."""
+        if (place := find_column(self.table, name)) is None:
+            raise missing_column(self.table, "strings", name)
+        return place
 
     def require(self, role: str, name: str | None = None) -> None:
         """Refuse the table unless a column was found for `role`; `name` is the one looked for."""
@@ -93,43 +112,52 @@ class DatasetReader:
                 line = rows.lines[types.index(MissingCell)]
                 raise FormatError("the string is missing", self.table.name, line)
             if max(map(len, cells)) > MAX_STRING_LENGTH:
-                for string, line in zip(split_cells(cells, self.symbols), rows.lines, strict=True):
+                for string, line in zip(self.split(cells), rows.lines, strict=True):
                     what = f"{self.table.name}, line {line}: the length of the string"
                     check_limit(len(string), MAX_STRING_LENGTH, what)
             yield rows
 
     def read(self) -> Dataset:
-        """Read all the rows."""
+        """Read all the rows, less those that only add up the others."""
         name = self.table.name
-        strings: list[Any] = []
-        others: dict[str, list[Any]] = {role: [] for role in self.places if role != "strings"}
-        lines: list[int] = []
+        # A total has its caption in the first column, and its sum among the weights or else last.
+        amounts = self.places.get("weights", len(self.table.header) - 1)
+        cells: dict[int, list[str]] = {place: [] for place in (0, amounts, *self.places.values())}
+        lines = array("q")
         for rows in self.chunks():
-            strings += _split_sharing(rows.columns[self.places["strings"]], self.symbols)
-            for role, column in others.items():
-                column += self._filled_cells(rows, role)
-            if "weights" in others:
-                lines += rows.lines
-            check_limit(len(strings), MAX_ROWS_IN_MEMORY, f"{name}: the number of rows")
-        if not strings:
+            for place, column in cells.items():
+                column += rows.columns[place]
+            lines.extend(rows.lines)
+            check_limit(len(lines), MAX_ROWS_IN_MEMORY, f"{name}: the number of rows")
+        if not lines:
             raise FormatError("there are no strings in it", name)
-        if "weights" in others:
-            others["weights"] = parse_weights(others["weights"], lines, name)
-        if "references" in others:
-            others["references"] = split_cells(others["references"], self.symbols)
-        return Dataset(strings, **others, layout=self.layout)
+        totals = find_totals(cells, amounts, lines, name, are_weights="weights" in self.places)
+        left_out = ", ".join(str(lines[row]) for row in totals[:10])
+        for row in reversed(totals):
+            del lines[row]
+            for column in cells.values():
+                del column[row]
+        columns = {role: self._values(role, cells, lines) for role in self.places}
+        description = self.describe() + (left_out and f"; without the total on line {left_out}")
+        return Dataset(**columns, layout=self.layout, description=description)
 
-    def _filled_cells(self, rows: Rows, role: str) -> Iterator[str]:
-        cells = rows.columns[self.places[role]]
-        if "" in cells:
-            row = cells.index("")
-            problem = (
-                f"the {role[:-1]} (column {self.table.header[self.places[role]]!r}) is missing"
-            )
-            if not rows.lines[row]:
-                problem = f"{rows.columns[0][row]} is not in a subfolder that names its word"
-            raise FormatError(problem, self.table.name, rows.lines[row])
-        return map(sys.intern, map(str, cells))
+    def _values(self, role: str, columns: dict[int, list[str]], lines: Sequence[int]) -> Any:
+        cells = columns[self.places[role]]
+        if role != "strings" and "" in cells:
+            row, column = cells.index(""), self.table.header[self.places[role]]
+            problem = f"the {role[:-1]} (column {column!r}) is missing"
+            if not lines[row]:
+                problem = f"{columns[0][row]} is not in a subfolder that names its word"
+            raise FormatError(problem, self.table.name, lines[row])
+        if role == "weights":
+            return parse_weights(cells, lines, self.table.name)
+        if role not in ("strings", "references"):
+            return list(map(sys.intern, map(str, cells)))
+        if self.symbols == "chars":
+            return self.split(cells)
+        # Equal tokens become one object.
+        chunks = (self.split(cells[part]) for part in slices(len(cells), _CELLS_A_SPLIT))
+        return [(*map(sys.intern, tokens),) for chunk in chunks for tokens in chunk]
 
 
 def read_dataset(
@@ -174,11 +202,7 @@ def open_dataset(
     processes transcribe recordings.
     """
     sources = [source] if isinstance(source, str | os.PathLike) else source
-    names = layout.columns
-    has_header = not layout.optional.issuperset(names)
-    with open_table(
-        sources, names.values(), has_header=has_header, encoding=encoding, n_jobs=n_jobs
-    ) as table:
+    with open_table(sources, layout, encoding, n_jobs) as table:
         yield dataset_reader(table, layout, alphabet, n_jobs)
 
 
@@ -187,49 +211,48 @@ def dataset_reader(
 ) -> DatasetReader:
     """Find a layout's columns in an open table, and settle how its strings are split."""
     places = layout.locate(table)
-    table, first = _peek(table)
-    if table.symbols is None:
-        candidates = [places["strings"]] if "strings" in places else range(len(first))
-        recorded = [place for place in candidates if _holds_recordings(first[place])]
-        if len(recorded) == 1 and layout.symbols != "chars":
-            table, first = _peek(with_phones(table, recorded[0], n_jobs))
-            places["strings"] = len(first) - 1
+    paths = _column_of_recordings(table, places, layout, alphabet)
+    if (paths is not None or table.format == RECORDINGS) and layout.symbols == "chars":
+        raise FormatError(
+            "these are recordings, which are heard as phones, but the strings that they are to be "
+            "compared with are letters. Give the letters that your recognizer wrote for them"
+            + ("" if paths is None else ", or --symbols chars if the names are the strings"),
+            table.name,
+        )
+    if paths is not None:
+        format = f"{table.format}, with recordings in {table.header[paths]!r}"
+        table = replace(with_phones(table, paths, n_jobs), format=format)
+        places["strings"] = len(table.header) - 1
     if "strings" not in places:
         raise missing_column(table, "strings", layout.strings)
-    cells = first[places["strings"]]
-    if alphabet is not None:
-        check_symbols(cells, alphabet, table.name)
-    return DatasetReader(table, places, layout.symbols or table.symbols or detect_symbols(cells))
+    cells = table.sample[places["strings"]]
+    respell = None if alphabet is None else match_alphabet(cells, alphabet, table.name)
+    symbols = layout.symbols or table.symbols or detect_symbols(cells)
+    return DatasetReader(table, places, Splitter(symbols, respell))
 
 
-def split_cells(cells: list[str], symbols: Symbols) -> list[Any]:
-    """The strings that cells spell: the cells themselves, or tuples of their tokens."""
-    if symbols == "chars":
-        return cells
-    if TokenCell in set(map(type, cells)):
-        return [cell.tokens if isinstance(cell, TokenCell) else (*cell.split(),) for cell in cells]
-    return list(map(tuple, map(str.split, cells)))
-
-
-def as_cell(string: Any) -> str:
-    """The cell that spells a string."""
-    return string if isinstance(string, str) else " ".join(map(str, string))
-
-
-def _split_sharing(cells: list[str], symbols: Symbols) -> list[Any]:
-    """Split cells so that equal tokens are one object."""
-    strings = split_cells(cells, symbols)
-    return strings if symbols == "chars" else [(*map(sys.intern, tokens),) for tokens in strings]
-
-
-def _peek(table: Table) -> tuple[Table, list[list[str]]]:
-    """The table, still to be read, and the columns of its first chunk."""
-    first = next(table.chunks, None)
-    if first is None:
-        return table, [[] for _ in table.header]
-    return replace(table, chunks=chain([first], table.chunks)), first.columns
-
-
-def _holds_recordings(cells: list[str]) -> bool:
-    sample = sample_cells(cells)
-    return 2 * sum(map(is_recording, sample)) > len(sample)
+def _column_of_recordings(
+    table: Table, places: dict[str, int], layout: Layout, alphabet: Alphabet | None
+) -> int | None:
+    """The column whose cells are recordings to listen to, and not just names of files."""
+    takes_names = layout.symbols == "chars" and (alphabet is None or "." in alphabet.codes)
+    if table.symbols or takes_names:
+        return None
+    candidates = [places["strings"]] if "strings" in places else range(len(table.header))
+    samples = {place: sample_cells(table.sample[place]) for place in candidates}
+    named = [
+        place for place, cells in samples.items() if 2 * sum(map(is_recording, cells)) > len(cells)
+    ]
+    if len(named) != 1:
+        return None
+    if layout.symbols == "tokens" or (layout.symbols is None and "labels" in places):
+        return named[0]
+    if not any(find_recording(cell, table.name) for cell in samples[named[0]]):
+        return None
+    if table.format == PLAIN and layout.symbols is None:
+        raise FormatError(
+            "are the strings these names, or what is said in the recordings? For the names, give "
+            "--symbols chars; to transcribe the recordings, --symbols tokens",
+            table.name,
+        )
+    return named[0]

@@ -2,127 +2,93 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, tee
-from typing import TextIO
+from typing import Any
 
 from stringsom.errors import FormatError
+from stringsom.formats.tables.header import SAMPLE_ROWS, Heading, Wanted, find_heading
 from stringsom.formats.tables.rows import (
-    HEADER_SEARCH_ROWS,
-    Header,
+    PLAIN,
+    PLAIN_COLUMN,
     Record,
     Rows,
     Table,
-    compose,
-    find_header,
+    data_rows,
     gather_rows,
-    tidy_rows,
 )
 from stringsom.formats.text import InputFile
 
-PLAIN_COLUMN = "string"
+SUFFIXES = (".csv", ".tsv", ".tab")
 
-_DELIMITERS = "\t;,|"  # Of those that fit equally well, the first is the least likely to be text.
-_MAX_LINES_A_TSV_ROW = 100
+# Of those that fit equally well, the first is the least likely to be text.
+_FORMATS = {"\t": "TSV", ";": "CSV of semicolons", ",": "CSV", "|": "CSV of bars"}
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
-_SPECIAL = re.compile('[\t\n\r"]')
 _OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+(?:\t|$)')
 
 
-def read_delimited(file: InputFile, wanted: Collection[str], has_header: bool) -> Table:
-    """Read a table whose header may hold the `wanted` names.
-
-    Unless it `has_header` for certain, text that does not look like a table is one string a line.
-    """
-    blocks = map(compose, file.blocks())
-    first = next(blocks, "")
-    sample = first.split("\n", HEADER_SEARCH_ROWS)[:-1]
-    delimiter, header = _find_delimiter(sample, wanted)
-    if header is None and has_header:
+def read_delimited(file: InputFile, wanted: Wanted) -> Table:
+    """Read a table or, if neither its name nor its rows make it one, a string a line."""
+    delimiter, heading = find_delimiter(file, wanted)
+    if heading is None and wanted.are_required:
         raise FormatError("there is no header: the file is empty", file.name)
-    if header is None or not (has_header or _looks_like_a_table(sample, delimiter, header)):
-        chunks = tidy_rows(_plain_rows(_trim_end(chain([first], blocks))), [PLAIN_COLUMN])
-        return Table(file.name, [PLAIN_COLUMN], chunks, strings=PLAIN_COLUMN)
-    body = _trim_end(chain([first.split("\n", header.line)[-1]], blocks))
-    chunks = _table_rows(body, delimiter, header, file.name)
-    return Table(file.name, header.names, tidy_rows(chunks, header.names))
+    is_table = delimiter or wanted.are_required or file.suffix in SUFFIXES
+    if heading is None or not (is_table or heading.matches):
+        return read_lines(file)
+    names, taken = heading.settle(file.name, wanted)
+    lines_done = heading.line + "".join(heading.cells).count("\n") if heading.is_header else 0
+    chunks = _table_rows(file, delimiter or "\t", len(names), lines_done)
+    format = _FORMATS.get(delimiter, "one column")
+    return Table(file.name, names, data_rows(chunks, names), format=f"{format} {taken}")
 
 
-def format_tsv(columns: Sequence[Sequence[str]]) -> str:
-    r"""Return the rows of equally long columns as TSV.
-
-    Only cells that would otherwise be misread are quoted, so a lone quote stays as it is.
-
-    >>> format_tsv([["a", '"'], ["b", "c"]]), format_tsv([["a\tb"]])
-    ('a\tb\n"\tc\n', '"a\tb"\n')
-    """
-    rows = len(columns[0])
-    text = _join(columns)
-    separators = text.count("\n") + text.count("\t")
-    if separators != rows * len(columns) or "\r" in text:
-        is_misread = _SPECIAL.search  # Among quoted line ends, even a lone quote would be.
-    elif '"' in text:
-        is_misread = _QUOTED.fullmatch
-    else:
-        return text
-    return _join([[_quote(cell) if is_misread(cell) else cell for cell in c] for c in columns])
+def find_delimiter(file: InputFile, wanted: Wanted) -> tuple[str, Heading | None]:
+    """The delimiter that makes the best grid of a file's first rows, if any, and their heading."""
+    lines = file.first_block.split("\n")[:-1]
+    grids = [
+        (delimiter, heading)
+        for delimiter in _FORMATS
+        if (heading := find_heading(_sample(lines, delimiter), wanted))
+        and _is_grid(heading, delimiter, lines[heading.line - 1], file.suffix)
+    ]
+    best = max(grids, key=lambda grid: (grid[1].matches, grid[1].agreement), default=None)
+    whole = find_heading(
+        [*enumerate(([_unquote(line)] for line in lines[:SAMPLE_ROWS]), 1)], wanted
+    )
+    return best if best and (not whole or best[1].matches >= whole.matches) else ("", whole)
 
 
-def write_tsv(stream: TextIO, columns: Sequence[Sequence[str]]) -> None:
-    """Write the rows of equally long columns as TSV."""
-    stream.write(format_tsv(columns))
+def read_lines(file: InputFile) -> Table:
+    """Read each line as a string."""
+
+    def chunks() -> Iterator[Rows]:
+        line = 1
+        for block in _trim_end(file.blocks()):
+            if cells := block.split("\n")[:-1]:
+                yield Rows([cells], range(line, line + len(cells)))
+            line += len(cells)
+
+    header = [PLAIN_COLUMN]
+    return Table(file.name, header, chunks(), PLAIN_COLUMN, format=PLAIN)
 
 
-def _join(columns: Sequence[Sequence[str]]) -> str:
-    """One join of cells and separators, which is quicker than one for each row."""
-    step = 2 * len(columns)
-    pieces = (["\t"] * (step - 1) + ["\n"]) * len(columns[0])
-    for place, column in enumerate(columns):
-        pieces[2 * place :: step] = column
-    return "".join(pieces)
+def _is_grid(heading: Heading, delimiter: str, line: str, suffix: str) -> bool:
+    """Whether a delimiter parts cells, and is not punctuation as in "Smith, John" or "1,5"."""
+    if len(heading.cells) < 2 or (heading.width < 2 and suffix not in SUFFIXES):
+        return False
+    if heading.matches:
+        return True
+    is_punctuation = re.search(rf"[{delimiter}] |\d,\d", line)
+    signs = (suffix == ".csv") + (heading.is_header is not None) + (not is_punctuation)
+    return heading.agreement >= 0.5 and (delimiter == "\t" or signs >= 2)
 
 
-def _quote(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"'
-
-
-def _unquote(cell: str) -> str:
-    quoted = '"' in cell and _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
-
-
-def _find_delimiter(sample: list[str], wanted: Collection[str]) -> tuple[str, Header | None]:
-    """The delimiter under which the sample has the most convincing header, with that header."""
-    headers = {
-        delimiter: header
-        for delimiter in _DELIMITERS
-        if (header := find_header(list(_sample_records(sample, delimiter)), wanted))
-    }
-
-    def merit(delimiter: str) -> tuple[int, bool, float]:
-        header = headers[delimiter]
-        return header.matches, delimiter in sample[header.line - 1], header.agreement
-
-    best = max(headers, key=merit, default="\t")
-    return best, headers.get(best)
-
-
-def _sample_records(sample: list[str], delimiter: str) -> Iterator[Record]:
-    if delimiter == "\t":
-        for number, line in enumerate(sample, 1):
-            yield number, list(map(_unquote, line.split("\t")))
-        return
-    reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
-    with suppress(csv.Error):  # A wrong delimiter can make a cell of any length.
-        for cells in reader:
-            yield reader.line_num, cells
-
-
-def _looks_like_a_table(sample: list[str], delimiter: str, header: Header) -> bool:
-    if len(header.names) > 1 and header.agreement >= 0.5:
-        return header.matches > 0 or delimiter == "\t"
-    return header.matches > 0 and not "".join(sample[: header.line - 1]).strip()
+def _sample(lines: list[str], delimiter: str) -> list[Record]:
+    records: list[Record] = []
+    with suppress(FormatError):  # Under a wrong delimiter, quotes stand in wrong places.
+        records.extend(islice(_records(iter(lines), 1, delimiter, None, ""), SAMPLE_ROWS))
+    return records
 
 
 def _trim_end(blocks: Iterable[str]) -> Iterator[str]:
@@ -137,92 +103,83 @@ def _trim_end(blocks: Iterable[str]) -> Iterator[str]:
     yield last if has_blanks or "\n\n" in f"\n{filled}" else filled
 
 
-def _plain_rows(blocks: Iterable[str]) -> Iterator[Rows]:
-    line = 1
-    for block in blocks:
-        cells = block.split("\n")[:-1]
-        yield Rows([cells], range(line, line + len(cells)))
-        line += len(cells)
-
-
-def _table_rows(blocks: Iterator[str], delimiter: str, header: Header, name: str) -> Iterator[Rows]:
+def _table_rows(file: InputFile, delimiter: str, width: int, lines_done: int) -> Iterator[Rows]:
     """Cut whole blocks at once while they are regular, and go row by row from where one is not."""
-    width, lines_done = len(header.names), header.line
+    text = file.blocks()
+    blocks = _trim_end(chain([next(text).split("\n", lines_done)[-1]], text))
+    is_tsv = width > 1 or file.suffix != ".csv"
     for block in blocks:
-        columns = _split_regular(block, delimiter, width)
+        columns = _split_regular(block, delimiter, width, delimiter == "\t" and is_tsv)
         if columns is None:
             lines = chain.from_iterable(text.split("\n")[:-1] for text in chain([block], blocks))
-            if delimiter == "\t":
-                records = _tsv_records(lines, lines_done, width)
-            else:
-                records = _csv_records(lines, lines_done, delimiter, name)
-            yield from gather_rows(records, width, name)
+            records = _records(
+                lines, lines_done + 1, delimiter, width if is_tsv else None, file.name
+            )
+            yield from gather_rows(records, width, file.name)
             return
         yield Rows(columns, range(lines_done + 1, lines_done + 1 + len(columns[0])))
         lines_done += len(columns[0])
 
 
-def _split_regular(block: str, delimiter: str, width: int) -> list[list[str]] | None:
+def _split_regular(block: str, delimiter: str, width: int, is_tsv: bool) -> list[list[str]] | None:
     """The columns of a block in which each line is a row of `width` cells, or else None."""
     has_quotes = '"' in block
-    if has_quotes and delimiter != "\t":
-        return None
+    if has_quotes and (not is_tsv or _OPEN_QUOTE.search(block, block.rfind("\n", 0, -1) + 1)):
+        return None  # In TSV, only the last row could go on unseen, in the next block.
     # Each line end becomes a cell of its own, and these must then stand at equal steps.
     spaced = block.replace("\n", f"{delimiter}\n{delimiter}")
     cells, rows, step = spaced.split(delimiter), (len(spaced) - len(block)) // 2, width + 1
     cells.pop()
     if len(cells) != rows * step or cells[width::step].count("\n") != rows:
         return None
-    if has_quotes and _OPEN_QUOTE.search(block, block.rfind("\n", 0, -1) + 1):
-        return None  # The last row may go on in the next block.
     columns = [cells[column::step] for column in range(width)]
     return [list(map(_unquote, column)) for column in columns] if has_quotes else columns
 
 
-def _csv_records(
-    lines: Iterable[str], lines_done: int, delimiter: str, name: str
+def _records(
+    lines: Iterator[str], start: int, delimiter: str, width: int | None, name: str
 ) -> Iterator[Record]:
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = lines_done + 1
+    """Parse rows, the first of which is on line `start`."""
+    if delimiter == "\t":
+        while (line := next(lines, None)) is not None:
+            cells, more = line.split("\t"), 0
+            if '"' in line:
+                lines, ahead = tee(lines)
+                cells = _quoted_row(line, ahead, width)
+                del ahead  # It would keep every later line in memory.
+                more = len(list(islice(lines, "".join(cells).count("\n"))))
+            yield start, cells
+            start += 1 + more
+        return
+    reader, line_number = _csv_reader(lines, delimiter), start
     try:
         for cells in reader:
-            yield start, cells
-            start = lines_done + reader.line_num + 1
+            yield line_number, cells
+            line_number = start + reader.line_num
     except csv.Error as error:
         message = f"a quote is not closed where its cell ends, or the cell is too long ({error})"
-        raise FormatError(message, name, start) from None
+        raise FormatError(message, name, line_number) from None
 
 
-def _tsv_records(lines: Iterator[str], lines_done: int, width: int) -> Iterator[Record]:
+def _quoted_row(line: str, ahead: Iterator[str], width: int | None) -> list[str]:
     """TSV has no rule for quotes: spreadsheets put them around cells, and in X-SAMPA they are text.
 
     So a quote holds tabs or line ends together only where the rows are uneven without that.
     """
-    number = lines_done
-    while (line := next(lines, None)) is not None:
-        number += 1
-        cells = line.split("\t")
-        if '"' in line:
-            cells = list(map(_unquote, cells))
-            if _OPEN_QUOTE.search(line):
-                lines, ahead = tee(lines)
-                joined, following = _quoted_row(chain([line], ahead), width)
-                if joined:
-                    yield number, joined
-                    number += len(list(islice(lines, following)))
-                    continue
-        yield number, cells
+    if _OPEN_QUOTE.search(line):
+        with suppress(csv.Error):
+            cells: list[str] = next(_csv_reader(chain([line], ahead), "\t"))
+            widths = {text.count("\t") + 1 for text in "\t".join(cells).split("\n")}
+            if width is None or (len(cells) == width and widths != {width}):
+                return cells
+    return list(map(_unquote, line.split("\t")))
 
 
-def _quoted_row(lines: Iterator[str], width: int) -> tuple[list[str], int]:
-    """The cells of a row with tabs or line ends inside quotes, and how many more lines it takes."""
-    parsed, raw = tee(islice(lines, _MAX_LINES_A_TSV_ROW))
-    reader = csv.reader((line + "\n" for line in parsed), delimiter="\t", strict=True)
-    with suppress(csv.Error):
-        cells = next(reader)
-        spanned = list(islice(raw, reader.line_num))
-        is_uneven = any(line.count("\t") + 1 != width for line in spanned if line)
-        if len(cells) == width and is_uneven:
-            return cells, len(spanned) - 1
-    return [], 0
+def _csv_reader(lines: Iterable[str], delimiter: str) -> Any:
+    ended = (line + "\n" for line in lines)
+    return csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _unquote(cell: str) -> str:
+    quoted = '"' in cell and _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from stringsom.errors import FormatError
-from stringsom.formats.tables.rows import Record, Table, compose, gather_rows
+from stringsom.formats.kinds import FASTA, FASTQ
+from stringsom.formats.tables.rows import Record, Table, gather_rows
 from stringsom.formats.text import InputFile
 
 _HEADER = ["id", "description", "sequence"]
@@ -11,22 +12,23 @@ _HEADER = ["id", "description", "sequence"]
 
 def read_fasta(file: InputFile) -> Table:
     """Read FASTA, with sequences on one line or wrapped."""
-    return _as_table(_fasta_records(file), file.name)
+    return _as_table(_fasta_records(file), file.name, FASTA)
 
 
 def read_fastq(file: InputFile) -> Table:
     """Read FASTQ, wrapped or not. Qualities are checked for their length and then dropped."""
-    return _as_table(_fastq_records(file), file.name)
+    return _as_table(_fastq_records(file), file.name, FASTQ)
 
 
-def _as_table(records: Iterable[Record], name: str) -> Table:
+def _as_table(records: Iterable[Record], name: str, format: str) -> Table:
     chunks = gather_rows(records, len(_HEADER), name)
-    return Table(name, list(_HEADER), chunks, strings="sequence", symbols="chars")
+    return Table(name, list(_HEADER), chunks, strings="sequence", symbols="chars", format=format)
 
 
 def _cells(title: str, pieces: list[str]) -> list[str]:
-    name, description, *_ = *compose(title[1:]).split(maxsplit=1), "", ""
-    return [name, description, "".join("".join(pieces).split())]
+    name, description, *_ = *title[1:].split(maxsplit=1), "", ""
+    # Lower case marks a masked or unsure stretch, not other residues.
+    return [name, description, "".join("".join(pieces).split()).upper()]
 
 
 def _fasta_records(file: InputFile) -> Iterator[Record]:

@@ -6,8 +6,16 @@ from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.tables.delimited import PLAIN_COLUMN
-from stringsom.formats.tables.rows import MAX_COLUMNS, MissingCell, Rows, Table, TokenCell, compose
+from stringsom.formats.kinds import JSON_LINES
+from stringsom.formats.tables.rows import (
+    MAX_COLUMNS,
+    PLAIN_COLUMN,
+    MissingCell,
+    Rows,
+    Table,
+    TokenCell,
+    compose,
+)
 from stringsom.formats.text import InputFile
 from stringsom.runtime.chunks import slices
 
@@ -26,7 +34,8 @@ def read_json_lines(file: InputFile) -> Table:
     first = next(blocks, {})
     keys = list(dict.fromkeys(chain.from_iterable(first.values()))) or [PLAIN_COLUMN]
     check_limit(len(keys), MAX_COLUMNS, f"{file.name}: the number of keys")
-    return Table(file.name, list(map(compose, keys)), _chunks(chain([first], blocks), keys))
+    chunks = _chunks(chain([first], blocks), keys)
+    return Table(file.name, list(map(compose, keys)), chunks, format=JSON_LINES)
 
 
 def _chunks(blocks: Iterable[_Objects], keys: list[str]) -> Iterator[Rows]:
@@ -59,14 +68,12 @@ def _parse(line: str, name: str, number: int) -> dict[str, Any]:
 
 def _column(objects: Iterable[dict[str, Any]], key: str) -> list[str]:
     values: list[Any] = list(map(dict.get, objects, repeat(key)))
-    if set(map(type, values)) == {str} and "".join(values).isascii():
-        return list(map(str.strip, values))
-    return list(map(_as_cell, values))
+    return values if set(map(type, values)) == {str} else list(map(_as_cell, values))
 
 
 def _as_cell(value: object) -> str:
     if isinstance(value, str):
-        return compose(value.strip())
+        return value
     if value is None:
         return _MISSING
     if isinstance(value, list) and all(isinstance(token, str) for token in value):

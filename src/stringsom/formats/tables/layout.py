@@ -1,31 +1,29 @@
 """Which columns of a table hold what, and how its cells split into symbols."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from stringsom.errors import FormatError
-from stringsom.formats.tables.rows import Symbols, Table, TokenCell, name_key
+from stringsom.formats.tables.rows import PLAIN, Symbols, Table, name_key
 from stringsom.hmm.edit_model import EditModel
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.alphabet import Alphabet
 
-ROLES = ("strings", "labels", "weights", "groups", "references")
+ROLES = ("strings", "labels", "weights", "groups", "references", "sources")
+WHOLE_LINE = "whole_line"
+"""The name that asks for the lines of a text file as they are."""
 
 _USUAL_NAMES = {"string", "strings", "sequence", "text", "phones"}
-_SAMPLE_CELLS = 2000
-_SMALL_INVENTORY = 500
-_SHORT_PIECE = 2.5
-_FEW_PIECES_SEEN_ONCE = 0.1
 
 
 @dataclass(frozen=True)
 class Layout:
     """The names of the columns to read, and whether cells are "chars" or "tokens".
 
-    `references` are what the strings should have been. The data decides `strings` and `symbols`
-    where they are None. A role in `optional` is read if its column is there.
+    `references` are what the strings should have been, and `sources` who made each. The data
+    decides `strings` and `symbols` where they are None. A role in `optional` is read if its column
+    is there. Without a header, the columns are "column_1" and so on, and "whole_line" is a line.
     """
 
     strings: str | None = None
@@ -35,6 +33,7 @@ class Layout:
     references: str | None = None
     symbols: Symbols | None = None
     optional: frozenset[str] = frozenset()
+    sources: str | None = None
 
     @classmethod
     def of(cls, model: Saveable, roles: Sequence[str] = ROLES) -> Self:
@@ -58,6 +57,11 @@ class Layout:
     def columns(self) -> dict[str, str]:
         """The column name of each role that has one."""
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    @property
+    def required(self) -> list[str]:
+        """The names of the columns that must be there."""
+        return [name for role, name in self.columns.items() if role not in self.optional]
 
     def locate(self, table: Table) -> dict[str, int]:
         """The position in `table` of each role's column; the strings' too, if that is clear."""
@@ -102,53 +106,10 @@ def symbols_of(model: object) -> Symbols | None:
     return "chars" if alphabet.form == "str" else "tokens"
 
 
-def detect_symbols(cells: Sequence[str]) -> Symbols:
-    """Say "tokens" for cells that are mostly space-separated pieces from a small inventory.
-
-    >>> detect_symbols(["D AW N", "G OW"]), detect_symbols(["Jean Sibelius", "Alvar Aalto"])
-    ('tokens', 'chars')
-    """
-    sample = sample_cells(cells)
-    if any(isinstance(cell, TokenCell) for cell in sample):
-        return "tokens"
-    split = [cell.split() for cell in sample]
-    if 2 * sum(len(parts) > 1 for parts in split) <= len(sample):
-        return "chars"
-    pieces = Counter(piece for parts in split for piece in parts)
-    # A few rows cannot show that an inventory is small, but short pieces come only from one.
-    are_short = sum(map(len, pieces.elements())) <= _SHORT_PIECE * pieces.total()
-    do_recur = list(pieces.values()).count(1) <= _FEW_PIECES_SEEN_ONCE * pieces.total()
-    return "tokens" if len(pieces) <= _SMALL_INVENTORY and (are_short or do_recur) else "chars"
-
-
-def check_symbols(cells: Sequence[str], alphabet: Alphabet, name: str) -> None:
-    """Refuse cells of characters for a model of tokens, and the reverse."""
-    sample = sample_cells(cells)
-    found = detect_symbols(sample)
-    if alphabet.form == "str":
-        is_wrong = found == "tokens" and " " not in alphabet.codes
-        wanted, given = "characters", "tokens between spaces"
-    else:
-        pieces = [piece for cell in sample for piece in cell.split()]
-        unknown = sum(piece not in alphabet.codes for piece in pieces)
-        is_wrong = found == "chars" and 2 * unknown > len(pieces) and len(pieces) < 2 * len(sample)
-        wanted, given = "tokens between spaces", "characters"
-    if is_wrong:
-        raise FormatError(
-            f"the model's strings are made of {wanted}, but these, such as {sample[0][:40]!r}, "
-            f"look like {given}. If they are right, say so with --symbols",
-            name,
-        )
-
-
-def sample_cells(cells: Sequence[str]) -> list[str]:
-    """Some of the cells that are not empty, from the first to the last."""
-    filled = list(filter(None, cells))
-    return filled[:: len(filled) // _SAMPLE_CELLS + 1]
-
-
 def find_column(table: Table, name: str) -> int | None:
     """The position of the column of that name, in any letter case if none has it exactly."""
+    if name == WHOLE_LINE and table.format == PLAIN:
+        return 0
     exact = [place for place, column in enumerate(table.header) if column == name]
     alike = [
         place for place, column in enumerate(table.header) if name_key(column) == name_key(name)

@@ -1,23 +1,23 @@
 """Open a table of any supported format."""
 
 import os
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from stringsom.errors import FormatError, InputError
+from stringsom.errors import InputError
 from stringsom.formats import kinds
-from stringsom.formats.tables.delimited import read_delimited
+from stringsom.formats.tables import delimited
 from stringsom.formats.tables.fasta import read_fasta, read_fastq
+from stringsom.formats.tables.header import Wanted
 from stringsom.formats.tables.jsonl import read_json_lines
+from stringsom.formats.tables.layout import WHOLE_LINE, Layout
 from stringsom.formats.tables.recordings import is_recording, read_recordings
-from stringsom.formats.tables.rows import Table
+from stringsom.formats.tables.rows import RECORDINGS, Rows, Table, tidy
 from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
-_DELIMITED = "TSV or CSV"
 _SUFFIXES = {
-    **dict.fromkeys([".tsv", ".tab", ".csv"], _DELIMITED),
     **dict.fromkeys([".jsonl", ".ndjson"], kinds.JSON_LINES),
     **dict.fromkeys([".fasta", ".fa", ".fna", ".faa"], kinds.FASTA),
     **dict.fromkeys([".fastq", ".fq"], kinds.FASTQ),
@@ -27,46 +27,56 @@ _READERS = {kinds.JSON_LINES: read_json_lines, kinds.FASTA: read_fasta, kinds.FA
 
 @contextmanager
 def open_table(
-    sources: Sequence[Source],
-    wanted: Collection[str] = (),
-    *,
-    has_header: bool = False,
-    encoding: str | None = None,
-    n_jobs: int = -1,
+    sources: Sequence[Source], layout: Layout, encoding: str | None = None, n_jobs: int = -1
 ) -> Iterator[Table]:
-    """Open one table, or any number of recordings and folders of them.
-
-    The `wanted` column names help to find the header, the delimiter and the sheet. With
-    `has_header`, text is never taken for one string a line.
-    """
-    if sources and all(Path(item).is_dir() or is_recording(os.fspath(item)) for item in sources):
-        yield read_recordings(sources, n_jobs)
+    """Open one table, or any number of recordings and folders of them."""
+    if not sources:
+        raise InputError("name the DATA to read, or - for standard input")
+    if all(Path(item).is_dir() or is_recording(os.fspath(item)) for item in sources):
+        yield replace(read_recordings(sources, n_jobs), format=RECORDINGS)
     elif len(sources) == 1:
         with open_input(sources[0], encoding) as file:
-            yield read_table(file, wanted, has_header)
+            yield read_table(file, layout)
     else:
         raise InputError("give one file of strings, or any number of recordings")
 
 
-def read_table(file: InputFile, wanted: Collection[str], has_header: bool) -> Table:
-    """Read an open file in the format that its content, or else its name, points to."""
+def is_table(file: InputFile) -> bool:
+    """Whether an open file is surely a table or JSON Lines, and not running text."""
+    if file.binary_kind or file.suffix in (*delimited.SUFFIXES, *_SUFFIXES):
+        return True
+    delimiter, heading = delimited.find_delimiter(file, Wanted())
+    has_header = delimiter and heading and heading.is_header
+    return bool(has_header) or kinds.text_kind(file.head) == kinds.JSON_LINES
+
+
+def read_table(
+    file: InputFile, layout: Layout, option: str = "strings", exact: bool = False
+) -> Table:
+    """Read an open file in the format that its content, or else its name, points to.
+
+    The layout's names help to find the header, the delimiter and the sheet. A refusal names
+    `option` as the way to choose the strings. Plain text is not consumed until its chunks are.
+    Cells are trimmed and in NFC, unless `exact`.
+    """
+    table = _read_cells(file, layout, option)
+    if not exact:
+        table.chunks = (Rows(list(map(tidy, columns)), lines) for columns, lines in table.chunks)
+    return table
+
+
+def _read_cells(file: InputFile, layout: Layout, option: str) -> Table:
+    if layout.strings == WHOLE_LINE:
+        return delimited.read_lines(file)
+    wanted = Wanted(frozenset(layout.columns.values()), bool(layout.required), option)
     if file.binary_kind == WORKBOOK:
         from stringsom.formats.tables.workbook import read_workbook
 
         return read_workbook(file, wanted)
-    if has_header and not file.head:
-        raise FormatError("the file is empty", file.name)
-    named = _SUFFIXES.get(_plain_suffix(file.name))
-    kind = file.binary_kind or kinds.text_kind(file.head) or named
-    if named == _DELIMITED and kind in (kinds.FASTA, kinds.FASTQ):
-        kind = named  # The name of a column may start with '>' or '@'.
-    if kind in _READERS:
-        return _READERS[kind](file)
-    if kind not in (None, _DELIMITED):
+    kind = file.binary_kind or kinds.text_kind(file.head) or _SUFFIXES.get(file.suffix)
+    # The name of a column may start with '>' or '@'.
+    if kind is None or (file.suffix in delimited.SUFFIXES and kind in (kinds.FASTA, kinds.FASTQ)):
+        return delimited.read_delimited(file, wanted)
+    if kind not in _READERS:
         raise kinds.wrong_kind(file, "a table, JSON Lines, FASTA, FASTQ or one string a line")
-    return read_delimited(file, wanted, has_header or kind == _DELIMITED)
-
-
-def _plain_suffix(name: str) -> str:
-    """The suffix of a file's name, in lower case and without that of its compression."""
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
+    return _READERS[kind](file)

@@ -72,13 +72,23 @@ def with_phones(table: Table, column: int, n_jobs: int) -> Table:
     )
 
 
-def _locate(cell: str, table_name: str, line: int) -> Path:
+def find_recording(cell: str, table_name: str) -> Path | None:
+    """The file that a cell names, from the table's folder or this one."""
     # Tables made on Windows have backslashes.
     for path in (Path(cell), Path(cell.replace("\\", "/"))):
         for candidate in (Path(table_name).parent / path, path):
-            if candidate.is_file():
+            if os.path.isfile(candidate):  # noqa: PTH113  Unlike is_file, it allows any length.
                 return candidate
-    raise FileError(f"{table_name}, line {line}: there is no recording {cell!r}")
+    return None
+
+
+def _locate(cell: str, table_name: str, line: int) -> Path:
+    if path := find_recording(cell, table_name):
+        return path
+    raise FileError(
+        f"{table_name}, line {line}: there is no recording {cell!r}. "
+        "If the names are the strings, give --symbols chars"
+    )
 
 
 def _phones(paths: list[Path], n_jobs: int) -> list[str]:

@@ -1,10 +1,10 @@
 """What every table format is read into: a header, then chunks of rows held column by column."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, islice
+from functools import cached_property
+from itertools import chain, compress, islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from stringsom.errors import FormatError, check_limit
@@ -13,7 +13,9 @@ Symbols: TypeAlias = Literal["chars", "tokens"]
 Record: TypeAlias = tuple[int, list[str]]
 """A row's line number and its cells."""
 
-HEADER_SEARCH_ROWS = 30
+PLAIN, PLAIN_COLUMN = "one string a line", "string"
+RECORDINGS = "recordings"
+
 MAX_COLUMNS = 1 << 14
 _CHUNK_ROWS = 1 << 13
 _CHUNK_CHARS = 1 << 22
@@ -31,17 +33,18 @@ class TokenCell(str):
 
 
 class Rows(NamedTuple):
-    """Consecutive rows: the cells of each column, trimmed and in NFC, and each row's line."""
+    """Consecutive rows: the cells of each column, and each row's line."""
 
     columns: list[list[str]]
     lines: Sequence[int]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """An open table, whose chunks can be read once.
 
-    `strings`, `labels` and `symbols` are set where the format itself says what they are.
+    `strings`, `labels` and `symbols` are set where the format itself says what they are. `format`
+    says what the file was taken for.
     """
 
     name: str
@@ -50,15 +53,15 @@ class Table:
     strings: str | None = None
     labels: str | None = None
     symbols: Symbols | None = None
+    format: str = "a table"
 
-
-class Header(NamedTuple):
-    """A table's column names, their line, and the evidence that this is the header."""
-
-    names: list[str]
-    line: int
-    matches: int
-    agreement: float
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The columns of the first chunk, which is still to be read."""
+        if (first := next(self.chunks, None)) is None:
+            return [[] for _ in self.header]
+        self.chunks = chain([first], self.chunks)
+        return first.columns
 
 
 def name_key(name: str) -> str:
@@ -73,29 +76,10 @@ def compose(text: str) -> str:
 
 def join_headers(given: list[str], added: Sequence[str]) -> list[str]:
     """The names of a table's columns followed by added ones, to which equal names give way."""
-    return [f"input_{name}" if name in added else name for name in given] + list(added)
-
-
-def find_header(records: Sequence[Record], wanted: Collection[str]) -> Header | None:
-    """Find the header among a table's first records, below any title.
-
-    It is the record with the most `wanted` names or, without any, the first of full width.
-    """
-    filled = [(line, cells) for line, cells in records if _extent(cells)]
-    if not filled:
-        return None
-    keys = set(map(name_key, wanted))
-    extents = Counter(_extent(cells) for _, cells in filled)
-    full_width = max(extents, key=lambda extent: (extents[extent], extent))
-
-    def merit(record: Record) -> tuple[int, bool]:
-        return len(keys.intersection(map(name_key, record[1]))), _extent(record[1]) >= full_width
-
-    line, names = best = max(filled, key=merit)
-    below = [cells for number, cells in filled if number > line]
-    agreement = sum(len(cells) == len(names) for cells in below) / len(below) if below else 1.0
-    width = min(len(names), max(map(_extent, [names, *below])))
-    return Header([name.strip() for name in names[:width]], line, merit(best)[0], agreement)
+    prefix = "input_"
+    while any(prefix + name in given for name in added if name in given):
+        prefix += "input_"
+    return [prefix + name if name in added else name for name in given] + list(added)
 
 
 def gather_rows(records: Iterable[Record], width: int, name: str) -> Iterator[Rows]:
@@ -121,29 +105,38 @@ def gather_rows(records: Iterable[Record], width: int, name: str) -> Iterator[Ro
             return
 
 
-def tidy_rows(chunks: Iterable[Rows], header: list[str]) -> Iterator[Rows]:
-    """Trim cells, and drop empty rows and repeats of the header, as joined files have them.
+def data_rows(chunks: Iterable[Rows], header: list[str]) -> Iterator[Rows]:
+    """Drop empty rows, and repeats of the header as joined files have them.
 
     A table of one column keeps every row, since there an empty row is an empty string.
     """
+    not_data = {tuple(header), ("",) * len(header)}
     for columns, lines in chunks:
-        columns = [list(map(str.strip, column)) for column in columns]
-        if len(header) > 1 and (not all(columns[0]) or header[0] in columns[0]):
-            not_data = {tuple(header), ("",) * len(header)}
-            is_data = [row not in not_data for row in zip(*columns, strict=True)]
+        if len(header) > 1 and not {"", header[0]}.isdisjoint(tidy(columns[0])):
+            is_data = [row not in not_data for row in zip(*map(tidy, columns), strict=True)]
             columns = [list(compress(column, is_data)) for column in columns]
             lines = list(compress(lines, is_data))
         if lines:
             yield Rows(columns, lines)
 
 
-def _extent(cells: list[str]) -> int:
+def tidy(cells: list[str]) -> list[str]:
+    """The cells in NFC, without spaces around them."""
+    if not unicodedata.is_normalized("NFC", "\n".join(cells)):
+        cells = [compose(cell) if type(cell) is str else cell for cell in cells]
+    trimmed = list(map(str.strip, cells))
+    if trimmed == cells:
+        return cells
+    return [new if type(old) is str else old for old, new in zip(cells, trimmed, strict=True)]
+
+
+def extent(cells: list[str]) -> int:
     """The number of cells up to the last one that holds anything."""
     return max((position for position, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
 def _fit(cells: list[str], width: int, name: str, line: int) -> list[str]:
-    if len(cells) > width and _extent(cells) > width:
-        message = f"this row has {_extent(cells)} cells, but the header has {width}"
+    if len(cells) > width and extent(cells) > width:
+        message = f"this row has {extent(cells)} cells, but the header has {width}"
         raise FormatError(message, name, line)
     return cells[:width] + [""] * (width - len(cells))

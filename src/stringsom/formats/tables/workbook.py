@@ -4,7 +4,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from python_calamine import (
@@ -16,14 +16,8 @@ from python_calamine import (
 )
 
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.tables.rows import (
-    HEADER_SEARCH_ROWS,
-    Table,
-    compose,
-    find_header,
-    gather_rows,
-    tidy_rows,
-)
+from stringsom.formats.tables.header import SAMPLE_ROWS, Wanted, find_heading
+from stringsom.formats.tables.rows import Record, Table, data_rows, gather_rows
 from stringsom.formats.text import MAX_DECOMPRESSED_BYTES, InputFile
 
 _ZIP_ERRORS = (
@@ -32,7 +26,7 @@ _ZIP_ERRORS = (
 )
 
 
-def read_workbook(file: InputFile, wanted: Collection[str]) -> Table:
+def read_workbook(file: InputFile, wanted: Wanted) -> Table:
     """Read the first visible sheet that has the most of the `wanted` column names."""
     content = io.BytesIO(file.read_bytes())
     try:
@@ -47,39 +41,35 @@ def read_workbook(file: InputFile, wanted: Collection[str]) -> Table:
     content.seek(0)
     try:
         workbook = CalamineWorkbook.from_filelike(content)
-        sheets = (
-            workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+        sheets = {
+            sheet.name: _records(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False))
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
-        )
-        tables = (found for sheet in sheets for found in _read_sheet(sheet, wanted, file.name))
-        _, table = max(tables, key=lambda found: found[0], default=(0, None))
+        }
+        samples = {name: list(islice(records, SAMPLE_ROWS)) for name, records in sheets.items()}
     except CalamineError as error:
         raise FormatError(f"this is not a readable spreadsheet ({error})", file.name) from None
-    if table is None:
+    headings = {
+        name: heading for name in sheets if (heading := find_heading(samples[name], wanted))
+    }
+    if not headings:
         raise FormatError("there is no header: the spreadsheet is empty", file.name)
-    return table
+    name = max(headings, key=lambda name: (headings[name].matches, bool(headings[name].is_header)))
+    names, taken = headings[name].settle(file.name, wanted)
+    above = headings[name].line if headings[name].is_header else 0
+    below = chain((record for record in samples[name] if record[0] > above), sheets[name])
+    chunks = data_rows(gather_rows(below, len(names), file.name), names)
+    return Table(file.name, names, chunks, format=f"the sheet {name!r} {taken}")
 
 
-def _read_sheet(
-    sheet: CalamineSheet, wanted: Collection[str], name: str
-) -> Iterator[tuple[int, Table]]:
-    """Yield the sheet's table, if it has one, with the number of wanted names in its header."""
-    if sheet.start is None:
-        return
-    values: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
-    records = enumerate((list(map(_as_text, row)) for row in values), sheet.start[0] + 1)
-    sample = list(islice(records, HEADER_SEARCH_ROWS))
-    if header := find_header(sample, wanted):
-        below = chain((record for record in sample if record[0] > header.line), records)
-        chunks = gather_rows(below, len(header.names), name)
-        yield header.matches, Table(name, header.names, tidy_rows(chunks, header.names))
+def _records(sheet: CalamineSheet) -> Iterator[Record]:
+    if sheet.start is not None:
+        rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+        yield from enumerate((list(map(_as_text, row)) for row in rows), sheet.start[0] + 1)
 
 
 def _as_text(value: object) -> str:
     match value:
-        case str():
-            return compose(value)
         case bool():
             return str(value).upper()
         case float():

@@ -1,7 +1,5 @@
 """The commands that show what a language model has learned."""
 
-import sys
-
 from stringsom.cli.commands.lm.files import (
     Text,
     load_model,
@@ -20,16 +18,14 @@ def rules(model: Model, /, *, top: int = 20) -> None:
     top
         How many to list for each map.
     """
-    from stringsom.formats.tables.delimited import write_tsv
+    from stringsom.formats.tables.writing import write_table
 
     rows = [
         (name, f"{rule.share:.4f}", str(rule.unit), rule.text, rule.detail)
         for name, found in load_model(model).maps_.items()
         for rule in found.top_rules(top)
     ]
-    write_tsv(
-        sys.stdout, list(zip(("map", "share", "unit", "rule", "example"), *rows, strict=True))
-    )
+    write_table(("map", "share", "unit", "rule", "example"), [list(zip(*rows, strict=True))])
 
 
 def parse(model: Model, text: Text, /, *, encoding: Encoding = None) -> None:

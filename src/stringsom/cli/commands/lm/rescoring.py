@@ -1,7 +1,6 @@
 """The commands that apply a language model."""
 
 import json
-import sys
 from dataclasses import asdict
 from itertools import chain, islice
 from typing import Annotated, Literal
@@ -113,15 +112,11 @@ def evaluate(
 
 def score(model: Model, text: Text, /, *, jobs: Jobs = -1, encoding: Encoding = None) -> None:
     """Print the score of each sentence, and the parts that it is the weighted sum of."""
-    from stringsom.formats.tables.delimited import write_tsv
+    from stringsom.formats.tables.writing import open_table_output
 
     loaded, lines = load_model(model, jobs), read_lines(text, encoding)
-    header = [[name] for name in ("text", "score", *loaded.weights_)]
-    while (texts := list(islice(lines, _LINES_A_CHUNK))) or header:
-        parts = loaded.measure(texts)
-        columns = [
-            list(map("{:.6g}".format, c.tolist())) for c in (loaded.combine(parts), *parts.values())
-        ]
-        write_tsv(sys.stdout, header)
-        write_tsv(sys.stdout, [texts, *columns])
-        header = []
+    with open_table_output(None, ["text", "score", *loaded.weights_]) as write:
+        while texts := list(islice(lines, _LINES_A_CHUNK)):
+            parts = loaded.measure(texts)
+            scores = loaded.combine(parts), *parts.values()
+            write([texts, *(list(map("{:.6g}".format, column.tolist())) for column in scores)])

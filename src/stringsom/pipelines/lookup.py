@@ -1,0 +1,63 @@
+"""An index of a word list that suits the table of queries that it is for."""
+
+from dataclasses import replace
+
+from stringsom.errors import FormatError
+from stringsom.formats.lexicons.word_list import parse_word_list
+from stringsom.formats.tables.dataset import Dataset
+from stringsom.formats.tables.header import UNNAMED
+from stringsom.formats.tables.layout import Layout
+from stringsom.formats.tables.rows import PLAIN, Table
+from stringsom.formats.tables.splitting import has_extra_stress, sample_cells, without_stress
+from stringsom.formats.text import InputFile
+from stringsom.metrics.base import Metric
+from stringsom.search.index import Index
+
+
+def query_sample(table: Table, layout: Layout) -> Dataset:
+    """Some cells of a table's strings, and the name of their column if the file gives it."""
+    if (place := layout.locate(table).get("strings")) is None:
+        return Dataset([])
+    name = None if table.format == PLAIN else table.header[place]
+    return Dataset(sample_cells(table.sample[place]), layout=Layout(name))
+
+
+def read_entries(file: InputFile, layout: Layout, queries: Dataset) -> Dataset:
+    """Read a word list. Of a table, the column that has the queries' name holds the entries."""
+    if layout.strings is None and (name := queries.layout.strings) and not UNNAMED.fullmatch(name):
+        layout = replace(layout, strings=name, optional=layout.optional | {"strings"})
+    entries = parse_word_list(file, layout, "words", queries.strings)
+    if entries.labels and queries.strings and not layout.symbols:
+        phones = without_stress([list(set().union(*entries.strings))])[0]
+        if _pieces(queries).isdisjoint(phones) and " " not in "".join(queries.strings):
+            raise FormatError(
+                f"this is a pronunciation dictionary, but queries such as {queries.strings[0]!r} "
+                "are not made of its phones. To look up its words, give --words column_1",
+                file.name,
+            )
+    return entries
+
+
+def index_entries(entries: Dataset, metric: Metric, queries: Dataset) -> Index:
+    """Index a word list, without stress digits that the queries lack. A lexicon keeps its words."""
+    strings = entries.strings
+    are_tokens = not isinstance(strings[0], str)
+    if are_tokens and has_extra_stress(set().union(*strings), _pieces(queries)):
+        strings = without_stress(strings)
+    index = Index(strings, metric, entries.weights)
+    if entries.labels:
+        index.metadata["words"] = entries.labels
+    return index
+
+
+def suit_index(index: Index, queries: Dataset) -> Index:
+    """A saved index, or a new one if it is a lexicon with stress digits that the queries lack."""
+    words = index.metadata.get("words")
+    if not words or not has_extra_stress(index.alphabet.codes, _pieces(queries)):
+        return index
+    strings = list(map(index.__getitem__, range(len(index))))
+    return index_entries(Dataset(strings, words), index.metric, queries)
+
+
+def _pieces(queries: Dataset) -> set[str]:
+    return set(" ".join(queries.strings).split())
