@@ -1,3 +1,4 @@
+from . import correction as correction
 from . import formats as formats
 from . import lm as lm
 from . import pipelines as pipelines
@@ -9,6 +10,7 @@ from .averages.generalized import mean as mean
 from .averages.generalized import median as median
 from .averages.generalized import set_mean as set_mean
 from .averages.generalized import set_median as set_median
+from .correction.corrector import Corrector as Corrector
 from .errors import FileError as FileError
 from .errors import FormatError as FormatError
 from .errors import InputError as InputError

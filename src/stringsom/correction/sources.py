@@ -1,0 +1,77 @@
+"""Make one lexicon from whichever of a language, a language model and a word list there are."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from stringsom.correction import settings
+from stringsom.correction.languages import word_frequencies
+from stringsom.correction.lexicon import FREQUENT, LISTED, MODELLED, Lexicon, WordSource
+from stringsom.correction.words import fold
+from stringsom.errors import InputTypeError
+from stringsom.lm.ngram.model import SPECIAL_WORDS, NGram
+from stringsom.runtime.arrays import Array
+from stringsom.storage.model_file import Saveable, State, checked_array
+from stringsom.symbols.columns import as_list
+
+# Their frequencies are of pieces of what stands between spaces.
+_SEGMENTED = ("ja", "ko", "zh")
+
+
+@dataclass(frozen=True, eq=False)
+class WordList(Saveable, saved_as="correction.WordList"):
+    """Words as lines of UTF-8, in a tenth of the memory of a list."""
+
+    lines: Array
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "WordList":
+        """From any collection of words."""
+        if isinstance(words, WordList):
+            return words
+        try:
+            text = "\n".join(as_list(words, "words"))
+        except TypeError as error:
+            raise InputTypeError(f"words must be a collection of str: {error}") from None
+        return cls(np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8))
+
+    @property
+    def text(self) -> str:
+        """The words, a line each."""
+        return self.lines.tobytes().decode("utf-8", "surrogatepass")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.text.splitlines())
+
+    def __repr__(self) -> str:
+        return f"<{np.count_nonzero(self.lines == 10) + bool(len(self.lines)):,} words>"
+
+    def _state(self) -> State:
+        return {"lines": self.lines}
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        return cls(checked_array(state["lines"], np.uint8, [None]))
+
+
+def lexicon_of(language: str | None, ngram: NGram | None, words: WordList | None) -> Lexicon:
+    """A word has the mean of its frequencies, and a little more if it is listed."""
+    sources, unknown = [], settings.UNKNOWN_SHARE_OF_A_MODEL
+    if language and language not in _SEGMENTED:
+        forms, shares = word_frequencies(language)
+        sources.append(WordSource.of("\n".join(forms), shares, FREQUENT))
+        unknown = 1 - shares.sum()
+    if ngram:
+        forms, first = ngram.words, len(SPECIAL_WORDS)
+        shares = np.exp(ngram.values[first : len(forms), 0], dtype=np.float64)
+        sources.append(WordSource.of(fold("\n".join(forms[first:]), language), shares, MODELLED))
+    sources = [s._replace(probabilities=s.probabilities / len(sources)) for s in sources]
+    if words:
+        lines = fold("\n".join(words.text.split()), language)
+        count = lines.count("\n") + 1
+        share = settings.SHARE_OF_A_LIST if sources else 1
+        sources.append(WordSource.of(lines, np.full(count, share / count), LISTED))
+        unknown *= settings.UNKNOWN_SHARE_BESIDE_A_LIST
+    return Lexicon.of(sources, float(unknown))

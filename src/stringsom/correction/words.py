@@ -1,0 +1,172 @@
+"""Cut running text into words, and remember where each one stands."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from stringsom.correction.trie import BLANK, letters_of
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.packed import offsets_of
+
+# What stands before a word, from the weakest break to the strongest.
+SPACE, HYPHEN, LINE, PAUSE, STOP, BARRIER = range(6)
+
+_MARKUP = re.compile(
+    r"""</?[^\W_][^<>\n]{0,200}> | \{[^{}\n]{0,200}\} | \[[^\[\]\n]{0,200}\] | `[^`\n]{1,200}`
+    | &\#?\w{1,32}; | \\[Nnh] | (?<![\w.+-]) (?: \w+:// | www\. | [\w.+-]*@\w | \#\w ) [^\s<>]*""",
+    re.VERBOSE,
+)
+_HIDDEN = "\0"
+# The patterns below read a text's shape: each character is replaced by the one for its kind.
+_KINDS = {"'": "'’", "-": "-‐‑/", ".": ".?!…。？！؟।", "^": "^}\\|", "#": _HIDDEN, ";": "–—―"}
+_WORD = re.compile(r"([a0]+(?:(?:[',.^]{1,2}|\^-)[a0]+)*(?:\^+'?)?)")
+# These scripts leave no spaces between words.
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
+_DOTLESS_I = ("tr", "az")
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """The words of some texts, in one row. Those of text `t` are ``offsets[t]:offsets[t + 1]``.
+
+    `forms` are their spellings without letter case, `starts` and `stops` their places in their
+    own texts, and `gaps` what stands before each. Markup and addresses are not words.
+
+    >>> words = Words.of(["<i>Well-known</i>, isn’t it?", "No. 5"])
+    >>> words.forms, words.offsets.tolist()
+    (['well', 'known', "isn't", 'it', 'no', '5'], [0, 4, 6])
+    >>> words.written(0, 2)
+    'Well-known'
+    """
+
+    texts: Sequence[str]
+    forms: list[str]
+    starts: Array
+    stops: Array
+    gaps: Array
+    offsets: Array
+    is_capitalised: Array
+    opens_sentence: Array
+
+    @classmethod
+    def of(cls, texts: Sequence[str], language: str | None = None) -> Self:
+        """Cut texts into words. The `language` matters only for the case of Turkish I."""
+        shown = _HIDDEN.join(_MARKUP.sub(_hide, text) for text in texts)
+        pieces = _WORD.split(shown.translate(_SHAPES))
+        ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
+        starts, stops = ends[:-1:2], ends[1::2]
+        written = list(map(shown.__getitem__, map(slice, starts.tolist(), stops.tolist())))
+        text_starts = offsets_of(np.array([len(text) + 1 for text in texts], np.int64))
+        offsets = starts.searchsorted(text_starts)
+        shifts = text_starts[:-1].repeat(np.diff(offsets))
+        gaps = np.fromiter(map(_kind_of_gap, pieces[:-1:2]), np.uint8, len(written))
+        gaps[:1] = BARRIER
+        forms = fold("\n".join(written), language).splitlines()
+        is_capitalised = np.array([word[0].isupper() for word in written], np.bool_)
+        opens = np.fromiter(map(_ends_sentence, pieces[:-1:2]), np.bool_, len(written))
+        opens[offsets[offsets < len(written)]] = True
+        places = starts - shifts, stops - shifts
+        return cls(texts, forms, *places, gaps, offsets, is_capitalised, opens)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @cached_property
+    def owners(self) -> Array:
+        """The text of each word."""
+        return np.repeat(np.arange(len(self.texts)), np.diff(self.offsets))
+
+    @cached_property
+    def letters(self) -> Array:
+        """All forms as code units, with a space before each text and after each word."""
+        return letters_of("".join(f" {phrase} " if phrase else " " for phrase in self.phrases()))
+
+    @cached_property
+    def places(self) -> Array:
+        """Where each word starts among the `letters`."""
+        return np.asarray(self._blanks[np.arange(len(self)) + self.owners] + 1)
+
+    @cached_property
+    def ends(self) -> Array:
+        """Where the space after each word ends among the `letters`."""
+        return np.asarray(self._blanks[np.arange(len(self)) + self.owners + 1] + 1)
+
+    @cached_property
+    def text_places(self) -> Array:
+        """Where each text starts among the `letters`, and where the last one ends."""
+        return np.asarray(self._blanks[self.offsets + np.arange(len(self.offsets))])
+
+    @cached_property
+    def _blanks(self) -> Array:
+        return np.r_[np.flatnonzero(self.letters == BLANK), len(self.letters)]
+
+    def phrases(self) -> list[str]:
+        """The forms of each text, with spaces between them."""
+        return [" ".join(self.forms[start:stop]) for start, stop in pairwise(self.offsets.tolist())]
+
+    def written(self, start: int, stop: int) -> str:
+        """The characters from word `start` to the end of word ``stop - 1``, in the same text."""
+        return self.texts[self.owners[start]][self.starts[start] : self.stops[stop - 1]]
+
+
+def fold(text: str, language: str | None = None) -> str:
+    """The text without letter case, with composed accents and plain apostrophes."""
+    text = unicodedata.normalize("NFC", text)
+    if language in _DOTLESS_I:
+        text = text.replace("I", "ı")
+    return unicodedata.normalize("NFC", text.replace("İ", "i").casefold()).replace("’", "'")
+
+
+def capitals(text: str, language: str | None = None) -> str:
+    """The text in capitals."""
+    return (text.replace("i", "İ") if language in _DOTLESS_I else text).upper()
+
+
+def _hide(markup: re.Match[str]) -> str:
+    return _HIDDEN * len(markup[0])
+
+
+class _Shapes(dict[int, str]):
+    """The kind of each character, for `str.translate`."""
+
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        category = unicodedata.category(character)
+        if character == "\r":
+            kind = "\r"  # It ends a line too, but the line feed after it is what counts.
+        elif character.isspace():
+            kind = "\n" if character in "\n\v\f\x85\u2028\u2029" else " "
+        elif category[0] in "LM" or character in "\xad\u200c\u200d":
+            is_unspaced = unicodedata.name(character, "").startswith(_UNSPACED)
+            kind = "#" if is_unspaced else "a"
+        elif category[0] == "N":
+            kind = "0"
+        else:
+            kind = next((kind for kind, marks in _KINDS.items() if character in marks), ",")
+        self[point] = kind
+        return kind
+
+
+_SHAPES = _Shapes()
+
+
+@lru_cache(1 << 12)
+def _kind_of_gap(shape: str) -> int:
+    if "#" in shape:
+        return BARRIER
+    if _ends_sentence(shape):
+        return STOP
+    if shape == "-":
+        return HYPHEN
+    return PAUSE if shape.strip() else LINE if shape.strip(" ") else SPACE
+
+
+@lru_cache(1 << 12)
+def _ends_sentence(shape: str) -> bool:
+    return "." in shape or shape.count("\n") > 1
