@@ -130,6 +130,7 @@ def test_a_dictionary_of_other_symbols_than_the_data_is_refused():
         ("a.dict", "go\t1\tG OW\nup\tAH P\n"),
         ("a.dict", "go 1 G OW\nup AH P\n"),
         ("a.dict", "##note\ngo G OW\nup AH P\n"),
+        ("lexicon.txt", "#\n# Two words\ngo G OW  # common\nup AH P\n"),
         ("a.csv", "go,G OW\nup,AH P\n"),
         ("a.txt", "go;G OW\nup;AH P\n"),
         ("a.csv", "go,G,OW\nup,AH,P\n"),
@@ -144,9 +145,12 @@ def test_a_lexicon_as_tools_and_spreadsheets_save_it(save, name, content):
 
 @pytest.mark.parametrize("format", ["kaldi", "lexiconp", "mfa"])
 def test_a_lexicon_that_was_read_is_written_again(save, format):
-    path = save("lexicon.txt", "##ing IH NG\n10\xa0000 d i m i l\n1st 1 s t\nup AH P\nup P\n")
+    path = save(
+        "lexicon.txt",
+        "##ing IH NG\n# HH AE SH\n# A remark\n10\xa0000 d i m i l\n1st 1 s t\nup AH P\nup P\n",
+    )
     lexicon = read_lexicon(path)
-    assert [*lexicon] == ["##ing", "10\xa0000", "1st", "up"]
+    assert [*lexicon] == ["##ing", "#", "10\xa0000", "1st", "up"]
     assert lexicon["1st"] == [("1", "s", "t")]
     write_lexicon(lexicon, path, format)
     assert read_lexicon(path) == lexicon

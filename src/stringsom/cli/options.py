@@ -8,6 +8,10 @@ from cyclopts import Parameter, validators
 
 from stringsom.errors import InputError
 
+# Marks for the annotation of a file that is written, as -o is, and of an input that -o may replace
+# because it is the same kind of file.
+WRITTEN, UPDATED = "written", "updated"
+
 Model = Annotated[Path, Parameter(help="A saved model.")]
 _TEXT = (
     "A table (TSV, CSV, xlsx), JSON Lines, FASTA, FASTQ or one string a line; compressed or not; "

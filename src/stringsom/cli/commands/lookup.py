@@ -30,7 +30,7 @@ def lookup(
     weights: options.Column = None,
     symbols: options.Symbols = None,
     metric: options.Metric = None,
-    save: Path | None = None,
+    save: Annotated[Path | None, options.WRITTEN] = None,
     jobs: options.Jobs = -1,
     encoding: options.Encoding = None,
     scheduler: options.Scheduler = None,

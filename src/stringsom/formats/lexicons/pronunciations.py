@@ -6,18 +6,20 @@ from typing import Any, TypeAlias
 
 from stringsom.errors import FormatError, InputError
 from stringsom.formats.kinds import text_kind, wrong_kind
-from stringsom.formats.tables.header import NUMBER, SAMPLE_ROWS, are_column_names
+from stringsom.formats.tables.header import NUMBER, SAMPLE_ROWS, count_column_names
 from stringsom.formats.tables.layout import Layout
 from stringsom.formats.tables.opening import read_table
 from stringsom.formats.tables.rows import compose, name_key
-from stringsom.formats.tables.splitting import SHORT_PIECE, sample_cells
+from stringsom.formats.tables.splitting import SHORT_PIECE, mean_length, sample_cells
 from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
 Phones: TypeAlias = tuple[str, ...]
 Lexicon: TypeAlias = dict[str, list[tuple[Phones, float]]]
 _Entry: TypeAlias = tuple[int, str, list[str]]
 
-COMMENT = re.compile(r"^(?:;;|#+$|#+\s).*|\s#\s.*")
+COMMENT = re.compile(r"(?m)^ *(?:;;|##|#$|#[ \t]).*|[ \t]#[ \t].*")
+"""A comment in CMUdict or pocketsphinx. Other formats have none, so there only prose is one."""
+_PROSE = re.compile(r"^ *(?:;;.*|#+ *$)|(?:^|\s)#+\s.*[^\W\d_]{4}.*")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 _FILE_NAME = re.compile(r"(?i)(\.dict|lexiconp?\.txt|cmudict[^/\\]*)(\.\w+)?$")
@@ -51,7 +53,7 @@ def parse_lexicon(file: InputFile) -> Lexicon:
     """Read an open lexicon. A list of bare words gives each its letters for phones."""
     if not file.binary_kind and text_kind(file.head):
         raise wrong_kind(file, "a pronunciation dictionary")
-    entries = list(_entries(file))
+    entries = list(_table_entries(file) if _is_table(file) else _entries(file))
     if not entries:
         raise FormatError("the dictionary has no entries", file.name)
     if not any(fields for _, _, fields in entries):
@@ -80,26 +82,19 @@ def parse_lexicon(file: InputFile) -> Lexicon:
 
 def is_lexicon(file: InputFile) -> bool:
     """Whether a file's name says that it is a lexicon, or its lines are words and their phones."""
-    lines = [COMMENT.sub("", line).split() for line in sample_cells(file.first_block.split("\n"))]
-    words = [fields[0] for fields in lines if fields]
-    others = [field for fields in lines for field in fields[1:]]
-    phones = [field for field in others if not NUMBER.fullmatch(field)]
-    if not phones or are_column_names(file.first_block.split("\n", 1)[0].split("\t")[1:]):
+    lines = sample_cells(COMMENT.sub("", file.first_block).split("\n"))
+    words = [word for line in lines for word in line.split()[:1]]
+    phones = [field for line in lines for field in line.split()[1:] if not NUMBER.fullmatch(field)]
+    if not phones or count_column_names(lines[0].split("\t")[1:]):
         return False
-    if _FILE_NAME.search(file.name):
-        return True
-    # Unlike short words, many phones are single letters; unlike initials, not all are capitals.
     singles = [phone for phone in phones if len(phone.rstrip(".")) == 1]
-    are_initials = singles == phones and "".join(phones).isupper()
-    are_phones = 4 * len(singles) >= len(phones) and not are_initials
-    are_words = (
-        _mean_length(words) > SHORT_PIECE or "".join(words).islower() != "".join(phones).islower()
-    )
-    return (
-        are_phones
-        and are_words
-        and len(phones) >= 2 * len(words)
-        and _mean_length(phones) <= SHORT_PIECE
+    is_word_like = mean_length(words) > SHORT_PIECE or words[0].islower() != phones[0].islower()
+    # Unlike short words, many phones are single letters; unlike initials, not all are capitals.
+    return bool(_FILE_NAME.search(file.name)) or (
+        is_word_like
+        and mean_length(phones) <= SHORT_PIECE
+        and 2 * len(words) <= len(phones) <= 4 * len(singles)
+        and not (singles == phones and "".join(phones).isupper())
     )
 
 
@@ -137,24 +132,16 @@ def adapt_lexicon(
 
 def _entries(file: InputFile) -> Iterator[_Entry]:
     """Yield each entry's line number, word and other fields."""
-    if file.binary_kind == WORKBOOK or _is_table(file):
-        yield from _table_entries(file)
-        return
-    # '##ing' is a word in Kaldi, which has no comments, and a comment in pocketsphinx.
-    has_hash_comments = file.suffix in (".dict", ".dic")
+    comment = COMMENT if file.suffix in (".dict", ".dic") or "cmudict" in file.name else _PROSE
     probability = re.compile(r" (0?\.\d+|1\.0+|\S+e-\d+)$" + "| 1$" * ("lexiconp" in file.name))
     for number, line in enumerate(map(compose, file), 1):
-        line = line.strip(" \t")
         if "#" in line or ";" in line:
-            if has_hash_comments and line.startswith("##") and "\t" not in line:
-                continue
-            if line.startswith((";;;", "# ")) or "\t" not in line:
-                line = COMMENT.sub("", line)
-        word, tab, rest = line.partition("\t")
+            line = (_PROSE if "\t" in line else comment).sub("", line)
+        word, tab, rest = line.strip(" \t").partition("\t")
         # Only a tab lets a word hold spaces, and Kaldi puts one after the probability as well.
         if not tab or probability.search(word):
-            word, _, rest = line.replace("\t", " ").partition(" ")
-        if rest.startswith("1\t"):
+            word, _, rest = f"{word} {rest}".partition(" ")
+        elif rest.startswith("1\t"):
             rest = f"1.0{rest[1:]}"
         if word.strip() and (number > 1 or name_key(rest) not in _PHONES_NAMES):
             yield number, VARIANT.sub("", word.strip(" ")), rest.split()
@@ -162,6 +149,8 @@ def _entries(file: InputFile) -> Iterator[_Entry]:
 
 def _is_table(file: InputFile) -> bool:
     """Whether a lexicon has a header, or commas after its words."""
+    if file.binary_kind == WORKBOOK:
+        return True
     lines = list(filter(str.strip, file.first_block.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]))
     has_commas = all(re.match(r'(?:"[^"]+"|[^\s,;]+)[,;]', line) for line in lines)
     has_header = any(
@@ -183,10 +172,6 @@ def _table_entries(file: InputFile) -> Iterator[_Entry]:
         ):
             if spelled:
                 yield line, VARIANT.sub("", spelled), " ".join(cells).split()
-
-
-def _mean_length(pieces: list[str]) -> float:
-    return sum(map(len, pieces)) / len(pieces)
 
 
 def _count_numbers(fields: list[str], is_one_a_number: bool) -> int:

@@ -8,9 +8,10 @@ from itertools import compress
 
 from stringsom.errors import FormatError
 from stringsom.formats.kinds import text_kind
+from stringsom.formats.lexicons.counts import read_counts
 from stringsom.formats.lexicons.pronunciations import is_lexicon, parse_lexicon
 from stringsom.formats.tables.dataset import Dataset, DatasetReader
-from stringsom.formats.tables.header import NUMBER, UNNAMED, are_column_names
+from stringsom.formats.tables.header import NUMBER, UNNAMED
 from stringsom.formats.tables.layout import Layout, find_column, missing_column
 from stringsom.formats.tables.opening import read_table
 from stringsom.formats.tables.rows import Record, Rows, Table, compose, gather_rows, name_key
@@ -21,15 +22,7 @@ from stringsom.formats.text import InputFile, Source, open_input
 _ENTRY_COLUMNS = ("word", "term", "entry", "name", "string")
 _COUNT_COLUMN = re.compile(r"counts?|freq|frequency|weight")
 _KEY_COLUMN = re.compile(r"(?:.*[ _.-])?(?:id|uuid|key|code|sku|no|nr|number|index|rank|#|)")
-_WORD, _COUNT = r"(?P<word>\S+)", rf"(?P<count>{NUMBER.pattern})"
-_COUNTED_LINES = [
-    re.compile(rf"(?:\d+\.?\s+)?{_WORD}\s+{_COUNT}(?:\s.*)?"),  # Maybe after a rank, before a tag.
-    re.compile(rf"(?P<word>.*\S)\s+{_COUNT}"),
-    re.compile(rf"{_COUNT}\s+{_WORD}"),  # As uniq -c writes them.
-]
-_SAMPLE_LINES = 1000
-_LONGEST_COUNTED_LINE = 200
-_MORE_THAN_A_POSTCODE = 100_000
+_SAMPLE_LINES, _SAMPLE_LINE_CHARS = 1000, 200
 
 
 def read_word_list(
@@ -65,21 +58,21 @@ def parse_word_list(
 ) -> Dataset:
     """Read an open word list. Some of the `queries` that it is for help to tell what it is."""
     table = None
-    required = layout.required
-    if all(map(UNNAMED.fullmatch, required)) and not (file.binary_kind or text_kind(file.head)):
-        lines = list(filter(None, map(str.strip, file.first_block.split("\n")[:_SAMPLE_LINES])))
-        if _is_hunspell(lines, file.suffix):
-            format = "a Hunspell dictionary's stems, without their affixes"
-            table = Table(
-                file.name, ["word"], gather_rows(_stems(file), 1, file.name), format=format
-            )
+    if all(map(UNNAMED.fullmatch, layout.required)) and not (
+        file.binary_kind or text_kind(file.head)
+    ):
+        lines = file.first_block.split("\n")[:_SAMPLE_LINES]
+        sample = [line.strip()[:_SAMPLE_LINE_CHARS] for line in lines if line.strip()]
+        if _is_hunspell(sample, file.suffix):
+            stems = gather_rows(_stems(file), 1, file.name)
+            table = Table(file.name, ["stem"], stems, format="Hunspell stems, without affixes")
         elif is_lexicon(file):
-            return _lexicon_entries(file, only_words="column_1" in required)
+            return _lexicon_entries(file, only_words="column_1" in layout.required)
         else:
-            table = _counted_words(file, lines, bool(required), queries, option)
+            table = read_counts(file, sample, bool(layout.required), queries, option)
     if table:
-        layout = Layout(symbols=layout.symbols)
-    return _entries(table or read_table(file, layout, option), layout, option)
+        return _entries(table, Layout(symbols=layout.symbols), option)
+    return _entries(read_table(file, layout, option), layout, option)
 
 
 def _is_hunspell(lines: list[str], suffix: str) -> bool:
@@ -108,60 +101,6 @@ def _lexicon_entries(file: InputFile, only_words: bool) -> Dataset:
     return Dataset(strings, words, description=f"{file.name}: a pronunciation dictionary")
 
 
-def _counted_words(
-    file: InputFile, lines: list[str], is_certain: bool, queries: Sequence[str], option: str
-) -> Table | None:
-    """The table of a list in which a space parts each word from its count, or else None."""
-    lines = [line for line in lines if not line.startswith("# ")]
-    has_header = len(lines) > 1 and all(are_column_names([name]) for name in lines[0].split())
-    has_header = has_header and len(lines[0].split()) > 1
-    rows = [line[:_LONGEST_COUNTED_LINE] for line in lines[has_header:]]
-    pattern = max(_COUNTED_LINES, key=lambda pattern: sum(map(bool, map(pattern.fullmatch, rows))))
-    found = list(filter(None, map(pattern.fullmatch, rows)))
-    if len(found) <= 0.9 * len(rows) or all(
-        re.search(r"\t|[,;|]\s*[^\d\s]|[^\d\s][,;|]", row) for row in rows
-    ):
-        return None
-    if not (is_certain or has_header):
-        if 4 * sum(map(bool, map(pattern.fullmatch, queries))) > len(queries):
-            return None
-        if (are_counts := _are_counts(found)) is None:
-            raise FormatError(
-                f"is the number in {found[0][0]!r} a count, or part of the entry? For counts, "
-                f"give --{option} column_1; to keep the numbers, --{option} whole_line",
-                file.name,
-            )
-        if not are_counts:
-            return None
-
-    def records() -> Iterator[Record]:
-        for number, line in enumerate(map(str.strip, map(compose, file)), 1):
-            if match := pattern.fullmatch(line):
-                yield number, [*match.group("word", "count")]
-            elif line and not line.startswith("# ") and not (has_header and line == lines[0]):
-                yield number, [line, ""]
-
-    chunks = gather_rows(records(), 2, file.name)
-    return Table(file.name, ["word", "count"], chunks, "word", format="words with their counts")
-
-
-def _are_counts(lines: list[re.Match[str]]) -> bool | None:
-    """Tell "the 700" from "iPhone 15", or return None where the list does not show which it has."""
-    words, numbers = [line["word"] for line in lines], [line["count"] for line in lines]
-    if 4 * len(set(words)) < 3 * len(words) or any(re.match(r"0\d", number) for number in numbers):
-        return False
-    with suppress(ValueError):
-        values = list(map(float, numbers))
-        is_ranked = len(set(values)) > 3 and values == sorted(values, reverse=True)
-        if is_ranked or not 1 <= max(values) < _MORE_THAN_A_POSTCODE:
-            return True
-    # Counted words are mostly single and in lower case, and names are mostly neither.
-    are_lower = 2 * sum(word == word.lower() for word in words) > len(words)
-    are_single = 2 * sum(" " not in word for word in words) > len(words)
-    has_tails = any(line.end("count") < line.end() > line.end("word") for line in lines)
-    return are_lower if are_lower == (are_single and not has_tails) else None
-
-
 def _entries(table: Table, layout: Layout, option: str) -> Dataset:
     place = find_column(table, layout.strings) if layout.strings else None
     if place is None and layout.strings and "strings" not in layout.optional:
@@ -172,13 +111,19 @@ def _entries(table: Table, layout: Layout, option: str) -> Dataset:
         places["weights"] = counts
         table = replace(table, chunks=(_with_zeros(rows, counts) for rows in table.chunks))
     symbols = layout.symbols or table.symbols or detect_symbols(table.sample[place])
+    if symbols == "tokens" and (words := find_column(table, "word")) is not None and words != place:
+        places["labels"] = words  # The table is a lexicon.
     data = DatasetReader(table, places, Splitter(symbols)).read()
     if not any(data.strings):
         raise FormatError("there are no strings in it", table.name)
     if all(data.strings):
         return data
-    weights = data.weights and list(compress(data.weights, data.strings))
-    return replace(data, strings=list(filter(None, data.strings)), weights=weights)
+    return replace(
+        data,
+        strings=list(filter(None, data.strings)),
+        labels=data.labels and list(compress(data.labels, data.strings)),
+        weights=data.weights and list(compress(data.weights, data.strings)),
+    )
 
 
 def _entry_column(table: Table, option: str) -> int:
@@ -192,7 +137,8 @@ def _entry_column(table: Table, option: str) -> int:
     variety = {
         place: len(set(cells))
         for place, cells in enumerate(map(sample_cells, table.sample))
-        if not _KEY_COLUMN.fullmatch(names[place]) and not all(map(NUMBER.fullmatch, cells))
+        if not _KEY_COLUMN.fullmatch(names[place])
+        and 2 * len([*filter(NUMBER.fullmatch, cells)]) < len(cells)
     }
     first = next(iter(variety), None)
     if first is None or any(variety[place] >= variety[first] for place in variety if place > first):

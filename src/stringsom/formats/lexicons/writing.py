@@ -110,7 +110,7 @@ def _rank(variants: Iterable[Any]) -> list[tuple[Phones, float]]:
 
 def _cmudict_line(word: str, number: int, _: str, phones: str) -> str:
     line = f"{word}({number}) {phones}" if number > 1 else f"{word} {phones}"
-    if line.startswith("##") or COMMENT.search(line) or VARIANT.search(word):
+    if COMMENT.search(line) or VARIANT.search(word):
         raise InputError(f"CMUdict would misread the entry {line!r}; choose another format")
     return line
 

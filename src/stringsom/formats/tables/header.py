@@ -1,8 +1,9 @@
-"""The one decision about a table: which row, if any, is its header."""
+"""Which row of a table, if any, is its header."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile, zip_longest
+from statistics import median_high
 from typing import NamedTuple
 
 from stringsom.errors import FormatError
@@ -23,8 +24,10 @@ _HEADER_WORD = re.compile(
     |town|city|cities|country|countries|place|location|street|address|email|description|species
     |id|key|code|sku|index|rank|count|frequency|freq|weight|group|cluster|speaker|path|file|filename
     )s?""",
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
+_REMARK = re.compile(r"sep=.?\s*|# [^\d\s].*:.*")  # Excel's hint, and "# Exported: today".
+_MISSING = re.compile(r"(?i)|-|n/?a|nan|null|inf|#\S+[!?A]")
 # That every other row has a digit, or a capital, could be chance in a shorter column.
 _ROWS_THAT_SET_A_STYLE = 8
 
@@ -41,7 +44,7 @@ class Heading(NamedTuple):
     """The row that heads a table, and what speaks for it.
 
     `is_header` is False if the row is data, and None if that does not show. `agreement` is the
-    share of the rows below that have as many cells.
+    share of the rows below that have as many cells. The first `preamble` lines are remarks.
     """
 
     line: int
@@ -50,6 +53,7 @@ class Heading(NamedTuple):
     matches: int
     agreement: float
     is_header: bool | None
+    preamble: int
 
     def settle(self, name: str, wanted: Wanted) -> tuple[list[str], str]:
         """The column names, and where they come from in words."""
@@ -57,9 +61,8 @@ class Heading(NamedTuple):
             shown = [cell.strip()[:40] for cell in self.cells[: min(self.width, 10)]]
             raise FormatError(
                 f"is this row a header, or data: {', '.join(map(repr, shown))}? "
-                f"For a header, name the column: --{wanted.option} {shown[-1]!r}. "
-                f"For data, give --{wanted.option} column_{len(shown)} (or any other number), "
-                f"or --{wanted.option} whole_line to leave lines of text unsplit",
+                f"For a header, name the column, as in --{wanted.option} {shown[0]!r}. For data, "
+                f"give --{wanted.option} column_1 (column_2...), or whole_line for unsplit lines",
                 name,
                 self.line,
             )
@@ -74,25 +77,32 @@ def find_heading(records: Sequence[Record], wanted: Wanted) -> Heading | None:
 
     It has the most wanted names, or else it is the first of full width.
     """
-    filled = [(line, cells) for line, cells in records if extent(cells)]
-    if not filled:
+    preamble = len(list(takewhile(lambda row: _REMARK.fullmatch(" ".join(row[1])), records)))
+    rows = {line: cells for line, cells in records[preamble:] if extent(cells)}
+    if not rows:
         return None
     keys = set(map(name_key, wanted.names))
-    extents = Counter(extent(cells) for _, cells in filled)
-    usual_extent = max(extents, key=lambda width: (extents[width], width))
-    first_full = next(line for line, cells in filled if extent(cells) >= usual_extent)
-    # Unless it is required, a name further down is data: only a title or a gap precedes a header.
-    below_a_gap = {line + 1 for line, cells in records if not extent(cells) and usual_extent > 1}
-    candidates = [row for row in filled if row[0] <= first_full or row[0] in below_a_gap]
+    sizes = {line: sum(map(bool, map(str.strip, cells))) for line, cells in rows.items()}
+    usual_size = median_high(sizes.values())
+    first_full = next(line for line in rows if sizes[line] >= usual_size)
+    gaps = {line for line, cells in records if not extent(cells)}
 
-    def merit(record: Record) -> tuple[int, bool, bool]:
-        names = set(map(name_key, record[1]))
-        return len(keys & names), extent(record[1]) >= usual_extent, are_column_names(record[1])
+    def merit(line: int) -> tuple[int, bool, int]:
+        # Unless it is required, a name further down is data: a header follows a title or a gap.
+        if not (wanted.are_required or line <= first_full or line - 1 in gaps):
+            return -1, False, 0
+        matches = len(keys.intersection(map(name_key, rows[line])))
+        return (
+            matches,
+            sizes[line] >= usual_size - (not rows[line][0]),
+            count_column_names(rows[line]),
+        )
 
-    line, cells = best = max(filled if wanted.are_required else candidates, key=merit)
-    below = [row for number, row in filled if number > line]
-    matches, is_header = merit(best)[0], _differs_from(cells, below)
-    if matches or are_column_names(cells):
+    line = max(rows, key=merit)
+    cells, below = rows[line], [row for number, row in rows.items() if number > line]
+    matches, _, names = merit(line)
+    is_header = _differs_from(cells, below)
+    if matches or 2 * names >= sizes[line]:
         is_header = None if is_header is False else True
     if not matches and any(map(UNNAMED.fullmatch, keys)):
         is_header = bool(is_header) and not wanted.are_required
@@ -101,30 +111,31 @@ def find_heading(records: Sequence[Record], wanted: Wanted) -> Heading | None:
     width = max(map(extent, [cells, *below]))
     agreement = sum(len(row) == len(cells) for row in below) / len(below) if below else 1.0
     width = min(width, len(cells)) if is_header else width
-    return Heading(line, cells, width, matches, agreement, is_header)
+    return Heading(line, cells, width, matches, agreement, is_header, preamble)
 
 
-def are_column_names(cells: Sequence[str]) -> bool:
-    """Whether at least half of these cells are what people call columns, such as "First name"."""
-    names = [re.findall(r"[A-Z]?[a-z]+|[^\W_\d]+", cell) for cell in cells if cell.strip()]
-    usual = [
-        words
-        for words in names
-        if words and all(map(_HEADER_WORD.fullmatch, map(str.lower, words)))
-    ]
-    return 2 * len(usual) >= len(names) > 0
+def count_column_names(cells: Sequence[str]) -> int:
+    """How many of these cells are what people call columns, such as "First name" or "townId"."""
+    names = (re.findall(r"[A-Z]?[a-z]+|[^\W_\d]+", cell) for cell in cells)
+    return sum(all(map(_HEADER_WORD.fullmatch, words)) for words in names if words)
 
 
 def _differs_from(cells: list[str], below: list[list[str]]) -> bool | None:
     """True if a row stands out from those below, False if it has a number as they do, or None."""
     is_like = False
-    for place, cell in enumerate(map(str.strip, cells)):
-        column = [row[place].strip() for row in below if row[place:] and row[place].strip()]
+    for place, (cell, *others) in enumerate(zip_longest(cells, *below, fillvalue="")):
+        cell, column = (
+            cell.strip(),
+            [text for text in map(str.strip, others) if not _MISSING.fullmatch(text)],
+        )
+        are_numbers = all(map(NUMBER.fullmatch, column))
         if NUMBER.fullmatch(cell):
-            is_like |= all(map(NUMBER.fullmatch, column))
-        elif column and (cell or not place) and all(map(NUMBER.fullmatch, column)):
+            is_like |= are_numbers
+        elif _MISSING.fullmatch(cell) and (cell or place):  # pandas leaves its index unnamed.
+            continue
+        elif column and are_numbers:
             return True
-        elif cell and len(cells) == 1 and len(column) >= _ROWS_THAT_SET_A_STYLE:
+        elif len(cells) == 1 and len(column) >= _ROWS_THAT_SET_A_STYLE:
             for is_mark in (str.isdigit, str.isupper):
                 if not any(map(is_mark, cell)) and all(any(map(is_mark, text)) for text in column):
                     return True

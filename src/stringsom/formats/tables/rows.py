@@ -112,7 +112,8 @@ def data_rows(chunks: Iterable[Rows], header: list[str]) -> Iterator[Rows]:
     """
     not_data = {tuple(header), ("",) * len(header)}
     for columns, lines in chunks:
-        if len(header) > 1 and not {"", header[0]}.isdisjoint(tidy(columns[0])):
+        firsts = list(map(str.strip, columns[0])) if len(header) > 1 else []
+        if not all(firsts) or header[0] in firsts:
             is_data = [row not in not_data for row in zip(*map(tidy, columns), strict=True)]
             columns = [list(compress(column, is_data)) for column in columns]
             lines = list(compress(lines, is_data))
@@ -122,8 +123,11 @@ def data_rows(chunks: Iterable[Rows], header: list[str]) -> Iterator[Rows]:
 
 def tidy(cells: list[str]) -> list[str]:
     """The cells in NFC, without spaces around them."""
-    if not unicodedata.is_normalized("NFC", "\n".join(cells)):
+    text = "\0".join(cells)
+    if not unicodedata.is_normalized("NFC", text):
         cells = [compose(cell) if type(cell) is str else cell for cell in cells]
+    if len(f".{text}.".split(maxsplit=1)) == 1:  # There is no space at all.
+        return cells
     trimmed = list(map(str.strip, cells))
     if trimmed == cells:
         return cells

@@ -11,9 +11,10 @@ from stringsom.errors import FormatError
 from stringsom.formats.tables.rows import Symbols, TokenCell
 from stringsom.symbols.alphabet import Alphabet
 
+SHORT_PIECE = 2.5
+
 _SAMPLE_CELLS = 2000
 _SMALL_INVENTORY = 500
-SHORT_PIECE = 2.5
 _FEW_PIECES_SEEN_ONCE = 0.1
 _PIECES_OF_A_LONG_NAME = 4
 _STRESS = re.compile(r"(?<=[A-Za-z])[012](?!\S)")
@@ -49,6 +50,11 @@ def sample_cells(cells: Sequence[str]) -> list[str]:
     return filled[:: len(filled) // _SAMPLE_CELLS + 1]
 
 
+def mean_length(pieces: Sequence[str]) -> float:
+    """The number of characters in a piece, on average."""
+    return sum(map(len, pieces)) / len(pieces)
+
+
 def detect_symbols(cells: Sequence[str]) -> Symbols:
     """Say "tokens" for cells that are mostly space-separated pieces from a small inventory.
 
@@ -67,7 +73,7 @@ def detect_symbols(cells: Sequence[str]) -> Symbols:
     if are_few and 2 * names >= pieces.total():
         return "chars"
     # A few rows cannot show that an inventory is small, but short pieces come only from one.
-    if sum(map(len, pieces.elements())) <= SHORT_PIECE * pieces.total():
+    if mean_length(list(pieces.elements())) <= SHORT_PIECE:
         return "tokens"
     do_recur = list(pieces.values()).count(1) <= _FEW_PIECES_SEEN_ONCE * pieces.total()
     # Given names, surnames and streets recur too, but each keeps its place from one end.
