@@ -1,3 +1,4 @@
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,7 @@ import stringsom as ss
 from stringsom.lm import CKYSOM, Word
 from stringsom.plots.drawing.lettering import Lettering
 
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 AWKWARD = ["käy", "żółć", "привет", "ʃɪŋ", "$a^2$", r"\$", "_x", "</script>", "<!--", "a&amp;b"]
 
 
@@ -66,3 +68,31 @@ def lettering():
         return [line for own in ax.artists if isinstance(own, Lettering) for line in own.lines()]
 
     return lines
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("no chromium on the PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open HTML as a file. The test fails if the page reports an error or loads anything."""
+    page, complaints = browser.new_page(viewport={"width": 1200, "height": 700}), []
+    path = tmp_path / "page.html"
+    page.on("pageerror", lambda error: complaints.append(error.stack))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request))
+
+    def open_page(html):
+        path.write_text(html, "utf-8")
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert complaints == []

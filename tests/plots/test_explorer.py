@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 
 import pytest
 
@@ -9,40 +8,11 @@ from stringsom import plots
 from stringsom.maps.grid import Grid
 from stringsom.plots.explorer import members
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def content(html):
     return json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no chromium on the PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open HTML as a file. The test fails if the page reports an error or loads anything."""
-    page, complaints = browser.new_page(viewport={"width": 1200, "height": 700}), []
-    path = tmp_path / "page.html"
-    page.on("pageerror", lambda error: complaints.append(error.stack))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request))
-
-    def open_page(html):
-        path.write_text(html, "utf-8")
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert complaints == []
 
 
 def picture(page):

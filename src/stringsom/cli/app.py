@@ -26,6 +26,7 @@ _SECONDS_TO_CLEAN_UP = 0.8
 # A command's module is imported only when it runs, so its summary for --help stands here.
 _COMMANDS = {
     "demo": ("demo:demo", "Run the whole job on the built-in Finnish commands."),
+    "correct": ("correct:correct", "Correct a recognizer's text, subtitles or transcripts."),
     "map": ("train_map:train_map", "Train a self-organizing map of strings."),
     "train": ("train:train", "Learn a recognizer: a dictionary of reference strings."),
     "predict": ("predict:predict", "Recognize strings, or place them on a map."),

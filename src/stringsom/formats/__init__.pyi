@@ -12,8 +12,11 @@ from .lexicons.writing import format_lexicon, write_lexicon
 from .tables.dataset import Dataset, open_dataset, read_dataset
 from .tables.layout import Layout
 from .tables.writing import write_table
+from .transcripts.opening import open_transcript
+from .transcripts.passages import CorrectedLine
 
 __all__ = [
+    "CorrectedLine",
     "Dataset",
     "Layout",
     "ReadOptions",
@@ -23,6 +26,7 @@ __all__ = [
     "format_results",
     "format_slf",
     "open_dataset",
+    "open_transcript",
     "read_arpa",
     "read_conllu",
     "read_dataset",

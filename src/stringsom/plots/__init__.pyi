@@ -1,3 +1,5 @@
+from .corrections.page import CorrectionPage as CorrectionPage
+from .corrections.terminal import text_diff as text_diff
 from .explorer.document import notebook_html as notebook_html
 from .explorer.document import page as page
 from .figures.alignments import alignment as alignment

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from stringsom.correction.corrector import Corrector
 from stringsom.errors import InputTypeError
 from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
@@ -46,9 +47,11 @@ def describe(model: Any) -> dict[str, str]:
             return size | {"contexts": number(len(model.contexts.keys)), "commonest edits": edits}
         case Metric():
             return {"model": "metric", "metric": _metric(model)}
-        case LanguageModel():
+        case LanguageModel() | Corrector():
             facts = {name: _value(value) for name, value in model.describe().items()}
-            return {"model": "language model"} | facts
+            return {
+                "model": "corrector" if isinstance(model, Corrector) else "language model"
+            } | facts
         case Saveable():
             return {"model": type(model).__name__}
     raise InputTypeError(f"{type(model).__name__} is not one of stringsom's models")

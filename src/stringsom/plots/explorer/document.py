@@ -1,11 +1,7 @@
 """Put a model's content, the script and the styles together in one HTML file."""
 
-import base64
-import hashlib
 import html
 import json
-from importlib.resources import files
-from string import Template
 from typing import Any
 
 from stringsom.errors import LimitError
@@ -13,6 +9,7 @@ from stringsom.maps.estimator import NotFittedError
 from stringsom.plots.drawing import colours
 from stringsom.plots.explorer.dictionary_content import dictionary_content
 from stringsom.plots.explorer.map_content import map_content, string_map_content
+from stringsom.plots.offline import offline_page
 from stringsom.plots.samples import Samples
 from stringsom.plots.summary import describe
 from stringsom.plots.views import grammar_maps, has_map, string_map, view_of
@@ -45,15 +42,8 @@ def page(
     content["facts"] = list(facts.items())
     # With every "<" escaped, no string can end the element that holds the data.
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    script = "\n".join(_source(f"script/{name}.js") for name in _SCRIPTS)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return Template(_source("page.html")).substitute(
-        title=html.escape(title),
-        styles=_source("styles.css"),
-        model=data,
-        script=script,
-        script_hash=f"sha256-{digest}",
-    )
+    scripts = [f"script/{name}.js" for name in _SCRIPTS]
+    return offline_page("stringsom.plots.explorer", scripts, title=html.escape(title), model=data)
 
 
 def notebook_html(model: Any) -> str | None:
@@ -82,7 +72,3 @@ def _content(model: Any, samples: Samples | None) -> dict[str, Any]:
         content["dictionary"] = dictionary_content(model, samples)
     content["colours"] = {"categories": colours.CATEGORIES, **colours.RAMPS}
     return content
-
-
-def _source(name: str) -> str:
-    return files("stringsom.plots.explorer").joinpath(name).read_text("utf-8")

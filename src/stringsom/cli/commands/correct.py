@@ -1,0 +1,192 @@
+"""stringsom correct"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Group, Parameter, validators
+
+from stringsom.cli import options
+from stringsom.cli.scheduler import dask_cluster
+from stringsom.cli.terminal import say
+from stringsom.errors import InputError
+
+if TYPE_CHECKING:
+    from stringsom.correction import Correction, Corrector
+
+_DATA = Parameter(
+    help="Plain text, SRT or WebVTT subtitles or Whisper's JSON, which keep their format; or a "
+    "table or n-best lists, which get the column 'corrected'. - is standard input."
+)
+_KNOWLEDGE = Parameter(group=Group("What to correct by", sort_key=1), metavar="FILE")
+_RESULTS = Parameter(group=Group("What to write", sort_key=2), show_default=False)
+_COLUMNS = Parameter(
+    group=Group("The columns of a table", sort_key=3), metavar="COLUMN", show_default=False
+)
+_TRAINING = Parameter(group=Group("Training", sort_key=4), metavar="FILE")
+_FILE = Parameter(metavar="FILE", allow_leading_hyphen=True)
+
+
+def correct(
+    data: Annotated[str | None, _DATA] = None,
+    /,
+    *,
+    language: Annotated[str | None, _KNOWLEDGE, Parameter(metavar="CODE")] = None,
+    vocabulary: Annotated[str | None, _KNOWLEDGE] = None,
+    language_model: Annotated[Path | None, _KNOWLEDGE, Parameter(alias="--lm")] = None,
+    words: Annotated[str | None, _KNOWLEDGE] = None,
+    model: Annotated[Path | None, _KNOWLEDGE] = None,
+    output: Annotated[Path | None, _RESULTS, _FILE, Parameter(alias="-o")] = None,
+    min_confidence: Annotated[
+        float | None, _RESULTS, Parameter(validator=validators.Number(gte=0, lte=1))
+    ] = None,
+    diff: Annotated[bool, _RESULTS] = False,
+    changes: Annotated[Path | None, _RESULTS, _FILE, options.WRITTEN] = None,
+    page: Annotated[Path | None, _RESULTS, Parameter(metavar="FILE"), options.WRITTEN] = None,
+    as_json: Annotated[bool, _RESULTS, Parameter(name="--json")] = False,
+    strings: Annotated[tuple[str, ...], _COLUMNS] = (),
+    references: Annotated[str | None, _COLUMNS] = None,
+    terms: Annotated[str | None, _COLUMNS] = None,
+    train: Annotated[str | None, _TRAINING] = None,
+    save: Annotated[Path | None, _TRAINING, options.WRITTEN] = None,
+    format: Literal["text", "srt", "vtt", "whisper", "nbest", "table"] | None = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = -1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Correct a recognizer's text. All but the changed words comes out as it went in.
+
+    Parameters
+    ----------
+    language
+        The text's language, such as pl or en, for its word frequencies.
+    vocabulary
+        Your own names and terms, one a line.
+    language_model
+        A model from 'lm train'.
+    words
+        A list of valid word forms.
+    model
+        A corrector that --save wrote.
+    output
+        Write the corrected text here instead of to standard output.
+    min_confidence
+        Make only the changes that are at least this likely to be right, from 0 to 1.
+    diff
+        Print the changes in their context instead of the text.
+    changes
+        List the changes in this .tsv, .csv or .xlsx file; - prints them instead of the text.
+    page
+        Write an HTML page on which to check the changes. It holds the text.
+    as_json
+        Print the numbers of changes and errors instead of the text.
+    strings
+        The text. Repeat it to combine several recognizers' transcripts of each utterance.
+    references
+        What was really said: to count the words fixed and broken, and to train.
+    terms
+        Each row's own vocabulary: a JSON list, or terms between semicolons.
+    train
+        First learn the recognizer's errors from this table, or these n-best lists, with references.
+    save
+        Save the corrector for --model. DATA may then be left out.
+    format
+        What DATA is, where its content does not show.
+    """
+    from stringsom.formats.transcripts.opening import open_transcript
+    from stringsom.pipelines.correction import correct_transcript, fit_transcript
+
+    printed = diff + as_json + (str(changes) == "-")
+    if printed + (str(output) == "-") > 1:
+        raise InputError(
+            "only one of --diff, --json, --changes - and -o - can have standard output"
+        )
+    if data is None and save is None:
+        raise InputError("name the DATA to correct, or - for standard input")
+    if [data, train, vocabulary, words].count("-") > 1:
+        raise InputError("only one file can come from standard input")
+    if not (
+        language or vocabulary or terms or language_model or words or model or train or strings[1:]
+    ):
+        raise InputError(
+            "say what to correct by: --language, such as --language en; your own --vocabulary; "
+            "or --language-model, --words or --model"
+        )
+    corrector = _corrector(model, language, language_model, words, encoding).set_params(n_jobs=jobs)
+    if min_confidence is not None:
+        corrector.set_params(min_confidence=min_confidence)
+    listed = _entries(vocabulary, encoding)
+    if train:
+        with open_transcript(train, strings, references, terms, encoding=encoding) as examples:
+            say(f"Reading {examples.name}: {examples.description}.")
+            say(f"Learned from {fit_transcript(corrector, examples, listed):,} texts.")
+    if save:
+        corrector.save(save)
+        say(f"Saved the corrector as {save}.")
+    if data is None:
+        return
+
+    # The columns that training took need not be in DATA, which may be subtitles.
+    optional = ["strings", "references", "terms"] if train else [] if strings else ["strings"]
+    columns = strings or corrector.metadata.get("columns", ())
+    watchers = [_diff_printer()] if diff else []
+    if page:
+        from stringsom.plots import CorrectionPage
+
+        shown = CorrectionPage(title=Path(data).name if data != "-" else "Corrections")
+        watchers.append(shown.add)
+    target = output or (None if printed else "-")
+    with (
+        open_transcript(
+            data, columns, references, terms, format=format, encoding=encoding, optional=optional
+        ) as transcript,
+        dask_cluster(scheduler),
+    ):
+        say(f"Reading {transcript.name}: {transcript.description}.")
+        summary = correct_transcript(corrector, transcript, target, listed, changes, watchers)
+    if page:
+        shown.save(page, summary.report)
+    if as_json:
+        print(json.dumps(summary.as_dict(), indent=2))
+    say(str(summary))
+
+
+def _corrector(
+    model: Path | None,
+    language: str | None,
+    language_model: Path | None,
+    words: str | None,
+    encoding: str | None,
+) -> "Corrector":
+    from stringsom.cli import inputs
+    from stringsom.correction import Corrector
+
+    if model is None:
+        scorer = language_model and inputs.load_model(language_model, inputs.LANGUAGE_MODEL)
+        return Corrector(language, scorer, _entries(words, encoding))
+    if language or language_model or words:
+        raise InputError("a saved corrector keeps its language, its language model and its words")
+    corrector: Corrector = inputs.load_model(model, inputs.CORRECTOR)
+    return corrector
+
+
+def _entries(path: str | None, encoding: str | None) -> list[str] | None:
+    from stringsom.cli import inputs
+
+    return None if path is None else inputs.read_words(path, None, encoding, "vocabulary").strings
+
+
+def _diff_printer() -> Callable[["Correction"], None]:
+    from rich.console import Console
+
+    from stringsom.plots import text_diff
+
+    console = Console(soft_wrap=True)
+    has_colour = bool(console.color_system) and not console.no_color
+
+    def show(correction: "Correction") -> None:
+        if correction.changes:
+            console.print(text_diff(correction, has_colour))
+
+    return show
