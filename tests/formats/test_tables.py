@@ -270,6 +270,8 @@ def test_the_finnish_commands_have_two_takes_of_each_word_by_each_voice():
     ("cells", "symbols"),
     [
         (["Li Na", "Wu Yi", "Li Yi", "Wu Na"], "chars"),
+        (["AB 123", "C 456", "EF 789"], "chars"),
+        (["12 45 45", "3 12 7"], "tokens"),
         (["Jean Sibelius"] * 20, "chars"),
         (["12 Oak Road", "3 Elm Road", "12 Elm Lane", "3 Oak Lane"], "chars"),
         (["red wool hat", "blue wool coat", "red silk coat", "blue silk hat"], "chars"),
@@ -290,6 +292,7 @@ def test_pieces_that_keep_their_places_are_parts_of_names(cells, symbols):
         ("up,3\ngo,4\nA Total,7\non,2\nB Total,2\nGrand Total,9\n", ["up", "go", "on"]),
         ("up,0.33\ngo,0.33\non,0.33\nYhteensä:,1.0\n", ["up", "go", "on"]),
         ("up,3\ngo,4\non,1\n,8\n", ["up", "go", "on"]),
+        ("up,1\nall,1\nwe all go,2\nin,1\n", ["up", "all", "we all go", "in"]),
         ("up,3\ngo,4\ntotal,6\n", ["up", "go", "total"]),
         ("up,1\ngo,1\non,1\nin,3\n", ["up", "go", "on", "in"]),
     ],

@@ -24,6 +24,7 @@ def counted(pattern):
         PEOPLE,
         ["Room 1", "Room 2"],
         ["Xperia 1", "Xperia 5", "Moto 4"],
+        ["Via Roma, 12", "Calle Mayor, 3"],
         ["Vitamin B 12", "Audi A 4"],
         ["Long Street 12", "Old Market Square 3"],
         ["12 Long Street", "3 Old Market Square"],
@@ -57,6 +58,7 @@ def test_a_plain_list_keeps_every_entry_whole(save, entries):
         ("a.dict", counted("{} {}")),
         ("a.csv", counted("{};{}")),
         ("a.csv", counted("{}, {}")),
+        ("a.txt", counted("{}, {}")),
         ("a.csv", "Frequency,Lemma\n" + counted("{1},{0}")),
         ("a.csv", "word,count\n" + counted("{},{}") + "Total,743\n"),
         ("a.tsv", counted("7\t{}\t{}")),
@@ -76,7 +78,8 @@ def test_counts_become_weights(save, name, content):
         ("up -3.5\ngo -1.25\n", ["up", "go"], None),
         ("San Diego\t900\nReno\t5\nWaco\n", ["San Diego", "Reno", "Waco"], [900, 5, 0]),
         ("able to 5632100\nabout it 90012\n", ["able to", "about it"], [5632100, 90012]),
-        ("Haus 90\nZeit 70\nTag 8\nMaus 2\n", ["Haus", "Zeit", "Tag", "Maus"], [90, 70, 8, 2]),
+        ("A 90\nZ 70\nT 8\nM 4\nE 3\nU 2\n", [*"AZTMEU"], [90, 70, 8, 4, 3, 2]),
+        ("up 5\ngo 7\nall 7\non 1\n", ["up", "go", "all", "on"], [5, 7, 7, 1]),
     ],
 )
 def test_counts_may_repeat_be_fractions_or_follow_phrases(save, content, entries, weights):
@@ -108,6 +111,9 @@ def test_counts_may_repeat_be_fractions_or_follow_phrases(save, content, entries
         ("a.dic", "4\n\tA comment\nOulu/AB\nPori\nAC\\/DC/M po:noun\nDe Pijp\tst:x\n", None),
         ("a.txt", "4\nOulu/AB\nPori/1,22\nAC\\/DC/M\nDe Pijp/S\n", None),
         ("a.dic", lines(*TOWNS), TOWNS),
+        ("a.csv", lines("Item", *["Moto 4"] * 20), ["Moto 4"] * 20),
+        ("a.dic", "Oulu/S\nPori/M\nVaasa\n", TOWNS),
+        ("a.csv", "item,price\n" + "Moto 4,199\n" * 20, ["Moto 4"] * 20),
         ("lexicon.txt", lines(*TOWNS), TOWNS),
     ],
 )

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from stringsom.errors import FormatError
-from stringsom.formats.tables.header import NUMBER, count_column_names
+from stringsom.formats.tables.delimited import find_delimiter
+from stringsom.formats.tables.header import NUMBER, Wanted, count_column_names
 from stringsom.formats.tables.rows import Record, Table, compose, gather_rows
 from stringsom.formats.text import InputFile
 
-_WORD, _COUNT = r"(?P<word>\S*[^\s,;|]|[,;|])", rf"(?P<count>{NUMBER.pattern})"
+_WORD, _COUNT = r"(?P<word>\S*[^\s,]|,+)", rf"(?P<count>{NUMBER.pattern})"
 _PATTERNS = [
-    re.compile(rf"(?:\d+\.?\s+)?{_WORD}\s+{_COUNT}(?P<tag>\s.*)?"),  # A rank may come first.
-    re.compile(rf"(?P<word>.*[^\s,;|])\s+{_COUNT}"),
-    re.compile(rf"{_COUNT}\s+{_WORD}"),  # As uniq -c writes them.
+    re.compile(rf"(?:\d+\.?\s+)?{_WORD},?\s+{_COUNT}(?P<tag>\s.*)?"),  # A rank may come first.
+    re.compile(rf"(?P<word>.*\S)\s+{_COUNT}"),
+    re.compile(rf"{_COUNT}\s+(?P<word>\S+)"),  # As uniq -c writes them.
 ]
 _MORE_THAN_A_POSTCODE = 100_000
 
@@ -27,6 +28,9 @@ def read_counts(
     header = lines.pop(0) if count_column_names(names) == len(names) > 1 else None
     found = max((list(filter(None, map(each.fullmatch, lines))) for each in _PATTERNS), key=len)
     if len(found) <= 0.9 * len(lines) or all("\t" in line for line in lines):
+        return None
+    delimiter, heading = find_delimiter(file, Wanted())
+    if delimiter not in ("", "\t") or (heading and heading.is_header):
         return None
     pattern = found[0].re
     are_counts = is_certain or bool(header) or _are_counts(found, queries)
@@ -66,7 +70,10 @@ def _are_counts(lines: list[re.Match[str]], queries: Sequence[str]) -> bool | No
         return False
     with suppress(ValueError):
         values = list(map(float, numbers))
-        is_ranked = len(set(values)) > 3 and values == sorted(values, reverse=True)
+        # Three numbers may descend by chance, so they need queries that have none.
+        is_ranked = len(set(values)) > (2 if queries else 5) and values == sorted(
+            values, reverse=True
+        )
         if is_ranked or not 1 <= max(values) < _MORE_THAN_A_POSTCODE:
             return True
     # Counted words are mostly single and in lower case, and names are mostly neither.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, dropwhile
 
 from stringsom.errors import FormatError
 from stringsom.formats.kinds import text_kind
@@ -22,6 +22,7 @@ from stringsom.formats.text import InputFile, Source, open_input
 _ENTRY_COLUMNS = ("word", "term", "entry", "name", "string")
 _COUNT_COLUMN = re.compile(r"counts?|freq|frequency|weight")
 _KEY_COLUMN = re.compile(r"(?:.*[ _.-])?(?:id|uuid|key|code|sku|no|nr|number|index|rank|#|)")
+_HUNSPELL_SIZE = re.compile(r"\d+(?:\s+#.*)?")
 _SAMPLE_LINES, _SAMPLE_LINE_CHARS = 1000, 200
 
 
@@ -76,18 +77,15 @@ def parse_word_list(
 
 
 def _is_hunspell(lines: list[str], suffix: str) -> bool:
-    """It starts with the number of its stems, which mostly have flags after a slash."""
-    if len(lines) < 2 or not lines[0].split()[0].isdigit():
-        return False
-    flagged = sum(bool(re.search(r"[^\W\d]/\S", line)) for line in lines)
-    return suffix == ".dic" or (lines[0].isdigit() and 3 * flagged > len(lines))
+    """It starts with the number of its stems, and they have flags after a slash."""
+    has_size = len(lines) > 1 and bool(_HUNSPELL_SIZE.fullmatch(lines[0]))
+    has_flags = 3 * sum(bool(re.match(r"\S*[^\W\d]/\S", line)) for line in lines) > len(lines)
+    return has_size + has_flags + (suffix == ".dic") >= 2
 
 
 def _stems(file: InputFile) -> Iterator[Record]:
-    lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-    next(lines)
-    for number, line in lines:
-        if not line.startswith(("\t", " ", "#")):  # These are comments.
+    for number, line in enumerate(dropwhile(lambda line: not line, file), 1):
+        if line[:1] not in " \t#" and not (number == 1 and _HUNSPELL_SIZE.fullmatch(line.strip())):
             stem = re.split(r"(?<=[^\\])/|\t| \w\w:", line, maxsplit=1)[0]
             yield number, [compose(stem.replace("\\/", "/").strip())]
 

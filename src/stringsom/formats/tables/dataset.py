@@ -4,7 +4,7 @@ import os
 import sys
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import Any
@@ -20,7 +20,8 @@ from stringsom.formats.tables.splitting import (
     match_alphabet,
     sample_cells,
 )
-from stringsom.formats.tables.weights import find_totals, parse_weights
+from stringsom.formats.tables.totals import CAPTION, find_totals
+from stringsom.formats.tables.weights import parse_weights
 from stringsom.formats.text import Source
 from stringsom.runtime.chunks import slices
 from stringsom.symbols.alphabet import Alphabet
@@ -131,15 +132,22 @@ class DatasetReader:
             check_limit(len(lines), MAX_ROWS_IN_MEMORY, f"{name}: the number of rows")
         if not lines:
             raise FormatError("there are no strings in it", name)
-        totals = find_totals(cells, amounts, lines, name, are_weights="weights" in self.places)
+        weights = self._values("weights", cells, lines) if "weights" in self.places else None
+        captions = [column for place, column in cells.items() if place != amounts]
+        numbers = weights or []
+        if not weights and any(CAPTION.fullmatch(column[-1]) for column in captions):
+            with suppress(FormatError):
+                numbers = parse_weights(cells[amounts], lines, name)
+        totals = find_totals(numbers, captions, lines, name)
         left_out = ", ".join(str(lines[row]) for row in totals[:10])
         for row in reversed(totals):
-            del lines[row]
-            for column in cells.values():
-                del column[row]
-        columns = {role: self._values(role, cells, lines) for role in self.places}
+            for values in (lines, numbers, *cells.values()):
+                del values[row]
+        columns = {
+            role: self._values(role, cells, lines) for role in self.places if role != "weights"
+        }
         description = self.describe() + (left_out and f"; without the total on line {left_out}")
-        return Dataset(**columns, layout=self.layout, description=description)
+        return Dataset(**columns, weights=weights, layout=self.layout, description=description)
 
     def _values(self, role: str, columns: dict[int, list[str]], lines: Sequence[int]) -> Any:
         cells = columns[self.places[role]]

@@ -69,7 +69,7 @@ def detect_symbols(cells: Sequence[str]) -> Symbols:
     if 2 * sum(len(parts) > 1 for parts in split) <= len(sample) or len(pieces) > _SMALL_INVENTORY:
         return "chars"
     are_few = pieces.total() <= _PIECES_OF_A_LONG_NAME * len(sample)
-    names = sum(count for piece, count in pieces.items() if piece[1:].islower() and piece.istitle())
+    names = sum(count for piece, count in pieces.items() if _is_part_of_a_name(piece))
     if are_few and 2 * names >= pieces.total():
         return "chars"
     # A few rows cannot show that an inventory is small, but short pieces come only from one.
@@ -127,6 +127,10 @@ def without_stress(strings: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
 
 def _are_nucleotides(symbols: Collection[str], case: Callable[[str], str]) -> bool:
     return set(case("ACG")) < set(symbols) <= set(case("ACGTUN-"))
+
+
+def _is_part_of_a_name(piece: str) -> bool:
+    return (piece.istitle() and piece[1:].islower()) or sum(map(str.isdigit, piece)) > 2
 
 
 def _moving(strings: Iterable[list[str]]) -> set[str]:

@@ -1,8 +1,8 @@
-"""Weights as people write them: with decimal commas, grouped digits and rows of totals."""
+"""Weights as people write them: with a decimal point or a decimal comma, and grouped digits."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from stringsom.errors import FormatError
 
@@ -14,12 +14,6 @@ _SPELLINGS = {
     )
     for mark, grouping in (".,", ",.")
 }
-_TOTAL = re.compile(
-    r"(?i)(?:.*\W)?(?:(?:sub|grand)?total(?:s|e|t)?|sum|summ[ae]|all|gesamt\w*|yhteensä|razem|suma"
-    r"|totaal|celkem|итого|всего|合計|合计)(?:\W.*)?|"
-)
-_ROUNDING = 0.02  # Shares such as 0.33 add up to their total only roughly.
-_UNLIKELY_SUM = 20  # A smaller count is often the sum of those above it by chance.
 
 
 def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list[float]:
@@ -49,47 +43,3 @@ def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list
         if math.isinf(value):
             raise refuse(cell, "is too large")
     return list(map(values.__getitem__, cells))
-
-
-def find_totals(
-    columns: Mapping[int, list[str]], place: int, lines: Sequence[int], name: str, are_weights: bool
-) -> list[int]:
-    """The rows that have a caption such as "Total" and, at `place`, the sum of other rows.
-
-    Among weights they may stand anywhere, as a pivot table's do; otherwise only last.
-    """
-    captions = [cells for other, cells in columns.items() if other != place]
-    if not captions or not (are_weights or any(_TOTAL.fullmatch(cells[-1]) for cells in captions)):
-        return []
-    try:
-        amounts = parse_weights(columns[place], lines, name)
-    except FormatError:
-        return []
-    tolerance = 0 if all(map(float.is_integer, amounts)) else _ROUNDING
-    totals: list[int] = []
-    whole, above, in_group, last = sum(amounts), 0.0, 0.0, len(amounts) - 1
-    for row, amount in enumerate(amounts):
-        margin = tolerance * amount
-        is_sum = abs(amount - in_group) <= margin or abs(amount - above) <= margin
-        if (
-            amount
-            and (is_sum or abs(whole - 2 * amount) <= margin)
-            and (are_weights or row == last)
-        ):
-            if any(
-                _TOTAL.fullmatch(cells[row]) and (cells[row] or row == last > 2)
-                for cells in captions
-            ):
-                totals.append(row)
-                in_group = 0.0
-                continue
-            if are_weights and row == last > 2 and above == amount >= _UNLIKELY_SUM:
-                raise FormatError(
-                    f"the last row's weight, {columns[place][row]}, is the sum of the others. "
-                    "If it is a total, delete the row; if it is data, move it up",
-                    name,
-                    lines[row],
-                )
-        above += amount
-        in_group += amount
-    return totals
