@@ -132,7 +132,12 @@ def test_training_curves_follow_the_history(som, recognizer, ax):
     assert drawn.tolist() == [record.quantization_error for record in som.history_]
     ax.clear()
     first = plots.training_curves(recognizer, ax=ax).lines[0]
-    assert first.get_ydata().tolist() == recognizer.history_.training_error.tolist()
+    history = recognizer.history_
+    assert first.get_ydata().tolist() == history.training_error.tolist()
+    assert first.get_xdata().tolist() == [*range(1, len(history.training_error) + 1)]
+    facts = plots.describe(recognizer)
+    assert facts["held-out error"] == f"{history.validation_error[history.rounds - 1]:.1%}"
+    assert facts["training error"] == f"{history.training_error[history.rounds - 1]:.1%}"
 
 
 def test_the_confusion_matrix_has_true_classes_down(ax, lettering):

@@ -64,3 +64,11 @@ def test_costs_learned_from_labels_serve_averages_and_maps():
     assert model.confusions(1)[0][:2] == ("l", "1")
     assert ss.median(["pi1vi", "pi1vi", "pilvi"], metric=model) == "pilvi"
     assert set(ss.StringSOM((3, 1), metric=model).fit(strings).prototypes_) == set(words)
+
+
+def test_a_weighted_report_does_not_pass_its_rate_off_as_that_of_the_counts():
+    model = ss.StringLVQ.from_dictionary({"up": ["AP"], "go": ["GO"]})
+    data = ["AP", "GO"], ["up", "up"]
+    assert repr(ss.evaluate(model, *data)) == "ErrorReport(1 error in 2: 50.00%)"
+    weighted = ss.evaluate(model, *data, [99, 1])
+    assert repr(weighted) == "ErrorReport(1 error in 2, with 1.00% of the weight)"

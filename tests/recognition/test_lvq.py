@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -69,20 +70,25 @@ def test_rounds_of_lvq_lower_the_training_error(garbled):
 
 def test_probabilities_are_calibrated_on_new_strings(garbled):
     lvq = ss.StringLVQ().fit(*garbled(150, 0.9))
-    result = ss.evaluate(lvq, *garbled(400, 0.9, seed=1))
+    strings, labels = garbled(400, 0.9, seed=1)
+    result = ss.evaluate(lvq, strings, labels)
     assert result.error_rate > 0.05
-    assert result.calibration_error < 0.04
+    among_known = replace(result, confidences=lvq.predict_proba(strings).max(axis=1))
+    assert among_known.calibration_error < 0.04
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_predictions_rankings_and_probabilities_agree(method, garbled):
     lvq, (tests, _) = ss.StringLVQ(method).fit(*garbled(30)), garbled(20, 0.9, seed=1)
-    probabilities, ranking = lvq.predict_proba(tests), lvq.top(tests, 3, min_confidence=0.8)
+    probabilities, ranking = lvq.predict_proba(tests), lvq.top(tests, 3, min_confidence=0.5)
     assert probabilities.sum(axis=1) == pytest.approx(1)
     assert (lvq.classes_[probabilities.argmax(axis=1)] == lvq.predict(tests)).all()
     assert (ranking.labels[:, 0] == lvq.predict(tests)).all()
-    assert ranking.probabilities == pytest.approx(-np.sort(-probabilities)[:, :3])
-    assert (ranking.accepted == (probabilities.max(axis=1) >= 0.8)).all()
+    known = ranking.probabilities[:, :1] / probabilities.max(axis=1, keepdims=True)
+    assert (known <= 1).all()
+    assert ranking.probabilities == pytest.approx(known * -np.sort(-probabilities)[:, :3])
+    assert (ranking.accepted == (ranking.probabilities[:, 0] >= 0.5)).all()
+    assert lvq.explain(tests[0]).probability == pytest.approx(ranking.probabilities[0, 0], 1e-4)
     assert 0 < ranking.accepted.sum() < len(tests)
     assert lvq.top(tests, 99).labels.shape == (len(tests), 8)
     assert lvq.predict([]).shape == (0,)
@@ -235,8 +241,9 @@ def test_a_very_large_dictionary_is_searched_exactly():
     assert (ranking.labels[:, 0] == lvq.predict(queries)).all()
     found = np.take_along_axis(distances, lvq.classes_.searchsorted(ranking.labels), axis=1)
     assert (found == np.sort(distances)[:, :10]).all()
-    assert lvq.predict_proba(queries[:50]).max(axis=1) == pytest.approx(
-        ranking.probabilities[:50, 0]
+    probabilities = -np.sort(-lvq.predict_proba(queries[:50]))[:, :10]
+    assert ranking.probabilities[:50] / ranking.probabilities[:50].sum(1, keepdims=True) == (
+        pytest.approx(probabilities)
     )
 
 
@@ -281,6 +288,8 @@ def test_saving_and_pickling_keep_everything(method, garbled, tmp_path):
     lvq.save(tmp_path / "words.som")
     for copy in (ss.load(tmp_path / "words.som"), pickle.loads(pickle.dumps(lvq))):
         assert (copy.predict_proba(strings) == probabilities).all()
+        assert (copy.top(strings).probabilities == lvq.top(strings).probabilities).all()
+        assert copy.history_.held_out_error == lvq.history_.held_out_error
         assert copy.get_params() == lvq.get_params()
         assert copy.pronunciations() == lvq.pronunciations()
         assert (copy.history_.training_error == lvq.history_.training_error).all()
@@ -328,13 +337,22 @@ def test_real_phones_are_recognized_better_than_by_a_linear_svm(english_phones):
 
 
 @pytest.mark.parametrize(
-    ("method", "labels", "confidences"),
+    ("method", "labels", "probabilities"),
     [
         ("learned", "pata kata pana sana kata", [0.9778, 0.9918, 0.9925, 0.7172, 0.5897]),
         ("paper", "pata kata sana sana pana", [0.4714, 0.8891, 0.4844, 0.4714, 0.8463]),
     ],
 )
-def test_a_recognizer_of_the_first_release_still_opens(method, labels, confidences):
-    best = ss.load(FIXTURES / f"recognizer-{method}.som").top(["bade", "kda", "pene?", "ana", ""])
-    assert best.labels[:, 0].tolist() == labels.split()
-    assert best.probabilities[:, 0] == pytest.approx(confidences, abs=1e-3)
+def test_a_recognizer_of_the_first_release_still_opens(method, labels, probabilities, tmp_path):
+    lvq, strings = (
+        ss.load(FIXTURES / f"recognizer-{method}.som"),
+        ["bade", "kda", "pene?", "ana", ""],
+    )
+    assert lvq.predict(strings).tolist() == labels.split()
+    assert lvq.predict_proba(strings).max(axis=1) == pytest.approx(probabilities, abs=1e-3)
+    confidences = lvq.top(["kada", "", "N/A", "hello world"]).probabilities[:, 0]
+    assert confidences[0] > 0.5 > 0.3 > confidences[1:].max()
+    lvq.save(tmp_path / "again.som")
+    assert (
+        ss.load(tmp_path / "again.som").top(strings).probabilities == lvq.top(strings).probabilities
+    ).all()

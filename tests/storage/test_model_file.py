@@ -93,6 +93,34 @@ def test_a_function_metric_is_not_saved(saved):
     assert saved.read_bytes() == before
 
 
+class Doubled(ss.Levenshtein):
+    def table(self, queries, references):
+        return 2 * super().table(queries, references)
+
+
+class Own(ss.Metric):
+    def scanner(self, references):
+        return lambda queries, out, first_column: out.fill(0)
+
+
+class OwnMap(ss.StringSOM):
+    pass
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ss.StringSOM((1, 1), metric=Doubled()).fit(["a"]),
+        lambda: ss.Index(["a"], Own()),
+        lambda: OwnMap((1, 1)).fit(["a"]),
+    ],
+)
+def test_a_users_own_class_is_not_saved_as_another(make, tmp_path):
+    with pytest.raises(ss.InputTypeError, match=r"(Doubled|Own|OwnMap) cannot be saved"):
+        make().save(tmp_path / "model")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("fault", "reported"),
     [
@@ -112,7 +140,7 @@ def test_a_full_disk_or_ctrl_c_leaves_the_earlier_file(saved, monkeypatch, fault
     assert list(saved.parent.iterdir()) == [saved]
 
 
-def test_a_kill_while_writing_leaves_the_earlier_file(saved):
+def test_a_kill_while_writing_leaves_the_earlier_file_and_no_lasting_draft(saved):
     before = saved.read_bytes()
     program = f"""
 import os
@@ -124,6 +152,11 @@ with atomic_write({str(saved)!r}) as stream:
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
     assert saved.read_bytes() == before
+    with atomic_write(saved):
+        with atomic_write(saved):  # It must leave the draft of a living process alone.
+            pass
+        assert len(list(saved.parent.iterdir())) == 2
+    assert list(saved.parent.iterdir()) == [saved]
 
 
 def test_replacing_a_file_keeps_its_links_and_permissions(saved):

@@ -114,3 +114,8 @@ def test_garble_keeps_the_form_and_the_alphabet():
     assert ss.garble("", 2) == ["", ""]
     with pytest.raises(ss.LimitError):
         ss.garble("ab", 10**9)
+
+
+def test_a_polars_column_of_lists_holds_tokens():
+    column = pytest.importorskip("polars").Series(["a b", "", "a b c"]).str.split(" ")
+    assert pack(column).unpack() == [["a", "b"], [""], ["a", "b", "c"]]

@@ -4,6 +4,7 @@ from typing import Any
 
 from sklearn import exceptions
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import column_or_1d
 
 from stringsom.errors import StringSOMError
 from stringsom.storage.model_file import Saveable, State
@@ -11,6 +12,19 @@ from stringsom.storage.model_file import Saveable, State
 
 class NotFittedError(StringSOMError, exceptions.NotFittedError):  # type: ignore[misc]
     """A model was used before `fit`."""
+
+
+def one_column(y: Any) -> Any:
+    """Labels, of which a table of one column is flattened, with scikit-learn's warning."""
+    return column_or_1d(y, warn=True) if table_width(y) == 1 else y
+
+
+def table_width(y: Any) -> int:
+    """The number of columns of an array, a frame or a list of lists; 0 for anything flat."""
+    if isinstance(y, list) and y and isinstance(y[0], list):
+        return len(y[0])
+    shape = getattr(y, "shape", ())
+    return shape[1] if len(shape) > 1 else 0
 
 
 class StringEstimator(Saveable, BaseEstimator):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from sklearn.base import TransformerMixin
 from stringsom.averages.generalized import POWERS
 from stringsom.averages.lists import Objective, check_size
 from stringsom.errors import InputError, check_choice, check_limit
-from stringsom.maps.estimator import StringEstimator
+from stringsom.maps.estimator import StringEstimator, one_column, table_width
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.matching import BestMatches, Matcher, neighbour_distances
@@ -201,7 +201,11 @@ class StringSOM(
             raise InputError("there are no strings to train on")
         check_size(strings)
         weights = check_weights(sample_weight, len(strings), "sample_weight")
-        labels = None if y is None else check_labels(y, len(strings))
+        if not (goes_on or weights.all()):  # Strings without weight must not renumber the symbols.
+            strings = pack(strings, pack(strings[np.flatnonzero(weights)].unpack()).alphabet)
+        # A pipeline hands its target to every step, and one of several columns is not labels.
+        is_unlabelled = y is None or table_width(y) > 1
+        labels = None if is_unlabelled else check_labels(one_column(y), len(strings))
         old_hits, votes = (self.hits_, self._votes) if goes_on else (np.zeros(len(grid)), None)
         if goes_on:
             start = pack(self._prototypes, strings.alphabet)

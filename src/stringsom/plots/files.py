@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from stringsom.errors import InputError, check_choice
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.storage.atomic import PathLike, atomic_write, check_writable
 from stringsom.symbols.packing import Strings
 
@@ -55,6 +55,6 @@ def save(
         from stringsom.plots.figures import kinds
 
         ax = canvas.blank_axes()
-        kinds.draw(kinds.Request(model, Samples.given(strings, labels, weights), of, ax), kind)
+        kinds.draw(kinds.Request(model, ShownStrings.given(strings, labels, weights), of, ax), kind)
         with atomic_write(path) as stream:
             canvas.write(ax, stream, suffix[1:])

@@ -15,7 +15,7 @@ from stringsom.symbols.packing import Strings, pack
 NO_CLASS = -1
 
 
-class Samples(NamedTuple):
+class ShownStrings(NamedTuple):
     """Distinct pairs of a string and a class, heaviest first. Without labels there is NO_CLASS."""
 
     strings: Packed
@@ -24,7 +24,7 @@ class Samples(NamedTuple):
     classes: Array
 
     @classmethod
-    def of(cls, strings: Strings, labels: Any = None, weights: Any = None) -> "Samples":
+    def of(cls, strings: Strings, labels: Any = None, weights: Any = None) -> "ShownStrings":
         """Check the columns and merge their equal rows."""
         packed = pack(strings)
         if not len(packed):
@@ -40,7 +40,7 @@ class Samples(NamedTuple):
         return cls(packed[first_rows[order]], totals[order], indices[first_rows[order]], classes)
 
     @classmethod
-    def given(cls, strings: Strings | None, labels: Any, weights: Any) -> "Samples | None":
+    def given(cls, strings: Strings | None, labels: Any, weights: Any) -> "ShownStrings | None":
         """Like `of`, where the user may have passed no data."""
         if strings is None and not (labels is None and weights is None):
             raise InputError("labels and weights need the strings that they belong to")

@@ -82,9 +82,10 @@ def _recognizer_facts(model: StringLVQ) -> Facts:
     yield "metric", _metric(model.metric_)
     history = model.history_
     yield "rounds of LVQ", number(history.rounds)
-    for name, curve in ("training", history.training_error), ("held-out", history.validation_error):
-        if len(curve):
-            yield f"{name} error", f"{curve[min(history.rounds, len(curve) - 1)]:.1%}"
+    if history.rounds:
+        yield "training error", f"{history.training_error[history.rounds - 1]:.1%}"
+    if history.held_out_error is not None:
+        yield "held-out error", f"{history.held_out_error:.1%}"
     is_own = model.som_ is not None
     yield "map", "the one that training started from" if is_own else "of its prototypes"
 

@@ -1,6 +1,5 @@
 """What there is to show of a map, whichever kind of model it belongs to."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,14 +16,12 @@ from stringsom.maps.clusters import cluster_vectors, embed
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.string_som import StringSOM
-from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.samples import NO_CLASS, ShownStrings
 from stringsom.plots.spelling import EMPTY, names, spell, visible
 from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
 
 MAX_DRAWN_UNITS = 100_000
-
-_MOST_DICTIONARY_UNITS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +83,7 @@ class MapView:
         units = units[groups[units] != NO_CLASS]
         return units, sizes[regions[units]]
 
-    def counting(self, samples: Samples, units: Array) -> "MapView":
+    def counting(self, samples: ShownStrings, units: Array) -> "MapView":
         """The same map with the hits and any classes of `samples`, which `units` won."""
         hits = np.bincount(units, samples.weights, len(self.grid))
         if not len(samples.classes):
@@ -96,7 +93,7 @@ class MapView:
         return replace(self, hits=hits, classes=samples.class_names, class_hits=table)
 
 
-def view_of(model: Any, samples: Samples | None = None) -> MapView:
+def view_of(model: Any, samples: ShownStrings | None = None) -> MapView:
     """A model's main map, if it is small enough to draw, with the hits of any `samples`."""
     main = _main_map(model)
     grid = main.grid if isinstance(main, GrammarMap) else main.grid_
@@ -127,18 +124,11 @@ def grammar_maps(model: Any) -> dict[str, GrammarMap]:
 
 
 def string_map(model: Any) -> StringSOM:
-    """A map itself, or the one that a recognizer started from, or else a map of its prototypes."""
+    """A map itself, or a recognizer's."""
     if not isinstance(model, StringSOM | StringLVQ):
         raise InputTypeError(f"{type(model).__name__} has no map of strings to draw")
     model._check_fitted()
-    if isinstance(model, StringSOM):
-        return model
-    if model.som_ is not None:
-        return model.som_
-    units = min(len(model.prototypes_), _MOST_DICTIONARY_UNITS)
-    columns = math.ceil(math.sqrt(1.3 * units))
-    som = StringSOM((columns, math.ceil(units / columns)), n_jobs=model.n_jobs)
-    return som.fit(model.prototypes_, model.prototype_labels_)
+    return model if isinstance(model, StringSOM) else model.to_map()
 
 
 def _main_map(model: Any) -> StringSOM | GrammarMap:

@@ -53,7 +53,7 @@ def calibrate(
             break
         scales = scales - step
         least = loss(scales)
-    # The first kind of evidence is the match itself, which must never count against a class.
-    scales = np.append(max(scales[0], guess[0] / 10), scales[1:])
+    # Evidence that is expected to speak for a class must never count against it.
+    scales = np.where(guess > 0, np.maximum(scales, guess / 100), scales)
     is_wrong = scores(scales).argmax(axis=0) != truth
     return Calibration(scales, least / len(truth), float(np.average(is_wrong, weights=weights)))

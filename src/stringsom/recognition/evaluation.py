@@ -21,7 +21,7 @@ _CALIBRATION_BINS = 10
 
 @dataclass(frozen=True, eq=False)
 class ErrorReport:
-    """A recognizer's answers, one a string. Rates are weighted, and go from 0 to 1."""
+    """A recognizer's predictions, one a string. Rates are weighted, and go from 0 to 1."""
 
     labels: Array
     predictions: Array
@@ -37,22 +37,22 @@ class ErrorReport:
 
     @property
     def errors(self) -> int:
-        """The number of wrong answers, rejected or not."""
+        """The number of wrong predictions, rejected or not."""
         return int(self._is_wrong.sum())
 
     @property
     def error_rate(self) -> float:
-        """The share of wrong answers, rejected or not."""
+        """The share of wrong predictions, rejected or not."""
         return _share(self._is_wrong, self.weights)
 
     @property
     def rejection_rate(self) -> float:
-        """The share of answers below the least confidence."""
+        """The share of predictions below the least confidence."""
         return _share(~self.accepted, self.weights)
 
     @property
     def accepted_error_rate(self) -> float:
-        """The share of wrong answers among the accepted; 0 if none was accepted."""
+        """The share of wrong predictions among the accepted; 0 if none was accepted."""
         return _share(self._is_wrong, self.weights * self.accepted)
 
     @property
@@ -90,7 +90,10 @@ class ErrorReport:
         )
 
     def __repr__(self) -> str:
-        return f"ErrorReport({self.errors:,} errors in {self.samples:,}: {self.error_rate:.2%})"
+        counts = f"{self.errors:,} error{'s' * (self.errors != 1)} in {self.samples:,}"
+        if (self.weights == self.weights[:1]).all():
+            return f"ErrorReport({counts}: {self.error_rate:.2%})"
+        return f"ErrorReport({counts}, with {self.error_rate:.2%} of the weight)"
 
     @cached_property
     def _numbered(self) -> tuple[Array, Array]:
@@ -124,8 +127,8 @@ def evaluate(
         raise InputError("there are no strings to evaluate on")
     classes, numbers = check_labels(labels, count)
     weights = check_weights(sample_weight, count, "sample_weight")
-    answers = best.labels[:, 0], best.probabilities[:, 0], best.accepted
-    return ErrorReport(classes[numbers], *answers, weights)
+    columns = best.labels[:, 0], best.probabilities[:, 0], best.accepted
+    return ErrorReport(classes[numbers], *columns, weights)
 
 
 def cross_validate(
@@ -137,7 +140,7 @@ def cross_validate(
     sample_weight: Any = None,
     min_confidence: float = 0.0,
 ) -> ErrorReport:
-    """Answer for each fold with a copy of `model` that is trained afresh on the other folds.
+    """Predict for each fold with a copy of `model` that is trained afresh on the other folds.
 
     With `groups` (speakers, say), a group's fold is its sorted rank modulo `folds`, so no group is
     on both sides. Without, each class is dealt out over the folds in turn.
@@ -168,9 +171,9 @@ def cross_validate(
         )
         parts.append(evaluate(copy, strings[test], classes[numbers[test]], None, min_confidence))
     original_order = np.argsort(fold_of, kind="stable").argsort()
-    answers = [(part.predictions, part.confidences, part.accepted) for part in parts]
+    columns = [(part.predictions, part.confidences, part.accepted) for part in parts]
     predictions, confidences, accepted = (
-        np.concatenate(column)[original_order] for column in zip(*answers, strict=True)
+        np.concatenate(column)[original_order] for column in zip(*columns, strict=True)
     )
     return ErrorReport(classes[numbers], predictions, confidences, accepted, weights, fold_of)
 

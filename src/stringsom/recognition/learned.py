@@ -1,8 +1,7 @@
 """The default recognizer: prototypes, their number and their costs, learned together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from stringsom.recognition.calibration import Calibration, calibrate
 from stringsom.recognition.discriminative import descend
 from stringsom.recognition.mixture import fit_mixture, respell
 from stringsom.recognition.nearest import NearestScorer
+from stringsom.recognition.paper import fine_tune
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
@@ -22,7 +22,9 @@ from stringsom.recognition.settings import (
     PATIENCE,
     ROUNDS_FOR_FEW,
 )
-from stringsom.recognition.shared_costs import fit_shared_costs
+from stringsom.recognition.shared_costs import medians, shared_costs
+from stringsom.recognition.training_set import Plan
+from stringsom.recognition.verification import Trial
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
 from stringsom.runtime.progress import track
@@ -36,27 +38,9 @@ MAX_OWN_LENGTH = 1000
 _MOST_HELD_OUT, _MOST_EVIDENCE = 5000, 2**21
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What the user has settled. `rounds` may be None, for as many as held-out samples favour."""
-
-    dictionary: Labelled
-    units: Labelled
-    most_prototypes: int
-    rounds: int | None
-    random: np.random.Generator
-    n_jobs: int | None
-
-
-class _Settings(NamedTuple):
-    """What a trial on held-out samples found."""
-
-    training_scales: Array
-    final_scales: Array
-    history: History
-
-
-def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[PrototypeScorer, History]:
+def learn(
+    training: Labelled, held: Labelled, plan: Plan
+) -> tuple[PrototypeScorer, History, Trial | None]:
     """Choose the settings by training on `training` and testing on `held`; then train on both."""
     training = _without_outliers(training)
     held = held[held.strings.lengths <= max(MAX_OWN_LENGTH, 2 * training.strings.longest)]
@@ -64,11 +48,19 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[PrototypeScor
     training += plan.dictionary[training.sizes[plan.dictionary.labels] > 0]
     samples = training + held
     seeds = _seeds(samples, plan)
+    enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
+    held = held[:: 1 + len(held) // enough]
     if not _can_have_own_costs(samples, seeds):
-        return NearestScorer(*fit_shared_costs(samples, seeds, plan.n_jobs), 1.0), History()
-    scorer = fit_mixture(samples, seeds, plan.n_jobs)
+        nearest, history = _with_shared_costs(samples, seeds, plan)
+        if not len(held):
+            return nearest, history, None
+        tried = _with_shared_costs(training, _seeds(training, plan), plan)[0].calibrated(held)
+        return replace(nearest, scale=tried.scale), history, Trial(tried, training, held)
+
+    scorer, trial = fit_mixture(samples, seeds, plan.n_jobs), None
     if len(held):
-        training_scales, final_scales, history = _try_out(training, held, plan)
+        training_scales, best, history = _try_out(training, held, plan)
+        final_scales, trial = best.scales, Trial(best, training, held)
     else:
         training_scales = final_scales = scorer.scales
         history = History(rounds=ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds)
@@ -78,7 +70,17 @@ def learn(training: Labelled, held: Labelled, plan: Plan) -> tuple[PrototypeScor
         scorer, error = next(descent)
         errors.append(error)
     scorer = replace(respell(scorer, samples, plan.n_jobs), scales=final_scales)
-    return scorer, history if len(held) else replace(history, training_error=np.array(errors))
+    return scorer, history if trial else replace(history, training_error=np.array(errors)), trial
+
+
+def _with_shared_costs(
+    samples: Labelled, seeds: Labelled, plan: Plan
+) -> tuple[NearestScorer, History]:
+    """The fall-back: the nearest prototype under one edit model. Any LVQ is at unit costs."""
+    prototypes, history = medians(samples, seeds, plan.n_jobs), History()
+    if plan.rounds:
+        prototypes, history = fine_tune(samples, prototypes, 1, plan.rounds, plan.n_jobs)
+    return NearestScorer(prototypes, shared_costs(samples, prototypes), 1.0), history
 
 
 def _without_outliers(samples: Labelled) -> Labelled:
@@ -105,24 +107,26 @@ def _can_have_own_costs(samples: Labelled, seeds: Labelled) -> bool:
     )
 
 
-def _try_out(training: Labelled, held: Labelled, plan: Plan) -> _Settings:
-    enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
-    held = held[:: 1 + len(held) // enough]
+def _try_out(
+    training: Labelled, held: Labelled, plan: Plan
+) -> tuple[Array, ProfileScorer, History]:
+    """The scales to train at, the trial's calibrated scorer at its best, and how it got there."""
     may_stop = plan.rounds is None and len(held) >= FEWEST_TO_STOP_BY
     most = plan.rounds if plan.rounds is not None else MOST_ROUNDS if may_stop else ROUNDS_FOR_FEW
 
     scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
     trials, errors, best = [_calibrate(scorer, held, scorer.scales, plan.n_jobs)], [], 0
-    descent = descend(replace(scorer, scales=trials[0].scales), training, plan.random)
+    kept = replace(scorer, scales=trials[0].scales)
+    descent = descend(kept, training, plan.random)
     for trained, error in track(islice(descent, most), "Choosing settings", most):
         trials.append(_calibrate(trained, held, scorer.scales, plan.n_jobs))
         errors.append(error)
         if not may_stop or not best or trials[-1].loss < trials[best].loss:
-            best = len(errors)
+            best, kept = len(errors), replace(trained, scales=trials[-1].scales)
         elif len(errors) == best + PATIENCE:
             break
     history = History(np.array(errors), np.array([trial.error_rate for trial in trials[1:]]), best)
-    return _Settings(trials[0].scales, trials[best].scales, history)
+    return trials[0].scales, kept, history
 
 
 def _calibrate(

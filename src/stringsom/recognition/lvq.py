@@ -1,5 +1,6 @@
 """The recognizer, as a scikit-learn classifier."""
 
+import math
 from dataclasses import astuple, replace
 from functools import cached_property
 from numbers import Real
@@ -10,16 +11,20 @@ from sklearn.base import ClassifierMixin, clone
 
 from stringsom.averages.generalized import POWERS
 from stringsom.errors import InputError, InputTypeError, check_choice, check_count, check_limit
-from stringsom.maps.estimator import StringEstimator
+from stringsom.hmm.edit_model import EditModel
+from stringsom.maps.estimator import StringEstimator, one_column
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
-from stringsom.recognition.learned import Plan, learn
+from stringsom.recognition.learned import learn
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
-from stringsom.recognition.paper import fine_tune
+from stringsom.recognition.paper import train_like_the_paper
 from stringsom.recognition.results import Explanation, History, Ranking
+from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
-from stringsom.recognition.training_set import Dictionary, TrainingSet, listed
+from stringsom.recognition.settings import NOISE_RANGE, USUAL_NOISE
+from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, listed
+from stringsom.recognition.verification import Trial, Verifier
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.alphabet import Alphabet, String
@@ -31,6 +36,8 @@ METHODS = ("learned", "paper", "dictionary")
 MAX_PROBABILITIES = 1_000_000_000
 
 _SAMPLES_A_PROTOTYPE = 10
+_MOST_UNITS = 600
+_MOST_TESTED = 5000
 
 
 class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLVQ"):  # type: ignore[misc]
@@ -114,27 +121,25 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         strings = pack(X)
         is_trained = hasattr(self.som, "grid_")
         alphabet = self.som.alphabet_ if self.som is not None and is_trained else None
-        data = TrainingSet.of(strings, y, sample_weight, self.dictionary, alphabet)
+        data = TrainingSet.of(strings, one_column(y), sample_weight, self.dictionary, alphabet)
         if groups is not None:
             groups = check_labels(groups, len(strings), "groups")[1]
         if self.method == "dictionary" or not strings:
             return self._fit_dictionary(data)
         som = self.som if is_trained else self._train_map(data)
-        samples = data.samples()
-        units = samples[:0] if som is None else units_of(som, samples)
+        samples, is_held = data.samples(), data.held_out(groups)
+        units = samples[:0] if som is None else units_of(som, samples).merged()
+        most = self.max_prototypes or len(samples) // _SAMPLES_A_PROTOTYPE
+        random = random_generator(self.random_state)
+        plan = Plan(data.dictionary, units, most, self.rounds, random, self.n_jobs)
+        split = data.samples(~is_held), data.samples(is_held)
         scorer: PrototypeScorer
-        if self.method == "paper":
-            power, given = (
-                POWERS[self.average if som is None else som.average],
-                data.dictionary + units,
-            )
-            scorer, history = fine_tune(samples, given, power, self.rounds, self.n_jobs)
+        trial: Trial | None
+        if som is not None and self.method == "paper":
+            scorer, history, trial = train_like_the_paper(*split, plan, som)
         else:
-            most = self.max_prototypes or len(samples) // _SAMPLES_A_PROTOTYPE
-            random, is_held = random_generator(self.random_state), data.held_out(groups)
-            plan = Plan(data.dictionary, units.merged(), most, self.rounds, random, self.n_jobs)
-            scorer, history = learn(data.samples(~is_held), data.samples(is_held), plan)
-        return self._set_fitted(data.classes, scorer, som, history)
+            scorer, history, trial = learn(*split, plan)
+        return self._set_fitted(data.classes, scorer, som, history)._verified(samples, trial)
 
     def predict(self, X: Strings) -> Array:
         """The likeliest label of each string, of shape (strings,)."""
@@ -142,7 +147,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         return self.classes_[self._scorer.best(strings, self.n_jobs) if strings else []]
 
     def predict_proba(self, X: Strings) -> Array:
-        """The probability of each of `classes_`, of shape (strings, classes)."""
+        """The probability of each of `classes_`, if it is one of them: (strings, classes)."""
         strings = self._pack(X)
         self._check_size(len(strings), len(self.classes_))
         if not strings:
@@ -150,14 +155,17 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         return self._scorer.probabilities(strings, self.n_jobs)
 
     def top(self, X: Strings, k: int = 1, min_confidence: float = 0.0) -> Ranking:
-        """The `k` likeliest labels of each string; one below `min_confidence` is not accepted."""
+        """The `k` likeliest labels of each string, with the probability that each is right.
+
+        That allows for strings of no known class. One below `min_confidence` is not accepted.
+        """
         strings, k = self._pack(X), min(check_count(k, "k"), len(self.classes_))
         if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
         self._check_size(len(strings), k)
         classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
         if strings:
-            classes, probabilities = self._scorer.top(strings, k, self.n_jobs)
+            classes, probabilities = self._top(strings, k, self.n_jobs)
         return Ranking(self.classes_[classes], probabilities, probabilities[:, 0] >= min_confidence)
 
     def explain(self, string: String, label: Any = None) -> Explanation:
@@ -165,16 +173,15 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         packed, names = self._pack([string]), self.classes_.tolist()
         if label is not None and label not in names:
             raise InputError(f"{label!r} is not one of the recognizer's classes")
-        probabilities = self._scorer.probabilities(packed, 1)[0]
-        ranked = self._scorer.top(packed, min(2, len(names)), 1)[0][0].tolist()
+        count = min(2, len(names)) if label is None else len(names)
+        ranked, probabilities = (row[0].tolist() for row in self._top(packed, count, 1))
+        confidences = dict(zip(ranked, probabilities, strict=True))
         chosen = ranked[0] if label is None else names.index(label)
-        rivals = [
-            (names[other], probabilities[other].item()) for other in ranked if other != chosen
-        ]
+        rivals = [(names[other], confidences[other]) for other in ranked[:2] if other != chosen]
         index, edits = self._scorer.align(packed, chosen)
         prototype = self._scorer.prototypes.strings.string(index)
         rival = rivals[0] if rivals else (None, 0.0)
-        return Explanation(names[chosen], probabilities[chosen].item(), prototype, edits, *rival)
+        return Explanation(names[chosen], confidences[chosen], prototype, edits, *rival)
 
     def pronunciations(self) -> dict[Any, list[tuple[Any, float]]]:
         """The learned dictionary: each label's distinct prototypes and their probabilities.
@@ -192,6 +199,16 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         ):
             dictionary[word].append((entry[0], entry[1]))
         return dictionary
+
+    def to_map(self) -> StringSOM:
+        """The map that training started from, or else a new one of the labelled prototypes."""
+        self._check_fitted()
+        if self.som_ is not None:
+            return self.som_
+        units = min(len(self.prototypes_), _MOST_UNITS)
+        columns = math.ceil(math.sqrt(1.3 * units))
+        som = StringSOM((columns, math.ceil(units / columns)), n_jobs=self.n_jobs)
+        return som.fit(self.prototypes_, self.prototype_labels_)
 
     @cached_property
     def prototypes_(self) -> list[Any]:
@@ -220,6 +237,11 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
 
     def _pack(self, strings: Strings) -> Packed:
         return pack(strings, self.alphabet_)
+
+    def _top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+        ranked = self._scorer.top(strings, k, n_jobs)
+        known = self._verifier.known_probability(strings, ranked, n_jobs)
+        return ranked.classes, ranked.probabilities * known[:, None]
 
     def _check_size(self, rows: int, columns: int) -> None:
         advice = "Ask for the few likeliest classes with top(), or pass fewer strings at a time."
@@ -256,8 +278,16 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
             replace(rows, labels=numbers[rows.labels], class_count=count)
             for rows in (data.dictionary, data.samples(is_word[data.labels]))
         )
-        scorer = NearestScorer(entries, UNIT_COSTS, ODDS_AN_EDIT).calibrated(samples)
-        return self._set_fitted(data.classes[is_word], scorer, None, History())
+        held = samples[:: 1 + len(samples) // _MOST_TESTED]
+        scorer = NearestScorer(entries, UNIT_COSTS, ODDS_AN_EDIT).calibrated(held)
+        self._set_fitted(data.classes[is_word], scorer, None, History())
+        return self._verified(samples[:0], Trial(scorer, samples[:0], held))
+
+    def _verified(self, samples: Labelled, trial: Trial | None) -> Self:
+        noise = _noise(self._scorer, self.som_)
+        self._verifier, error = Verifier.fit(self._scorer, samples, trial, noise)
+        self.history_ = replace(self.history_, held_out_error=error)
+        return self
 
     def _set_fitted(
         self, classes: Array, scorer: PrototypeScorer, som: StringSOM | None, history: History
@@ -275,6 +305,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
             },
             "classes": self.classes_,
             "scorer": self._scorer,
+            "verifier": self._verifier,
             "som": self.som_,
             "history": astuple(self.history_),
         }
@@ -286,7 +317,27 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         if classes.shape != (scorer.prototypes.class_count,):
             raise ValueError("the classes do not fit the prototypes")
         som = None if state["som"] is None else checked_type(state["som"], StringSOM)
-        *curves, rounds = state["history"]
-        training, validation = (checked_array(curve, np.float64, [None]) for curve in curves)
+        training, validation, rounds, *error = state["history"]
+        curves = (checked_array(curve, np.float64, [None]) for curve in (training, validation))
+        if not error and len(validation):
+            error = [validation[rounds - 1]]
+        history = History(*curves, int(rounds), *error)
         model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
-        return model._set_fitted(classes, scorer, som, History(training, validation, int(rounds)))
+        model._set_fitted(classes, scorer, som, history)
+        if "verifier" not in state:  # Format 1 kept no samples: the prototypes have to do.
+            return model._verified(scorer.prototypes[:0], None)
+        model._verifier = checked_type(state["verifier"], Verifier)
+        if model._verifier.exemplars.class_count != len(classes):
+            raise ValueError("the classes do not fit the exemplars")
+        return model
+
+
+def _noise(scorer: PrototypeScorer, som: StringSOM | None) -> float:
+    """About how many edits a symbol meets, as far as a trained model tells."""
+    metric, noise = scorer.metric, USUAL_NOISE
+    if isinstance(metric, EditModel):
+        kept = metric.probabilities[: len(metric.visits), metric.events.kept]
+        noise = 1 - (kept * metric.visits).sum() / max(metric.visits[:-1].sum(), 1)
+    elif som is not None:
+        noise = som.quantization_error_ / max(scorer.prototypes.strings.lengths.mean(), 1)
+    return float(np.clip(noise, *NOISE_RANGE))

@@ -10,7 +10,7 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric
 from stringsom.recognition.calibration import calibrate
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import PrototypeScorer, softmax
+from stringsom.recognition.scorer import PrototypeScorer, Ranked, softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
 from stringsom.runtime.jit import leaf
@@ -26,7 +26,7 @@ ODDS_AN_EDIT = 2.0  # In logs, until samples say otherwise.
 
 _CELLS_A_CHUNK = 2**24
 _STRINGS_A_SEARCH = 2**16
-_EVIDENCE_TO_CALIBRATE = 2**21
+_SAMPLES_TO_CALIBRATE, _RIVALS_TO_CALIBRATE = 5000, 256
 _ROWS_IN_CACHE = 64
 _TIE_BREAK = 1e-6
 
@@ -45,12 +45,16 @@ class NearestScorer(PrototypeScorer, saved_as="recognition.NearestScorer"):
 
     def calibrated(self, samples: Labelled) -> "NearestScorer":
         """The same prototypes, with the scale that suits `samples` best."""
-        if len(self.prototypes) > MAX_FULLY_RANKED or not len(samples):
+        if not len(samples):
             return self
-        some = samples[:: 1 + len(samples) * samples.class_count // _EVIDENCE_TO_CALIBRATE]
-        scores = np.concatenate([self.class_scores(part) for part in self.chunks(some.strings)])
-        guess = np.array([self.scale])
-        fitted = calibrate(scores.T[None] / self.scale, some.labels, some.weights, guess, guess / 2)
+        some = samples[:: 1 + len(samples) // _SAMPLES_TO_CALIBRATE]
+        rivals = _RIVALS_TO_CALIBRATE if self._is_fully_ranked else SHORTLIST
+        classes, _, scores = self.top(some.strings, min(rivals, some.class_count), 1)
+        rows, truth = np.nonzero(classes == some.labels[:, None])
+        if not len(rows):
+            return self
+        evidence, guess = scores[rows].T[None] / self.scale, np.array([self.scale])
+        fitted = calibrate(evidence, truth, some.weights[rows], guess, guess / 2)
         return replace(self, scale=float(fitted.scales[0]))
 
     def chunks(self, strings: Packed) -> list[Packed]:
@@ -72,27 +76,31 @@ class NearestScorer(PrototypeScorer, saved_as="recognition.NearestScorer"):
         return self._nearest(strings, 1, n_jobs)[0][:, 0]
 
     def probabilities(self, strings: Packed, n_jobs: int | None) -> Array:
-        if len(self.prototypes) <= MAX_FULLY_RANKED:
+        if self._is_fully_ranked:
             return super().probabilities(strings, n_jobs)
-        classes, shares = self._shortlist(strings, SHORTLIST, n_jobs)
+        classes, shares, _ = self._shortlist(strings, SHORTLIST, n_jobs)
         probabilities = np.zeros((len(strings), self.prototypes.class_count))
         np.add.at(probabilities, (np.arange(len(strings))[:, None], classes), shares)
         return probabilities
 
-    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        if len(self.prototypes) <= MAX_FULLY_RANKED:
+    def top(self, strings: Packed, k: int, n_jobs: int | None) -> Ranked:
+        if self._is_fully_ranked:
             return super().top(strings, k, n_jobs)
         # So many prototypes are sure to hold k different classes.
         enough = int(np.sort(self.prototypes.sizes)[::-1][: k - 1].sum()) + 1
-        classes, shares = self._shortlist(strings, max(enough, SHORTLIST), n_jobs)
-        columns = np.argsort(~_is_first(classes), axis=1, kind="stable")[:, :k]
-        return np.take_along_axis(classes, columns, 1), np.take_along_axis(shares, columns, 1)
+        nearest = self._shortlist(strings, max(enough, SHORTLIST), n_jobs)
+        columns = np.argsort(~_is_first(nearest.classes), axis=1, kind="stable")[:, :k]
+        return Ranked(*(np.take_along_axis(table, columns, 1) for table in nearest))
 
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         own = self.prototypes.of_class(label)
         order = np.lexsort((precedence(own).argsort(), self.metric.table(string, own.strings)[0]))
         pair = Packed.concatenate([string, own.strings[order[:1]]])
         return int(self.prototypes.offsets[label] + order[0]), self.metric.align(pair)
+
+    @property
+    def _is_fully_ranked(self) -> bool:
+        return len(self.prototypes) <= MAX_FULLY_RANKED
 
     @cached_property
     def _order(self) -> Array:
@@ -114,17 +122,13 @@ class NearestScorer(PrototypeScorer, saved_as="recognition.NearestScorer"):
         places, distances = map(np.concatenate, zip(*parts, strict=True))
         return self.prototypes.labels[self._order[places]], distances
 
-    def _shortlist(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
+    def _shortlist(self, strings: Packed, k: int, n_jobs: int | None) -> Ranked:
         """The classes of the `k` nearest, with a probability where a class first makes the list."""
         classes, distances = self._nearest(strings, k, n_jobs)
         places = np.arange(classes.shape[1])
         scores = -self.scale * (distances + _TIE_BREAK / len(places) * places)
-        return classes, softmax(
-            np.where(_is_first(classes) & (places < SHORTLIST), scores, -np.inf), 1
-        )
-
-    def _state(self) -> State:
-        return {"prototypes": self.prototypes, "metric": self.metric, "scale": self.scale}
+        is_listed = _is_first(classes) & (places < SHORTLIST)
+        return Ranked(classes, softmax(np.where(is_listed, scores, -np.inf), 1), scores)
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

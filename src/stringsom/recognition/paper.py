@@ -4,15 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from stringsom.averages.generalized import POWERS
 from stringsom.averages.lists import Lists, improve
+from stringsom.errors import check_limit
+from stringsom.maps.string_som import StringSOM
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer, precedence
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.seeding import UNIT_COSTS, seed_prototypes
+from stringsom.recognition.seeding import UNIT_COSTS, seed_prototypes, units_of
+from stringsom.recognition.training_set import Plan
+from stringsom.recognition.verification import Trial
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.search.scan import cdist
 from stringsom.symbols.packed import Packed, offsets_of
+
+MAX_LVQ_DISTANCES = 2**28
 
 _MOST_ROUNDS = 12
 _MOST_DISTANCES = 2**25
@@ -23,9 +30,25 @@ _TRIFLE = 1e-12
 _REPULSIONS = (0.5, 0.8, 0.25)
 
 
+def train_like_the_paper(
+    training: Labelled, held: Labelled, plan: Plan, som: StringSOM
+) -> tuple[NearestScorer, History, Trial]:
+    """Label the units of a map and fine-tune them: first for a trial, then with all samples."""
+    settings = POWERS[som.average], plan.rounds, plan.n_jobs
+    samples = training + held
+    prototypes, history = fine_tune(samples, plan.dictionary + units_of(som, samples), *settings)
+    trial = NearestScorer(prototypes, UNIT_COSTS, ODDS_AN_EDIT)
+    if len(held):
+        units = units_of(som, training)
+        units = units[units.weights > 1]  # One with no hits may be a held-out string itself.
+        tried = fine_tune(training, plan.dictionary + units, *settings)[0]
+        trial = replace(trial, prototypes=tried).calibrated(held)
+    return replace(trial, prototypes=prototypes), history, Trial(trial, training, held)
+
+
 def fine_tune(
     samples: Labelled, given: Labelled, power: int, rounds: int | None, n_jobs: int | None
-) -> tuple[NearestScorer, History]:
+) -> tuple[Labelled, History]:
     """Run LVQ at unit costs, on distances (`power` 1) or their squares (2).
 
     A class that `given` lacks gets its set median. A prototype takes its new string only if that
@@ -33,6 +56,8 @@ def fine_tune(
     """
     prototypes = seed_prototypes(samples, given, np.ones(samples.class_count, np.int64))
     samples = samples.thinned(1 + _MOST_DISTANCES // (len(prototypes) * samples.class_count))
+    advice = "Leave out rounds, or use the default method"
+    check_limit(len(prototypes) * len(samples), MAX_LVQ_DISTANCES, "prototypes × samples", advice)
     # Distinct weights settle all ties, however the lengths change.
     trifles = 1 - _TRIFLE * precedence(prototypes).argsort()
     prototypes = replace(prototypes, weights=prototypes.weights * trifles)
@@ -47,8 +72,8 @@ def fine_tune(
         errors.append(contest.error_rate())
         if idle_rounds == len(_REPULSIONS):
             break
-    scorer = NearestScorer(replace(prototypes, strings=contest.strings()), UNIT_COSTS, ODDS_AN_EDIT)
-    return scorer.calibrated(samples), History(np.array(errors), rounds=len(errors))
+    history = History(np.array(errors), rounds=len(errors))
+    return replace(prototypes, strings=contest.strings()), history
 
 
 class _Contest:

@@ -73,6 +73,10 @@ class ProfileScorer(PrototypeScorer, saved_as="recognition.ProfileScorer"):
     def class_scores(self, strings: Packed) -> Array:
         return self.scores(self.evidence(strings)).T
 
+    def scores_and_fits(self, strings: Packed) -> tuple[Array, Array]:
+        evidence = self.evidence(strings)
+        return self.scores(evidence).T, evidence.pooled.T
+
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         first, stop = self.prototypes.offsets[label : label + 2].tolist()
         winner = first + int(self.evidence(string).shares[first:stop].argmax())

@@ -11,20 +11,25 @@ from stringsom.runtime.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Error rates from 0 to 1 in each round of LVQ, and how many rounds the recognizer kept.
+    """Error rates from 0 to 1 in each round of LVQ, from the first, and how many rounds were kept.
 
     Where samples were held out to choose that number, both curves are of that trial run. The
     default method distorts a very small training set as it goes, which raises its training error.
+    `held_out_error` is the trial's in the end, or None if no samples could be held out.
     """
 
     training_error: Array = field(default_factory=lambda: np.empty(0))
     validation_error: Array = field(default_factory=lambda: np.empty(0))
     rounds: int = 0
+    held_out_error: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The likeliest classes of each string, best first."""
+    """The likeliest classes of each string, best first, and the probability that each is right.
+
+    What the probabilities of all classes leave of 1 is that of an unknown class.
+    """
 
     labels: Array  # (strings, k)
     probabilities: Array  # (strings, k)

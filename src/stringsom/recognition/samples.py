@@ -66,7 +66,7 @@ class Labelled(Saveable, saved_as="recognition.Labelled"):
         """The total weight of each class."""
         return self.class_sums(self.weights)
 
-    @property
+    @cached_property
     def shares(self) -> Array:
         """Each row's share of its class's weight."""
         shares: Array = self.weights / self.class_weights[self.labels]

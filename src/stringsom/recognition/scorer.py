@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,14 @@ from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
 
 T = TypeVar("T")
+
+
+class Ranked(NamedTuple):
+    """The likeliest classes of each string, best first. All have the shape (strings, k)."""
+
+    classes: Array
+    probabilities: Array
+    fits: Array
 
 
 class PrototypeScorer(Saveable):
@@ -31,6 +39,11 @@ class PrototypeScorer(Saveable):
         """Log probabilities, but for a constant, of shape (strings, classes), for one chunk."""
         raise NotImplementedError
 
+    def scores_and_fits(self, strings: Packed) -> tuple[Array, Array]:
+        """`class_scores`, and how well each class fits in itself, whatever the others do."""
+        scores = self.class_scores(strings)
+        return scores, scores
+
     def align(self, string: Packed, label: int) -> tuple[int, Alignment]:
         """The prototype of a class that fits one string best, and how the two align."""
         raise NotImplementedError
@@ -43,11 +56,10 @@ class PrototypeScorer(Saveable):
         """The probability of each class, of shape (strings, classes)."""
         return np.concatenate(self._map(_probabilities, strings, n_jobs))
 
-    def top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        """The `k` likeliest classes of each string, and their probabilities."""
+    def top(self, strings: Packed, k: int, n_jobs: int | None) -> Ranked:
+        """The `k` likeliest classes of each string."""
         parts = self._map(partial(_top, k), strings, n_jobs)
-        classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
-        return classes, probabilities
+        return Ranked(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _map(self, function: Callable[..., T], strings: Packed, n_jobs: int | None) -> list[T]:
         chunks = self.chunks(strings)
@@ -71,10 +83,11 @@ def _probabilities(scorer: PrototypeScorer, strings: Packed) -> Array:
     return softmax(scorer.class_scores(strings).astype(np.float64), axis=1)
 
 
-def _top(k: int, scorer: PrototypeScorer, strings: Packed) -> tuple[Array, Array]:
-    scores = scorer.class_scores(strings)
+def _top(k: int, scorer: PrototypeScorer, strings: Packed) -> Ranked:
+    scores, fits = scorer.scores_and_fits(strings)
     if k == 1:
         classes = scores.argmax(axis=1)[:, None]
     else:
         classes = np.argsort(-scores, axis=1, kind="stable")[:, :k].copy()
-    return classes, np.take_along_axis(softmax(scores.astype(np.float64), 1), classes, axis=1)
+    tables = softmax(scores.astype(np.float64), 1), fits
+    return Ranked(classes, *(np.take_along_axis(table, classes, axis=1) for table in tables))

@@ -46,3 +46,20 @@ MOST_ROUNDS, PATIENCE = 6, 2
 # So few samples cannot tell when to stop, and their rounds are short.
 FEWEST_TO_STOP_BY, ROUNDS_FOR_FEW = 200, 16
 DOUBT_OF_SCALES = np.array([0.5, 0.3])
+
+# Rejection. These were chosen with a third of the classes held out, on two thirds of the speakers
+# of the four speech sets and on one chromosome file (see `benchmarks/rejection_accuracy.py`).
+UNKNOWN_PRIOR = 0.25  # The share of inputs that are taken to be of no known class.
+MOST_EXEMPLARS, EXEMPLAR_SYMBOLS = 128, 2**13  # For each class.
+KERNEL_WIDTH, KERNEL_POWER = 0.1, 6
+# The log odds of a known class: for a standard deviation of fit, and midway between both kinds.
+USUAL_LOG_ODDS, DOUBT_OF_LOG_ODDS = np.array([4.0, 0.0]), np.array([0.1, 0.1])
+JUNK_SHARE = 0.03  # What random strings count for, beside the samples of other classes.
+SIMULATED_SAMPLES, SIMULATED_WEIGHT = 128, 8.0  # They count for so many held-out samples in all.
+USUAL_NOISE, NOISE_RANGE = 0.3, (0.2, 0.7)  # Edits a symbol.
+
+# Junk, checked on the same data against blanks, foreign text, and random and repeated symbols.
+JUNK_LOG_ODDS = -3.0  # Before a string is read.
+UNSEEN_IN_JUNK = 0.5  # The share of its symbols that no sample has.
+LEAST_LOG_RATIO = -5.0  # So that one odd symbol does not condemn a good string.
+LENGTH_SPREAD = 0.4  # In the log of a string's length over that of its class's longest.

@@ -10,6 +10,7 @@ from stringsom.hmm.edit_model import EditModel
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import UNIT_COSTS, nearest_own, seed_prototypes
 from stringsom.recognition.training_set import TrainingSet
+from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import offsets_of
 from stringsom.symbols.packing import Strings
 
@@ -29,18 +30,25 @@ def learn_costs(
     """
     samples = TrainingSet.of(strings, labels, sample_weight).samples()
     seeds = seed_prototypes(samples, samples[:0], np.ones(samples.class_count, np.int64))
-    return fit_shared_costs(samples, seeds, n_jobs)[1]
+    return shared_costs(samples, medians(samples, seeds, n_jobs))
 
 
-def fit_shared_costs(
-    samples: Labelled, seeds: Labelled, n_jobs: int | None
-) -> tuple[Labelled, EditModel]:
-    """Move each seed to the median of its samples, and learn how they differ from it."""
-    samples = samples.thinned(_SAMPLES_A_CLASS).merged()
-    nearest, _ = nearest_own(samples, seeds)
+def medians(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Labelled:
+    """Move each seed to the median of the samples of its class that it is nearest to."""
+    samples, nearest = _paired(samples, seeds)
     members, sizes = np.argsort(nearest, kind="stable"), np.bincount(nearest, minlength=len(seeds))
     lists = Lists(members, samples.weights[members], offsets_of(sizes))
-    medians = improve(seeds.strings, samples.strings, lists, UNIT_COSTS, n_jobs=n_jobs)
-    model = EditModel.from_pairs(samples.strings, medians[nearest], samples.weights)
+    strings = improve(seeds.strings, samples.strings, lists, UNIT_COSTS, n_jobs=n_jobs)
     hits = np.bincount(nearest, samples.weights, len(seeds))
-    return replace(seeds, strings=medians, weights=1 + hits).merged(), model
+    return replace(seeds, strings=strings, weights=1 + hits).merged()
+
+
+def shared_costs(samples: Labelled, prototypes: Labelled) -> EditModel:
+    """Learn how samples differ from the nearest prototype of their class."""
+    samples, nearest = _paired(samples, prototypes)
+    return EditModel.from_pairs(samples.strings, prototypes.strings[nearest], samples.weights)
+
+
+def _paired(samples: Labelled, prototypes: Labelled) -> tuple[Labelled, Array]:
+    samples = samples.thinned(_SAMPLES_A_CLASS).merged()
+    return samples, nearest_own(samples, prototypes)[0]

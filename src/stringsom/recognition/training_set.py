@@ -19,11 +19,24 @@ Dictionary: TypeAlias = Mapping[Any, Any]
 
 _FOLDS = 5
 _RUNS = 3
+_MOST_COPIES, _MOST_COPIED_SYMBOLS = 50_000, 2_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the user has settled. `rounds` may be None, for as many as held-out samples favour."""
+
+    dictionary: Labelled
+    units: Labelled
+    most_prototypes: int
+    rounds: int | None
+    random: np.random.Generator
+    n_jobs: int | None
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Samples in the user's order, less those with no weight, and the entries of a dictionary."""
+    """Samples in the user's order, repeated by their weights, and the entries of a dictionary."""
 
     classes: Array
     strings: Packed
@@ -47,23 +60,23 @@ class TrainingSet:
         entries = listed(dictionary) or {}
         words = [word for word, spellings in entries.items() for _ in spellings]
         strings = pack(strings, alphabet)
-        known = strings.alphabet if strings else alphabet
-        spellings = pack([string for each in entries.values() for string in each], known)
-        if not strings and not spellings:
-            raise InputError("there are no strings to train on")
         sampled, numbers = check_labels(labels, len(strings))
         weights = check_weights(weights, len(strings), "sample_weight")
         rows = np.flatnonzero(weights)
+        kept = strings if len(rows) == len(strings) else pack(strings[rows].unpack(), alphabet)
+        known = kept.alphabet if kept else alphabet
+        spellings = pack([string for each in entries.values() for string in each], known)
+        if not kept and not spellings:
+            raise InputError("there are no strings to train on")
         present, numbers = np.unique(numbers[rows], return_inverse=True)
         names = [*sampled[present].tolist(), *words]
         classes, places = check_labels(names, len(names), "the labels and the dictionary's words")
         given = Labelled.by_class(
             spellings, places[len(present) :], np.ones(len(words)), len(classes)
         )
-        strings = Packed(strings.codes, strings.offsets, spellings.alphabet)[rows]
-        return cls(
-            classes, strings, places[numbers], as_repetitions(weights[rows]), rows, given.merged()
-        )
+        copies, weights = _repeated(as_repetitions(weights[rows]), kept.lengths)
+        kept = Packed(kept.codes, kept.offsets, spellings.alphabet)[copies]
+        return cls(classes, kept, places[numbers[copies]], weights, rows[copies], given.merged())
 
     def samples(self, chosen: Array | None = None) -> Labelled:
         """All samples, or those that a mask chooses, sorted by class."""
@@ -79,13 +92,25 @@ class TrainingSet:
         """
         labels, sizes = self.labels, np.bincount(self.labels)
         if groups is not None:
-            is_held: Array = (groups.max() - groups[self.rows]) % _FOLDS == 0
+            is_held: Array = (groups[self.rows].max() - groups[self.rows]) % _FOLDS == 0
             is_held &= (np.bincount(labels, is_held) < sizes)[labels]
             if is_held.any():
                 return is_held
         ranks = np.argsort(labels, kind="stable").argsort() - offsets_of(sizes)[labels]
         pieces = ranks * np.minimum(sizes, _RUNS * _FOLDS)[labels] // sizes[labels]
         return np.asarray(pieces % _FOLDS == 1)
+
+
+def _repeated(counts: Array, lengths: Array) -> tuple[Array, Array]:
+    """The rows, each as often as it counts, and their weights. Too many copies are thinned.
+
+    So a tally trains as the rows that it counts would, and part of a common string is held out.
+    """
+    extra = np.maximum(counts - 1, 0)
+    excess = max(1, extra.sum() / _MOST_COPIES, (extra * lengths).sum() / _MOST_COPIED_SYMBOLS)
+    copies = 1 + (extra / excess + 1e-9).astype(np.int64)
+    weights = np.where(np.isclose(counts, copies, 1e-9), 1, counts / copies)
+    return np.repeat(np.arange(len(counts)), copies), np.repeat(weights, copies)
 
 
 def listed(dictionary: Dictionary | None) -> dict[Any, list[Any]] | None:

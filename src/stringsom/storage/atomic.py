@@ -1,12 +1,15 @@
 """Write a file so that it holds either all of the old content or all of the new."""
 
 import os
+import platform
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
+from zlib import crc32
 
 from stringsom.errors import FileError, InputTypeError
 
@@ -57,11 +60,28 @@ def as_path(path: object) -> Path:
     return Path(path)
 
 
+def _draft_prefix(target: Path) -> str:
+    return f".{target.name[:32]}.{crc32(platform.node().encode()):08x}."
+
+
 def _draft_beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:32]}.{secrets.token_hex(4)}.tmp")
+    """A new name, which tells the machine and the process that write to it."""
+    return target.with_name(f"{_draft_prefix(target)}{os.getpid()}.{secrets.token_hex(4)}.tmp")
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    """A process that is killed while it writes cannot remove its own."""
+    name = re.compile(re.escape(_draft_prefix(target)) + r"(\d{1,9})\.[0-9a-f]{8}\.tmp")
+    with suppress(OSError):
+        for draft in filter(None, map(name.fullmatch, os.listdir(target.parent))):  # noqa: PTH208
+            import psutil
+
+            if not psutil.pid_exists(int(draft[1])):
+                target.with_name(draft[0]).unlink(missing_ok=True)
 
 
 def _replace(target: Path) -> Iterator[BinaryIO]:
+    _remove_abandoned_drafts(target)
     draft = _draft_beside(target)
     try:
         with draft.open("xb") as stream:

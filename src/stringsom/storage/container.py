@@ -14,7 +14,8 @@ from stringsom.errors import FileError, ModelFileError
 from stringsom.runtime.arrays import Array
 from stringsom.storage.atomic import PathLike, as_path, atomic_write
 
-FORMAT_VERSION = 1
+# Models read the states of all earlier formats themselves. Format 2 added recognizers' verifiers.
+FORMAT_VERSION = 2
 
 _SIZE_BYTES = 8  # A safetensors file starts with the size of its JSON header.
 _MAPPED_FROM_BYTES = 2**20  # A smaller model is copied, and so is safe from changes to its file.
@@ -55,7 +56,7 @@ def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
     try:
         fields = json.loads(metadata["stringsom"])
         version = int(fields["version"])
-        if version == FORMAT_VERSION:
+        if 1 <= version <= FORMAT_VERSION:
             arrays = _map_arrays(content)
             text = arrays.pop("document").tobytes().decode()
             if checksum(text, arrays) == fields["checksum"]:

@@ -156,6 +156,11 @@ def _encode(value: object, arrays: dict[str, Array]) -> Any:
         case np.ndarray() if value.ndim == 1 and value.dtype.kind in "OU":
             return {"texts" if value.dtype.kind == "U" else "objects": _encode([*value], arrays)}
         case Saveable():
+            if "_saved_as" not in vars(type(value)):
+                raise InputTypeError(
+                    f"{type(value).__name__} cannot be saved: model files hold no code, so it "
+                    "would not come back as the same class. Use pickle for classes of your own"
+                )
             return {"part": [value._saved_as, _encode(value._state(), arrays)]}
     raise InputTypeError(
         f"{value!r} cannot be saved: model files hold no Python objects, so tokens and labels "

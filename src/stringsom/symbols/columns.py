@@ -21,6 +21,8 @@ def as_list(column: Any, name: str) -> list[Any]:
         raise InputTypeError(
             f"{name} must be a collection, not a single {type(column).__name__}: put it in a list"
         )
+    if hasattr(column, "__array__") and not isinstance(column, Iterable):
+        column = np.asarray(column)
     is_text_column = isinstance(column, np.ndarray) and column.dtype.kind in "OSTU"
     if hasattr(column, "columns") or (is_text_column and column.shape[1:] == (1,)):
         raise InputTypeError(f"{name} must be one flat column, not a table: select the column")
@@ -28,7 +30,7 @@ def as_list(column: Any, name: str) -> list[Any]:
         raise InputTypeError(f"{name} must be a list or a column, not {type(column).__name__}")
     if getattr(column, "ndim", 1) == 0:
         raise InputTypeError(f"{name} must be a collection, not a single value: put it in a list")
-    for method in ("to_pylist", "tolist"):
+    for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
             return list(getattr(column, method)())
     return list(column)

@@ -1,6 +1,7 @@
 """Noisy copies of a string, as in the paper's Table 1."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from numbers import Real
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from stringsom.errors import InputError, check_count, check_limit
+from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.columns import Seed, random_generator
 from stringsom.symbols.packed import Packed, offsets_of
@@ -40,23 +42,32 @@ def garble(
     original = pack([string])
     check_limit(n * max(len(original.codes), 1), MAX_GARBLED_SYMBOLS, "the size of all the copies")
     drawn = _symbols_to_draw(original, alphabet)
-    pool, codes = np.unique(drawn.codes), original.codes
-    if not len(codes):
+    pool = np.unique(drawn.codes)
+    if not len(original.codes):
         return original.unpack() * n
     if not len(pool):
         raise InputError("the alphabet is empty")
 
-    generator, shape = random_generator(random_state), (n, len(codes))
-    errors = generator.choice(4, shape, p=[error_rate / 3] * 3 + [1 - error_rate])
+    copies = replace(original[np.zeros(n, np.int64)], alphabet=drawn.alphabet)
+    return garbled(copies, error_rate, pool, random_generator(random_state)).unpack()
+
+
+def garbled(
+    strings: Packed, error_rates: float | Array, pool: Array, random: np.random.Generator
+) -> Packed:
+    """`garble` with one rate, or one for each symbol. New codes are from the sorted `pool`."""
+    codes, count = strings.codes, len(strings.codes)
+    draws = random.random(count)
+    errors = sum((draws >= error_rates * kinds / 3).view(np.int8) for kinds in (1, 2, 3))
     # A replacement steps from the symbol's own place in the pool to any other.
     is_in_pool, own_place = np.isin(codes, pool), np.searchsorted(pool, codes)
-    steps = generator.integers(is_in_pool & (len(pool) > 1), len(pool), shape)
+    steps = random.integers(is_in_pool & (len(pool) > 1), len(pool), count)
     own = np.where(errors == _REPLACE, pool[(own_place + steps) % len(pool)], codes)
-    inserted, goes_first = generator.choice(pool, shape), generator.random(shape) < 0.5
+    inserted, goes_first = random.choice(pool, count), random.random(count) < 0.5
     inserts = errors == _INSERT
     is_written = np.stack([inserts & goes_first, errors != _DELETE, inserts & ~goes_first], -1)
-    written = np.stack([inserted, own, inserted], -1)[is_written]
-    return Packed(written, offsets_of(is_written.sum((1, 2))), drawn.alphabet).unpack()
+    written = np.stack([inserted, own, inserted], -1, dtype=np.int32)[is_written]
+    return Packed(written, offsets_of(is_written.sum(1))[strings.offsets], strings.alphabet)
 
 
 def _symbols_to_draw(original: Packed, alphabet: Any) -> Packed:

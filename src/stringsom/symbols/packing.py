@@ -12,6 +12,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.alphabet import Alphabet, Form
 from stringsom.symbols.columns import as_list, is_missing
+from stringsom.symbols.numbering import Numbering
 from stringsom.symbols.packed import Packed, offsets_of
 
 Strings: TypeAlias = Iterable[Any] | Packed
@@ -103,7 +104,7 @@ def _pack_others(items: list[Any], alphabet: Alphabet) -> Packed:
     if alphabet.form == "bytes":
         points = np.frombuffer(b"".join(items), np.uint8).astype(np.int32)
         return _number_points(points, offsets, alphabet)
-    seen = _FirstSeen()
+    seen = Numbering()
     try:
         codes = np.fromiter(
             map(seen.__getitem__, chain.from_iterable(items)), np.int32, offsets[-1]
@@ -115,14 +116,6 @@ def _pack_others(items: list[Any], alphabet: Alphabet) -> Packed:
             row = np.searchsorted(offsets, np.argmax(codes == seen[token]), "right") - 1
             raise InputError(f"a token in row {row} is missing ({token!r})")
     return _recode(Packed(codes, offsets, Alphabet(alphabet.form, tuple(seen))), alphabet)
-
-
-class _FirstSeen(dict[Any, int]):
-    """Numbers tokens as they come, so that each is hashed only once."""
-
-    def __missing__(self, token: Any) -> int:
-        code = self[token] = len(self)
-        return code
 
 
 def _recode(packed: Packed, alphabet: Alphabet) -> Packed:

@@ -7,7 +7,7 @@ import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
 from stringsom.plots.explorer.members import members
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import edit_names, names, spell
 from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
@@ -22,7 +22,7 @@ _EDITS = 100
 Confusions = list[tuple[int, int, float]]
 
 
-def dictionary_content(model: StringLVQ, samples: Samples | None) -> dict[str, Any]:
+def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[str, Any]:
     """The words with their prototypes; with labelled `samples`, also how those were recognized."""
     samples = samples if samples is not None and len(samples.classes) else None
     labels = [*model.classes_.tolist(), *([] if samples is None else samples.classes.tolist())]
@@ -37,9 +37,9 @@ def dictionary_content(model: StringLVQ, samples: Samples | None) -> dict[str, A
         confusions = _rivalries(model, vocabulary, owners)
     else:
         truths = vocabulary.searchsorted(samples.classes)[samples.class_indices]
-        answers = vocabulary.searchsorted(model.predict(samples.strings))
-        lists = _samples_by_prototype(model, samples, owners, truths, answers)
-        confusions = _confusions(truths, answers, samples.weights)
+        predictions = vocabulary.searchsorted(model.predict(samples.strings))
+        lists = _samples_by_prototype(model, samples, owners, truths, predictions)
+        confusions = _confusions(truths, predictions, samples.weights)
         for word, total in enumerate(np.bincount(truths, samples.weights).tolist()):
             words[word]["samples"] = total
         for word, _, weight in confusions:
@@ -61,13 +61,16 @@ def _rivalries(model: StringLVQ, vocabulary: Array, owners: Array) -> Confusions
     tried = slice(_MOST_RIVALLED_PROTOTYPES)
     best = model.top(model.prototypes_[tried], _RIVALS)
     weights = best.probabilities * model.prototype_weights_[tried, None]
-    truths, answers = owners[tried].repeat(weights.shape[1]), vocabulary.searchsorted(best.labels)
-    found = _confusions(truths, answers.ravel(), weights.ravel())
+    truths, predictions = (
+        owners[tried].repeat(weights.shape[1]),
+        vocabulary.searchsorted(best.labels),
+    )
+    found = _confusions(truths, predictions.ravel(), weights.ravel())
     return [confusion for confusion in found if confusion[2] >= _LEAST_RIVALRY]
 
 
 def _samples_by_prototype(
-    model: StringLVQ, samples: Samples, owners: Array, truths: Array, answers: Array
+    model: StringLVQ, samples: ShownStrings, owners: Array, truths: Array, predictions: Array
 ) -> list[list[Any]]:
     """Put each sample under the nearest prototype of its own word, if its word has any."""
     prototypes = pack(model.prototypes_, model.alphabet_)
@@ -81,14 +84,14 @@ def _samples_by_prototype(
             nearest[rows] = own[model.metric_.table(strings[rows], prototypes[own]).argmin(1)]
     kept = np.flatnonzero(nearest >= 0)
     known = samples._replace(strings=strings[kept], weights=samples.weights[kept])
-    return members(known, model.prototypes_, nearest[kept], answers[kept], model.metric_)
+    return members(known, model.prototypes_, nearest[kept], predictions[kept], model.metric_)
 
 
-def _confusions(truths: Array, answers: Array, weights: Array) -> Confusions:
+def _confusions(truths: Array, predictions: Array, weights: Array) -> Confusions:
     tally: Counter[tuple[int, int]] = Counter()
-    is_wrong = truths != answers
-    for truth, answer, weight in zip(
-        *(column[is_wrong].tolist() for column in (truths, answers, weights)), strict=True
+    is_wrong = truths != predictions
+    for truth, prediction, weight in zip(
+        *(column[is_wrong].tolist() for column in (truths, predictions, weights)), strict=True
     ):
-        tally[truth, answer] += weight
+        tally[truth, prediction] += weight
     return [(*pair, weight) for pair, weight in tally.most_common()]

@@ -10,7 +10,7 @@ from stringsom.plots.drawing import colours
 from stringsom.plots.explorer.dictionary_content import dictionary_content
 from stringsom.plots.explorer.map_content import map_content, string_map_content
 from stringsom.plots.offline import offline_page
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.summary import describe
 from stringsom.plots.views import grammar_maps, has_map, string_map, view_of
 from stringsom.recognition import StringLVQ
@@ -36,7 +36,7 @@ def page(
     >>> page(StringSOM(shape=(2, 1)).fit(["up", "op", "down"]))[:15]
     '<!doctype html>'
     """
-    content = _content(model, Samples.given(strings, labels, weights))
+    content = _content(model, ShownStrings.given(strings, labels, weights))
     facts = describe(model)
     title = facts.pop("model").capitalize()
     content["facts"] = list(facts.items())
@@ -60,7 +60,7 @@ def notebook_html(model: Any) -> str | None:
     )
 
 
-def _content(model: Any, samples: Samples | None) -> dict[str, Any]:
+def _content(model: Any, samples: ShownStrings | None) -> dict[str, Any]:
     content: dict[str, Any] = {}
     if maps := grammar_maps(model):
         content["maps"] = [map_content(name, view_of(own, samples)) for name, own in maps.items()]

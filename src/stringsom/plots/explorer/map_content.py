@@ -8,7 +8,7 @@ import numpy as np
 from stringsom.maps.string_som import StringSOM
 from stringsom.plots.drawing.cells import outline
 from stringsom.plots.explorer.members import members
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import visible
 from stringsom.plots.views import MapView, view_of
 from stringsom.runtime.arrays import Array
@@ -16,7 +16,7 @@ from stringsom.runtime.arrays import Array
 _DECIMALS = 4
 
 
-def string_map_content(name: str, som: StringSOM, samples: Samples | None) -> dict[str, Any]:
+def string_map_content(name: str, som: StringSOM, samples: ShownStrings | None) -> dict[str, Any]:
     """A map of strings, with `samples` as its members."""
     view = view_of(som)
     content: dict[str, Any] = {

@@ -8,7 +8,7 @@ import numpy as np
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edit_table import MAX_ALIGNMENT_CELLS
 from stringsom.plots.edit_marks import KEPT, edit_marks
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import spell
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
@@ -20,7 +20,7 @@ MAX_ALIGNED_MEMBERS, MAX_ALIGNED_CELLS = 30_000, 2 * MAX_ALIGNMENT_CELLS
 
 
 def members(
-    samples: Samples, prototypes: Sequence[Any], owners: Array, notes: Array, metric: Metric
+    samples: ShownStrings, prototypes: Sequence[Any], owners: Array, notes: Array, metric: Metric
 ) -> list[list[list[Any]]]:
     """For each prototype, [text, weight, marks, note] of the samples that it owns, heaviest first.
 

@@ -12,7 +12,7 @@ from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.drawing.lettering import Lettering, width
 from stringsom.plots.edit_marks import EXTRA, KEPT, MISSING, REPLACED, edit_marks
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import number, part_of, symbols
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.packed import Packed
@@ -45,7 +45,7 @@ def alignment(
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['prototype', '2×', '1×']
     """
-    samples, metric = Samples.of(strings, None, weights), resolve_metric(metric)
+    samples, metric = ShownStrings.of(strings, None, weights), resolve_metric(metric)
     reference = pack([prototype], samples.strings.alphabet)
     pairs = [
         Packed.concatenate([samples.strings[row : row + 1], reference])

@@ -55,9 +55,17 @@ def _draw_growth(ax: Axes, history: list[RoundRecord]) -> Axes:
 
 
 def _draw_errors(ax: Axes, history: History) -> Axes:
-    ax.plot(history.training_error, "o-", color=colours.BLUE, label="training", **_LINE)
+    rounds = 1 + np.arange(len(history.training_error))
+    ax.plot(rounds, history.training_error, "o-", color=colours.BLUE, label="training", **_LINE)
     if len(history.validation_error):
-        ax.plot(history.validation_error, "s--", color=colours.VERMILION, label="held out", **_LINE)
+        ax.plot(
+            rounds,
+            history.validation_error,
+            "s--",
+            color=colours.VERMILION,
+            label="held out",
+            **_LINE,
+        )
     ax.axvline(history.rounds, color=canvas.ink(0.5), linestyle=":", label="rounds kept")
     ax.legend(frameon=False, fontsize=canvas.SMALL_POINTS)
     ax.yaxis.set_major_formatter(canvas.percent)

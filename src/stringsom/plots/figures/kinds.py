@@ -12,7 +12,7 @@ from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
 from stringsom.plots.drawing.canvas import set_title
 from stringsom.plots.figures import alignments, curves, matrices, projection, trees, unit_maps
-from stringsom.plots.samples import Samples
+from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import shorten, visible
 from stringsom.plots.views import grammar_maps, string_map
 from stringsom.recognition import StringLVQ, evaluate
@@ -24,7 +24,7 @@ class Request:
     """What the user asked to see, and the axes to draw it on."""
 
     model: Any
-    samples: Samples | None
+    samples: ShownStrings | None
     subject: object
     ax: Axes
 
@@ -91,7 +91,7 @@ def _confusion(request: Request) -> Axes:
     )
 
 
-def _unit_alignment(request: Request, samples: Samples) -> Axes:
+def _unit_alignment(request: Request, samples: ShownStrings) -> Axes:
     som = string_map(request.model)
     winners = som.predict(samples.strings)
     unit = str(np.bincount(winners).argmax() if request.subject is None else request.subject)
@@ -101,7 +101,7 @@ def _unit_alignment(request: Request, samples: Samples) -> Axes:
     return _align(request, f"Unit {unit}", som.prototypes_[int(unit)], rows)
 
 
-def _word_alignment(request: Request, samples: Samples) -> Axes:
+def _word_alignment(request: Request, samples: ShownStrings) -> Axes:
     """The word's samples, by their labels or else as recognized, under its best prototype."""
     model, labels = request.model, request.columns[1]
     words = (model.predict(samples.strings) if labels is None else labels).astype(str)

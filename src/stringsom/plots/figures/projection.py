@@ -11,7 +11,7 @@ from stringsom.maps.sammon import sammon as project
 from stringsom.metrics.choice import MetricLike
 from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.drawing.lettering import Lettering
-from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.samples import NO_CLASS, ShownStrings
 from stringsom.plots.spelling import EMPTY, part_of, spell
 from stringsom.plots.views import string_map, view_of
 from stringsom.runtime.arrays import Array
@@ -46,7 +46,7 @@ def sammon(
     if isinstance(source, Saveable) and not isinstance(source, Packed):
         _draw_prototypes(ax, source)
     else:
-        _draw_strings(ax, Samples.of(source, labels, weights), metric)
+        _draw_strings(ax, ShownStrings.of(source, labels, weights), metric)
     ax.set_aspect("equal")
     ax.margins(0.04)
     ax.set_axis_off()
@@ -64,7 +64,7 @@ def _draw_prototypes(ax: Axes, model: Any) -> None:
     canvas.set_title(ax, f"Sammon projection of {len(points):,} prototypes")
 
 
-def _draw_strings(ax: Axes, samples: Samples, metric: MetricLike) -> None:
+def _draw_strings(ax: Axes, samples: ShownStrings, metric: MetricLike) -> None:
     rows = np.sort(np.random.default_rng(0).permutation(len(samples.strings))[:_MOST_POINTS])
     strings, weights = samples.strings[rows], samples.weights[rows]
     groups = samples.class_indices[rows]

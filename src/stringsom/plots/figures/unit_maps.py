@@ -12,7 +12,7 @@ from stringsom.errors import InputError
 from stringsom.maps.grid import Grid
 from stringsom.plots.drawing import canvas, cells, colours
 from stringsom.plots.drawing.lettering import Lettering
-from stringsom.plots.samples import NO_CLASS, Samples
+from stringsom.plots.samples import NO_CLASS, ShownStrings
 from stringsom.plots.spelling import number, visible
 from stringsom.plots.views import MapView, view_of
 from stringsom.runtime.arrays import Array
@@ -48,7 +48,7 @@ def u_matrix(
     >>> u_matrix(som).get_title("left")
     'Prototypes and the distances between them'
     """
-    view = view_of(model, Samples.given(strings, labels, weights))
+    view = view_of(model, ShownStrings.given(strings, labels, weights))
     grid = view.grid
     ax = _map_axes(ax, grid, "Prototypes and the distances between them")
     greys = canvas.scale(canvas.ramp("greys"), Normalize(*view.distance_range))
@@ -66,7 +66,7 @@ def hits(
     model: Any, strings: Strings | None = None, weights: Any = None, *, ax: Axes | None = None
 ) -> Axes:
     """How many of `strings`, or else of the training strings, each unit wins."""
-    view = view_of(model, Samples.given(strings, None, weights))
+    view = view_of(model, ShownStrings.given(strings, None, weights))
     ax = _map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
     blues = canvas.scale(canvas.ramp("blues"), PowerNorm(0.5, 0, view.hits.max() or 1))
     faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], canvas.background())
@@ -90,7 +90,7 @@ def class_shares(
     The classes are those of `strings` and `labels`, or else of the training strings. A map too
     large for pies has the colour of each unit's commonest class, paler as its share is smaller.
     """
-    view = view_of(model, Samples.given(strings, labels, weights))
+    view = view_of(model, ShownStrings.given(strings, labels, weights))
     if not view.classes or (strings is not None and labels is None):
         raise InputError("class shares need labels: train the map with them, or pass labelled data")
     grid = view.grid
