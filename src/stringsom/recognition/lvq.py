@@ -292,7 +292,8 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
     def _set_fitted(
         self, classes: Array, scorer: PrototypeScorer, som: StringSOM | None, history: History
     ) -> Self:
-        self.classes_, self._scorer, self.som_, self.history_ = classes, scorer, som, history
+        self.classes_, self._scorer, self.som_ = classes, scorer, som
+        self.history_: History = history
         self.__dict__.pop("prototypes_", None)
         return self
 
@@ -317,11 +318,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         if classes.shape != (scorer.prototypes.class_count,):
             raise ValueError("the classes do not fit the prototypes")
         som = None if state["som"] is None else checked_type(state["som"], StringSOM)
-        training, validation, rounds, *error = state["history"]
-        curves = (checked_array(curve, np.float64, [None]) for curve in (training, validation))
-        if not error and len(validation):
-            error = [validation[rounds - 1]]
-        history = History(*curves, int(rounds), *error)
+        history = _history(*state["history"])
         model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
         model._set_fitted(classes, scorer, som, history)
         if "verifier" not in state:  # Format 1 kept no samples: the prototypes have to do.
@@ -330,6 +327,17 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         if model._verifier.exemplars.class_count != len(classes):
             raise ValueError("the classes do not fit the exemplars")
         return model
+
+
+def _history(
+    training: Array, validation: Array, rounds: int, error: float | None = None
+) -> History:
+    """A saved history. In format 1 only the curve has the held-out error."""
+    checked_array(training, np.float64, [None])
+    checked_array(validation, np.float64, [None])
+    if error is None and len(validation):
+        error = validation[rounds - 1]
+    return History(training, validation, int(rounds), None if error is None else float(error))
 
 
 def _noise(scorer: PrototypeScorer, som: StringSOM | None) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
+from types import UnionType
 from typing import Any, ClassVar, Self, TypeAlias, cast
 
 import numpy as np
@@ -96,10 +97,11 @@ def fingerprint(value: object) -> str:
     return checksum(json.dumps(_encode(value, arrays)), arrays)
 
 
-def checked_type(value: object, expected: type) -> Any:
+def checked_type(value: object, expected: type | UnionType) -> Any:
     """Return a loaded value if it is an instance of `expected`."""
     if not isinstance(value, expected):
-        raise TypeError(f"found {type(value).__name__} where {expected.__name__} belongs")
+        name = getattr(expected, "__name__", expected)
+        raise TypeError(f"found {type(value).__name__} where {name} belongs")
     return value
 
 
