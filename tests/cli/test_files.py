@@ -52,6 +52,14 @@ def test_stress_digits_that_the_queries_lack_do_not_count(run, words):
         assert (row["word"], row["distance"]) == (word, "0")
 
 
+def test_a_recognizer_from_a_dictionary_sets_aside_stress_too(run):
+    write(
+        {"words.dict": STRESSED + "curd K ER1 D\ncode K OW1 D\n", "heard.txt": "K ER D\nK OW D\n"}
+    )
+    run("train --dictionary words.dict -o words.som")
+    assert run("predict words.som heard.txt").column("prediction") == ["curd", "code"]
+
+
 def test_stress_digits_that_the_dictionary_lacks_do_not_count(run):
     write({"words.dict": "cord K AO R D\ncard K AA R D\n", "heard.txt": "K AA1 R D\n"})
     assert run("lookup words.dict heard.txt").out.endswith("K AA1 R D\tK AA R D\t0\tcard\n")

@@ -88,6 +88,7 @@ def test_a_probability_may_be_a_bare_one_or_have_an_exponent(read):
         ("a 1.0 AH\nb 0.0 B\n", r"line 2: the probability 0.0 is not in \(0, 1\]"),
         ("a 1.5 AH\n", "line 1: the probability"),
         ("a AH\nb\n", "line 2: the word 'b' has no pronunciation"),
+        ("the 500\nof 3\n", "words with counts"),
         ('{"word": "a"}\n', "looks like JSON Lines"),
     ],
 )
@@ -110,9 +111,9 @@ def test_what_a_format_cannot_hold_is_refused(words, format):
         format_lexicon({word: [("a", 1)] for word in words}, format)
 
 
-def test_bare_words_are_their_own_spelling_for_strings_of_characters(tmp_path):
-    (tmp_path / "words.txt").write_text("up\ngo\n")
-    lexicon = read_lexicon(tmp_path / "words.txt")
+@pytest.mark.parametrize("content", ["up\ngo\n", "2\nup/A\ngo/BC\n"])
+def test_bare_words_are_their_own_spelling_for_strings_of_characters(save, content):
+    lexicon = read_lexicon(save("words.txt", content))
     assert adapt_lexicon(lexicon, ["Up"], ["op", "gu"]) == {"Up": ["up"], "go": ["go"]}
 
 

@@ -16,6 +16,7 @@ from stringsom.formats.tables.opening import open_table
 from stringsom.formats.tables.rows import Symbols, Table
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import resolve_metric
+from stringsom.pipelines.dictionaries import suit_recognizer
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.model_file import load
 
@@ -78,10 +79,13 @@ def open_data(
         yield reader_for(table, layout, model, jobs)
 
 
-def reader_for(table: Table, layout: Layout, model: object, jobs: int) -> DatasetReader:
+def reader_for(table: Table, layout: Layout, model: Any, jobs: int) -> DatasetReader:
     """What `open_data` gives, for a table that is open."""
+    symbols = symbols_for(model, layout.symbols)
+    if kind_of(model) == RECOGNIZER:
+        suit_recognizer(model, table, layout)
     alphabet = None if layout.symbols else alphabet_of(model)
-    layout = replace(layout, symbols=symbols_for(model, layout.symbols))
+    layout = replace(layout, symbols=symbols)
     reader = dataset_reader(table, layout, alphabet, jobs)
     say(f"Reading {reader.describe()}.")
     return reader

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from cyclopts import App, ArgumentCollection
+from cyclopts import App, Argument, ArgumentCollection
 
+from stringsom.cli.options import UPDATED, WRITTEN
 from stringsom.errors import FileError
 from stringsom.storage.atomic import check_writable
-
-_OUTPUTS = {"output", "save", "checkpoint", "changes", "page"}
-# An input that its command turns into a newer file of the same kind may be its output.
-_UPDATED = {("map", "start"), ("tune", "model")}
-_RECORDINGS = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")
 
 
 def check_outputs(app: App, command: tuple[str, ...], arguments: ArgumentCollection) -> None:
@@ -19,17 +15,29 @@ def check_outputs(app: App, command: tuple[str, ...], arguments: ArgumentCollect
     Cyclopts calls this with the arguments as they were typed.
     """
     files = [
-        (argument.field_info.name, "/dev/stdin" if token.value == "-" else token.value)
+        (argument, token.value)
         for argument in arguments
         if argument.parameter.metavar not in ("COLUMN", "DIR") and not argument.get_choices()
         for token in argument.tokens
     ]
-    outputs = {name: path for name, path in files if name in _OUTPUTS and path != "/dev/stdin"}
-    for name, output in outputs.items():
-        updated = {other for step, other in _UPDATED if step == command[-1] and name == "output"}
-        check_writable(output, [path for other, path in files if other not in {*outputs, *updated}])
-        if [Path(path).resolve() for path in outputs.values()].count(Path(output).resolve()) > 1:
-            raise FileError(f"cannot write {output}: it is named for two outputs")
-        # A folder or a table may name it as an input, and no command writes sound.
-        if output.lower().endswith(_RECORDINGS) and Path(output).exists():
-            raise FileError(f"cannot write {output}: it is a recording")
+    for output, path in files:
+        is_result = "-o" in output.names
+        if path == "-" or not (is_result or _is_marked(output, WRITTEN)):
+            continue
+        others = [
+            Path("/dev/stdin" if other == "-" else other)  # It may be redirected from a file.
+            for argument, other in files
+            if argument is not output and not (is_result and _is_marked(argument, UPDATED))
+        ]
+        check_writable(path, others)
+        if Path(path).exists():
+            from stringsom.formats.tables.recordings import is_recording
+
+            if is_recording(path):  # A folder or a table may name it, and no command writes sound.
+                raise FileError(f"cannot write {path}: it is a recording")
+        elif Path(path).absolute() in map(Path.absolute, others):
+            raise FileError(f"cannot write {path}: another argument names it too")
+
+
+def _is_marked(argument: Argument, mark: str) -> bool:
+    return mark in getattr(argument.field_info.annotation, "__metadata__", ())

@@ -59,8 +59,8 @@ def lookup(
     from stringsom.formats.tables.dataset import Dataset
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.opening import open_table
+    from stringsom.pipelines.dictionaries import query_sample
     from stringsom.pipelines.inference import NearestEntries, write_predictions
-    from stringsom.pipelines.lookup import query_sample
 
     if every and (max_distance is None or top is not None):
         raise InputError("--all needs --max-distance, and takes the place of -k")
@@ -89,7 +89,7 @@ def _open_index(
 ) -> "Index":
     from stringsom.cli import inputs
     from stringsom.formats.text import MODEL, open_input
-    from stringsom.pipelines.lookup import index_entries, read_entries, suit_index
+    from stringsom.pipelines.dictionaries import index_entries, read_entries, suit_index
 
     with open_input(words, encoding) as file:
         if file.binary_kind == MODEL:

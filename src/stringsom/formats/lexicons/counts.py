@@ -16,14 +16,16 @@ _PATTERNS = [
     re.compile(rf"(?P<word>.*\S)\s+{_COUNT}"),
     re.compile(rf"{_COUNT}\s+(?P<word>\S+)"),  # As uniq -c writes them.
 ]
+_SAMPLE_LINES, _SAMPLE_LINE_CHARS = 1000, 200
 _MORE_THAN_A_POSTCODE = 100_000
 
 
 def read_counts(
-    file: InputFile, sample: list[str], is_certain: bool, queries: Sequence[str], option: str
+    file: InputFile, is_certain: bool, queries: Sequence[str], option: str
 ) -> Table | None:
-    """The words and counts of a file whose first lines are `sample`, or None if it has none."""
-    lines = [line for line in sample if not line.startswith("# ")]
+    """The words and counts of a file, or None if it is no such list."""
+    sample = map(str.strip, file.first_block.split("\n")[:_SAMPLE_LINES])
+    lines = [line[:_SAMPLE_LINE_CHARS] for line in sample if line and not line.startswith("# ")]
     names = lines[0].split() if lines else []
     header = lines.pop(0) if count_column_names(names) == len(names) > 1 else None
     found = max((list(filter(None, map(each.fullmatch, lines))) for each in _PATTERNS), key=len)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from stringsom.errors import FormatError, InputError
 from stringsom.formats.kinds import text_kind, wrong_kind
+from stringsom.formats.lexicons.hunspell import is_hunspell, read_stems
 from stringsom.formats.tables.header import NUMBER, SAMPLE_ROWS, count_column_names
 from stringsom.formats.tables.layout import Layout
 from stringsom.formats.tables.opening import read_table
@@ -19,7 +20,7 @@ _Entry: TypeAlias = tuple[int, str, list[str]]
 
 COMMENT = re.compile(r"(?m)^ *(?:;;|##|#$|#[ \t]).*|[ \t]#[ \t].*")
 """A comment in CMUdict or pocketsphinx. Other formats have none, so there only prose is one."""
-_PROSE = re.compile(r"^ *(?:;;.*|#+ *$)|(?:^|\s)#+\s.*[^\W\d_]{4}.*")
+_PROSE = re.compile(r"^ *(?:;;.*|#+ *$)|(?:^|\s)#+\s.{0,80}[^\W\d_]{4}.*")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 _FILE_NAME = re.compile(r"(?i)(\.dict|lexiconp?\.txt|cmudict[^/\\]*)(\.\w+)?$")
@@ -53,14 +54,21 @@ def parse_lexicon(file: InputFile) -> Lexicon:
     """Read an open lexicon. A list of bare words gives each its letters for phones."""
     if not file.binary_kind and text_kind(file.head):
         raise wrong_kind(file, "a pronunciation dictionary")
+    if not file.binary_kind and is_hunspell(file):
+        return {stem: [(tuple(stem), 1.0)] for _, (stem,) in read_stems(file)}
     entries = list(_table_entries(file) if _is_table(file) else _entries(file))
     if not entries:
         raise FormatError("the dictionary has no entries", file.name)
     if not any(fields for _, _, fields in entries):
         return {word: [(tuple(word), 1.0)] for _, word, _ in entries}
+    firsts = {fields[0] for _, _, fields in entries if fields}
+    if (
+        all(len(fields) == 1 and fields[0].isdigit() for _, _, fields in entries)
+        and max(map(len, firsts)) > 1
+    ):
+        raise FormatError("these are words with counts, not with pronunciations", file.name)
     # Phones such as 2 and 9 are not probabilities. 1 is one if every line has one, or if digits
     # do not serve as phones here.
-    firsts = {fields[0] for _, _, fields in entries if fields}
     has_ones = all(first == "1" or _DECIMAL.fullmatch(first) for first in firsts)
     if "1" in firsts and not has_ones:
         has_ones = not any(

@@ -1,20 +1,21 @@
 """Lists of entries: a word a line, words with counts, a table, Hunspell's stems or a lexicon."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import compress, dropwhile
+from itertools import compress
 
 from stringsom.errors import FormatError
 from stringsom.formats.kinds import text_kind
 from stringsom.formats.lexicons.counts import read_counts
+from stringsom.formats.lexicons.hunspell import is_hunspell, read_stems
 from stringsom.formats.lexicons.pronunciations import is_lexicon, parse_lexicon
 from stringsom.formats.tables.dataset import Dataset, DatasetReader
 from stringsom.formats.tables.header import NUMBER, UNNAMED
 from stringsom.formats.tables.layout import Layout, find_column, missing_column
 from stringsom.formats.tables.opening import read_table
-from stringsom.formats.tables.rows import Record, Rows, Table, compose, gather_rows, name_key
+from stringsom.formats.tables.rows import Rows, Table, gather_rows, name_key
 from stringsom.formats.tables.splitting import Splitter, detect_symbols, sample_cells
 from stringsom.formats.tables.weights import parse_weights
 from stringsom.formats.text import InputFile, Source, open_input
@@ -22,8 +23,6 @@ from stringsom.formats.text import InputFile, Source, open_input
 _ENTRY_COLUMNS = ("word", "term", "entry", "name", "string")
 _COUNT_COLUMN = re.compile(r"counts?|freq|frequency|weight")
 _KEY_COLUMN = re.compile(r"(?:.*[ _.-])?(?:id|uuid|key|code|sku|no|nr|number|index|rank|#|)")
-_HUNSPELL_SIZE = re.compile(r"\d+(?:\s+#.*)?")
-_SAMPLE_LINES, _SAMPLE_LINE_CHARS = 1000, 200
 
 
 def read_word_list(
@@ -62,32 +61,16 @@ def parse_word_list(
     if all(map(UNNAMED.fullmatch, layout.required)) and not (
         file.binary_kind or text_kind(file.head)
     ):
-        lines = file.first_block.split("\n")[:_SAMPLE_LINES]
-        sample = [line.strip()[:_SAMPLE_LINE_CHARS] for line in lines if line.strip()]
-        if _is_hunspell(sample, file.suffix):
-            stems = gather_rows(_stems(file), 1, file.name)
+        if is_hunspell(file):
+            stems = gather_rows(read_stems(file), 1, file.name)
             table = Table(file.name, ["stem"], stems, format="Hunspell stems, without affixes")
         elif is_lexicon(file):
             return _lexicon_entries(file, only_words="column_1" in layout.required)
         else:
-            table = read_counts(file, sample, bool(layout.required), queries, option)
+            table = read_counts(file, bool(layout.required), queries, option)
     if table:
         return _entries(table, Layout(symbols=layout.symbols), option)
     return _entries(read_table(file, layout, option), layout, option)
-
-
-def _is_hunspell(lines: list[str], suffix: str) -> bool:
-    """It starts with the number of its stems, and they have flags after a slash."""
-    has_size = len(lines) > 1 and bool(_HUNSPELL_SIZE.fullmatch(lines[0]))
-    has_flags = 3 * sum(bool(re.match(r"\S*[^\W\d]/\S", line)) for line in lines) > len(lines)
-    return has_size + has_flags + (suffix == ".dic") >= 2
-
-
-def _stems(file: InputFile) -> Iterator[Record]:
-    for number, line in enumerate(dropwhile(lambda line: not line, file), 1):
-        if line[:1] not in " \t#" and not (number == 1 and _HUNSPELL_SIZE.fullmatch(line.strip())):
-            stem = re.split(r"(?<=[^\\])/|\t| \w\w:", line, maxsplit=1)[0]
-            yield number, [compose(stem.replace("\\/", "/").strip())]
 
 
 def _lexicon_entries(file: InputFile, only_words: bool) -> Dataset:

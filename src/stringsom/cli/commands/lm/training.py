@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -15,7 +15,7 @@ from stringsom.cli.commands.lm.files import (
     read_utterances,
     write_text,
 )
-from stringsom.cli.options import Encoding, Jobs, Model, Output, Seed, parse_shape
+from stringsom.cli.options import UPDATED, Encoding, Jobs, Model, Output, Seed, parse_shape
 from stringsom.cli.terminal import say
 from stringsom.storage.atomic import check_writable
 
@@ -103,7 +103,12 @@ def train(
 
 
 def tune(
-    model: Model, /, *files: str, output: Output, reading: Reading = None, jobs: Jobs = -1
+    model: Annotated[Model, UPDATED],
+    /,
+    *files: str,
+    output: Output,
+    reading: Reading = None,
+    jobs: Jobs = -1,
 ) -> None:
     """Fit the weights of the scores for the fewest word errors.
 

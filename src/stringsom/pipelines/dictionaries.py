@@ -1,6 +1,7 @@
-"""An index of a word list that suits the table of queries that it is for."""
+"""Word lists, indexes and dictionaries, suited to the table of queries that they are for."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from stringsom.errors import FormatError
 from stringsom.formats.lexicons.word_list import parse_word_list
@@ -11,7 +12,11 @@ from stringsom.formats.tables.rows import PLAIN, Table
 from stringsom.formats.tables.splitting import has_extra_stress, sample_cells, without_stress
 from stringsom.formats.text import InputFile
 from stringsom.metrics.base import Metric
+from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.search.index import Index
+
+if TYPE_CHECKING:
+    from stringsom.recognition.lvq import StringLVQ
 
 
 def query_sample(table: Table, layout: Layout) -> Dataset:
@@ -57,6 +62,19 @@ def suit_index(index: Index, queries: Dataset) -> Index:
         return index
     strings = list(map(index.__getitem__, range(len(index))))
     return index_entries(Dataset(strings, words), index.metric, queries)
+
+
+def suit_recognizer(model: "StringLVQ", table: Table, layout: Layout) -> None:
+    """Drop from a recognizer at unit costs the stress digits that a table's strings lack."""
+    if model.alphabet_.kind != "tokens" or not isinstance(model.metric_, Levenshtein):
+        return
+    if has_extra_stress(model.alphabet_.codes, _pieces(query_sample(table, layout))):
+        entries: dict[Any, list[Any]] = {}
+        for label, phones in zip(
+            model.prototype_labels_.tolist(), without_stress(model.prototypes_), strict=True
+        ):
+            entries.setdefault(label, []).append(phones)
+        model.set_params(dictionary=entries, som=None).fit([], [])
 
 
 def _pieces(queries: Dataset) -> set[str]:
