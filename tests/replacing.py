@@ -10,6 +10,7 @@ class Replacing:
 
     def __init__(self, replacements, confidence=0.9):
         self.replacements, self.confidence, self.given = replacements, confidence, []
+        self.metadata = {}
         self._heard = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, replacements))})(?!\w)")
 
     def review(self, texts):

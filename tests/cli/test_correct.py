@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import stringsom as ss
+from stringsom.pipelines import correct_file
 
 WORDS = ["the", "nightingale", "sings", "in", "spring", "blackbird", "whistles", "at", "dawn"]
 SRT = "1\r\n00:01:05,000 --> 00:01:07,000\r\n<i>The nightingle</i> sings!\r\n"
@@ -59,6 +60,14 @@ def test_the_diff_the_list_and_the_page_come_from_one_run(correct):
     assert correct("talk.srt --words words.txt --changes -").out == Path("c.tsv").read_text()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1250"])
+def test_a_list_is_in_utf8_or_in_the_stated_encoding(correct, encoding):
+    Path("words.txt").write_text("the\nżółwiowaty\n", encoding)
+    Path("old.txt").write_text("The żółwiowty.", "cp1250")
+    assert correct("old.txt --words words.txt --encoding cp1250 -o new.txt").status == 0
+    assert Path("new.txt").read_text("cp1250") == "The żółwiowaty."
+
+
 def test_no_change_is_certain(correct):
     assert correct("talk.srt --words words.txt --min-confidence 1").out == SRT
 
@@ -83,6 +92,8 @@ def test_a_trained_corrector_is_saved_with_its_columns(correct):
     assert "Learned from 30 texts" in correct(f"{training} --save birds.model").err
     result = correct("heard.tsv --model birds.model")
     assert result.column("corrected") == result.column("said") != result.column("one")
+    correct_file(ss.load("birds.model"), "heard.tsv", "new.tsv")
+    assert Path("new.tsv").read_text() == result.out
     assert "nightingale" in correct("talk.srt --model birds.model").out
     assert correct(f"talk.srt {training}").out == correct("talk.srt --model birds.model").out
 
@@ -114,12 +125,13 @@ def test_nbest_lists_give_a_table(correct):
         ("talk.srt --words words.txt --diff --json", "only one of"),
         ("- --words -", "only one file"),
         ("talk.srt --words words.txt -o talk.srt", "one of the input files"),
-        ("talk.srt --words words.txt --page words.txt", "one of the input files"),
+        ("talk.srt --words words.txt --page p.png", "should end in .html"),
         ("talk.srt --words words.txt --changes talk.srt", "one of the input files"),
         ("--words words.txt --save words.txt", "one of the input files"),
         ("talk.srt --words words.txt --min-confidence 80", "<= 1"),
         ("talk.srt --model @som", "this is a map, not a corrector"),
         ("talk.srt --model @som --language en", "keeps its language"),
+        ("talk.srt --words heard.tsv", "with --words-column"),
         ("talk.srt --lm @som", "not a language model"),
         ("heard.tsv --words words.txt", "which column"),
         ("heard.tsv --strings one --strings four", "no column 'four'"),

@@ -147,6 +147,10 @@ def test_a_sentence_is_corrected_whole(correct, content, passages):
     assert list(filter(None, corrector.given)) == passages
 
 
+def test_no_cue_is_emptied(correct):
+    assert correct(cues("um"), corrector=Replacing({"um": ""})) == cues("um")
+
+
 def test_words_change_across_cues_but_never_move(correct):
     fixes = {"Jon\nSmyth": "John\nSmith", "foot\nball": "football\n", "tea\npot": "teapot"}
     after = correct(

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass
 from itertools import chain, tee
 from typing import TYPE_CHECKING, Any
@@ -60,8 +60,18 @@ def correct_file(
     """
     for path in filter(None, (output, changes)):
         check_writable(path, [source])
-    with open_transcript(source, **options) as transcript:
+    with open_for(corrector, source, **options) as transcript:
         return correct_transcript(corrector, transcript, output, vocabulary, changes)
+
+
+def open_for(
+    corrector: "Corrector", source: Source, **options: Any
+) -> AbstractContextManager[Transcript]:
+    """`open_transcript`, by default with the columns that the corrector was fitted on."""
+    if not options.get("strings"):
+        options["strings"] = corrector.metadata.get("columns", ())
+        options["optional"] = {"strings", *options.get("optional", ())}
+    return open_transcript(source, **options)
 
 
 def correct_transcript(

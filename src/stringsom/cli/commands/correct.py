@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter, validators
 
 from stringsom.cli import options
 from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
-from stringsom.errors import InputError
+from stringsom.errors import FormatError, InputError
 
 if TYPE_CHECKING:
     from stringsom.correction import Correction, Corrector
@@ -48,6 +49,8 @@ def correct(
     strings: Annotated[tuple[str, ...], _COLUMNS] = (),
     references: Annotated[str | None, _COLUMNS] = None,
     terms: Annotated[str | None, _COLUMNS] = None,
+    vocabulary_column: Annotated[str | None, _COLUMNS] = None,
+    words_column: Annotated[str | None, _COLUMNS] = None,
     train: Annotated[str | None, _TRAINING] = None,
     save: Annotated[Path | None, _TRAINING, options.WRITTEN] = None,
     format: Literal["text", "srt", "vtt", "whisper", "nbest", "table"] | None = None,
@@ -87,6 +90,10 @@ def correct(
         What was really said: to count the words fixed and broken, and to train.
     terms
         Each row's own vocabulary: a JSON list, or terms between semicolons.
+    vocabulary_column
+        The terms, if the file of --vocabulary is a table that does not show which they are.
+    words_column
+        The same for --words.
     train
         First learn the recognizer's errors from this table, or these n-best lists, with references.
     save
@@ -95,13 +102,15 @@ def correct(
         What DATA is, where its content does not show.
     """
     from stringsom.formats.transcripts.opening import open_transcript
-    from stringsom.pipelines.correction import correct_transcript, fit_transcript
+    from stringsom.pipelines.correction import correct_transcript, fit_transcript, open_for
 
     printed = diff + as_json + (str(changes) == "-")
     if printed + (str(output) == "-") > 1:
         raise InputError(
             "only one of --diff, --json, --changes - and -o - can have standard output"
         )
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the page is HTML, so its name should end in .html, not {page.name}")
     if data is None and save is None:
         raise InputError("name the DATA to correct, or - for standard input")
     if [data, train, vocabulary, words].count("-") > 1:
@@ -113,38 +122,37 @@ def correct(
             "say what to correct by: --language, such as --language en; your own --vocabulary; "
             "or --language-model, --words or --model"
         )
-    corrector = _corrector(model, language, language_model, words, encoding).set_params(n_jobs=jobs)
+    forms = _entries(words, words_column, encoding, "words-column")
+    listed = _entries(vocabulary, vocabulary_column, encoding, "vocabulary-column")
+    corrector = _corrector(model, language, language_model, forms).set_params(n_jobs=jobs)
     if min_confidence is not None:
         corrector.set_params(min_confidence=min_confidence)
-    listed = _entries(vocabulary, encoding)
-    if train:
-        with open_transcript(train, strings, references, terms, encoding=encoding) as examples:
-            say(f"Reading {examples.name}: {examples.description}.")
-            say(f"Learned from {fit_transcript(corrector, examples, listed):,} texts.")
-    if save:
-        corrector.save(save)
-        say(f"Saved the corrector as {save}.")
-    if data is None:
-        return
+    columns: dict[str, Any] = {"strings": strings, "references": references, "terms": terms}
 
-    # The columns that training took need not be in DATA, which may be subtitles.
-    optional = ["strings", "references", "terms"] if train else [] if strings else ["strings"]
-    columns = strings or corrector.metadata.get("columns", ())
-    watchers = [_diff_printer()] if diff else []
-    if page:
-        from stringsom.plots import CorrectionPage
-
-        shown = CorrectionPage(title=Path(data).name if data != "-" else "Corrections")
-        watchers.append(shown.add)
-    target = output or (None if printed else "-")
-    with (
-        open_transcript(
-            data, columns, references, terms, format=format, encoding=encoding, optional=optional
-        ) as transcript,
-        dask_cluster(scheduler),
-    ):
+    with ExitStack() as stack:
+        if data is not None:  # Before the training, so that a mistake in it shows at once.
+            # The columns that training takes need not be in DATA, which may be subtitles.
+            reading = {"format": format, "encoding": encoding, "optional": columns if train else ()}
+            transcript = stack.enter_context(open_for(corrector, data, **columns, **reading))
+        if train:
+            with open_transcript(train, **columns, encoding=encoding) as examples:
+                say(f"Reading {examples.name}: {examples.description}.")
+                say(f"Learned from {fit_transcript(corrector, examples, listed):,} texts.")
+        if save:
+            corrector.save(save)
+            say(f"Saved the corrector{', without the vocabulary,' if listed else ''} as {save}.")
+        if data is None:
+            return
         say(f"Reading {transcript.name}: {transcript.description}.")
-        summary = correct_transcript(corrector, transcript, target, listed, changes, watchers)
+        watchers = [_diff_printer()] if diff else []
+        if page:
+            from stringsom.plots import CorrectionPage
+
+            shown = CorrectionPage(title=Path(transcript.name).name)
+            watchers.append(shown.add)
+        target = output or (None if printed else "-")
+        with dask_cluster(scheduler):
+            summary = correct_transcript(corrector, transcript, target, listed, changes, watchers)
     if page:
         shown.save(page, summary.report)
     if as_json:
@@ -153,28 +161,32 @@ def correct(
 
 
 def _corrector(
-    model: Path | None,
-    language: str | None,
-    language_model: Path | None,
-    words: str | None,
-    encoding: str | None,
+    model: Path | None, language: str | None, language_model: Path | None, words: list[str] | None
 ) -> "Corrector":
     from stringsom.cli import inputs
     from stringsom.correction import Corrector
 
     if model is None:
         scorer = language_model and inputs.load_model(language_model, inputs.LANGUAGE_MODEL)
-        return Corrector(language, scorer, _entries(words, encoding))
+        return Corrector(language, scorer, words)
     if language or language_model or words:
         raise InputError("a saved corrector keeps its language, its language model and its words")
     corrector: Corrector = inputs.load_model(model, inputs.CORRECTOR)
     return corrector
 
 
-def _entries(path: str | None, encoding: str | None) -> list[str] | None:
+def _entries(
+    path: str | None, column: str | None, encoding: str | None, option: str
+) -> list[str] | None:
     from stringsom.cli import inputs
 
-    return None if path is None else inputs.read_words(path, None, encoding, "vocabulary").strings
+    if path is None:
+        return None
+    if encoding and path != "-":
+        # Old subtitles often come with a new list, which their encoding would garble unnoticed.
+        with suppress(FormatError):
+            return _entries(path, column, None, option)
+    return inputs.read_words(path, column, encoding, option).strings
 
 
 def _diff_printer() -> Callable[["Correction"], None]:

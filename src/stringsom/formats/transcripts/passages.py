@@ -2,8 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from stringsom.correction.results import Change, Correction
@@ -65,17 +67,15 @@ class Passage(NamedTuple):
                 correction.original, correction.text, correction.changes, self.lines[0]
             )
             return
-        changes = [part for change in correction.changes for part in _within_lines(change)]
+        changes = deque(chain.from_iterable(map(_within_lines, correction.changes)))
         start = 0
         for line in self.lines:
-            stop = start + len(line.text)
-            own = tuple(
-                replace(change, start=change.start - start, stop=change.stop - start)
-                for change in changes
-                if line.text and start <= change.start and change.stop <= stop
-            )
+            stop, own = start + len(line.text), []
+            while line.text and changes and changes[0].start <= stop:
+                change = changes.popleft()
+                own.append(replace(change, start=change.start - start, stop=change.stop - start))
             text = Correction.of(line.text, own).text if own else line.text
-            yield CorrectedLine(line.text, text, own, line)
+            yield CorrectedLine(line.text, text, tuple(own), line)
             start = stop + bool(line.text)
 
 
@@ -104,7 +104,7 @@ class Transcript(ABC):
         """Write the file again with all of its `lines` corrected; ``"-"`` is standard output."""
 
     def can_hold(self, text: str) -> bool:
-        """Whether `text` can be written in this file's encoding."""
+        """Whether `text` can take the place of some words: the encoding may lack its letters."""
         return True
 
 

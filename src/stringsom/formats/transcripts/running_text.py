@@ -52,7 +52,7 @@ class RunningText(Transcript):
             text.encode(self.file.encoding)
         except UnicodeEncodeError:
             return False
-        return True
+        return bool(text.strip())  # An empty line would end its cue or its paragraph.
 
     def _pieces(self, lines: Iterable[CorrectedLine]) -> Iterator[str]:
         """The text of the corrected file."""
