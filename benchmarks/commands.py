@@ -22,6 +22,7 @@ from stringsom.formats import (
     format_lexicon,
     read_dataset,
     read_lexicon,
+    read_word_list,
     transcribe,
 )
 
@@ -178,11 +179,22 @@ def readers(report, rows):
             "openpyxl",
             lambda: list(openpyxl.load_workbook("data.xlsx", read_only=True).active.values),
         )
+    columns = [list(column) for column in zip(*rows, strict=True)]
+    writers = {"tsv": partial(frame.to_csv, sep="\t"), "xlsx": frame.to_excel}
+    for suffix, peer in list(writers.items())[: 1 + (len(rows) <= 10_000)]:
+        report.compare(
+            f"write_table, {suffix}, {size}",
+            partial(ss.formats.write_table, list(frame), [columns], f"out.{suffix}"),
+            "pandas",
+            partial(peer, f"out.{suffix}", index=False),
+        )
+    Path("counts.txt").write_text("".join(f"{row[1]}{row[0]} 7\n" for row in rows), "utf-8")
     pronunciations = {f"{word}{number}": [(heard or word, 1.0)] for number, word, heard in rows}
     Path("words.dict").write_text(format_lexicon(pronunciations, "cmudict"), encoding="utf-8")
     Path("reads.fasta").write_text("".join(f">{row[0]}\nACGT{row[2]}\n" for row in rows), "utf-8")
     for work, path, ours in (
         ("read_dataset, FASTA", "reads.fasta", lambda: read_dataset("reads.fasta")),
+        ("read_word_list", "counts.txt", lambda: read_word_list("counts.txt")),
         ("read_lexicon", "words.dict", lambda: read_lexicon("words.dict")),
         ("format_lexicon", "words.dict", lambda: format_lexicon(pronunciations, "cmudict")),
     ):
