@@ -235,6 +235,7 @@ def test_the_demo_prints_the_papers_table_and_leaves_models_and_pictures(run):
         ("lookup words.txt words.txt --save words.txt", "one of the input files"),
         ("lookup @lvq words.txt", "not an index"),
         ("lookup @test words.txt --words entry", "--words"),
+        ("lookup @dict words.txt", "--words column_1"),
         ("costs @test", "--references"),
         ("costs @som", "no learned costs"),
         ("export @lvq --format htk", "cmudict"),

@@ -136,6 +136,12 @@ def test_a_lexicon_is_known_by_its_name_or_its_lines(save, name, content):
     words = read_word_list(save(name, content))
     assert (words.strings, words.labels) == ([("G", "OW"), ("S", "T", "AA", "P")], ["go", "stop"])
     assert read_word_list(save(name, content), Layout("column_1")).strings == ["go", "stop"]
+    assert read_word_list(save(name, content), Layout(symbols="chars")).strings == ["go", "stop"]
+
+
+def test_terms_have_no_counts(save):
+    path = save("terms.txt", "route 66\ncatch 22\n")
+    assert read_word_list(path, counts=False).strings == ["route 66", "catch 22"]
 
 
 @pytest.mark.parametrize(

@@ -109,9 +109,11 @@ def read_data(
     return dataset
 
 
-def read_words(path: PathLike, column: str | None, encoding: str | None, option: str) -> Dataset:
+def read_words(
+    path: PathLike, column: str | None, encoding: str | None, option: str, counts: bool = True
+) -> Dataset:
     """Read a list of words or terms, whose column the command names with `option`."""
-    words = read_word_list(path, Layout(column, symbols="chars"), encoding, option)
+    words = read_word_list(path, Layout(column, symbols="chars"), encoding, option, counts)
     say(f"Read {len(words.strings):,} entries of {words.description}.")
     return words
 

@@ -9,7 +9,12 @@ from stringsom.formats.tables.dataset import Dataset
 from stringsom.formats.tables.header import UNNAMED
 from stringsom.formats.tables.layout import Layout
 from stringsom.formats.tables.rows import PLAIN, Table
-from stringsom.formats.tables.splitting import has_extra_stress, sample_cells, without_stress
+from stringsom.formats.tables.splitting import (
+    detect_symbols,
+    has_extra_stress,
+    sample_cells,
+    without_stress,
+)
 from stringsom.formats.text import InputFile
 from stringsom.metrics.base import Metric
 from stringsom.metrics.levenshtein import Levenshtein
@@ -34,7 +39,7 @@ def read_entries(file: InputFile, layout: Layout, queries: Dataset) -> Dataset:
     entries = parse_word_list(file, layout, "words", queries.strings)
     if entries.labels and queries.strings and not layout.symbols:
         phones = without_stress([list(set().union(*entries.strings))])[0]
-        if _pieces(queries).isdisjoint(phones) and " " not in "".join(queries.strings):
+        if _pieces(queries).isdisjoint(phones) and detect_symbols(queries.strings) == "chars":
             raise FormatError(
                 f"this is a pronunciation dictionary, but queries such as {queries.strings[0]!r} "
                 "are not made of its phones. To look up its words, give --words column_1",

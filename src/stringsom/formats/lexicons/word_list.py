@@ -26,11 +26,16 @@ _KEY_COLUMN = re.compile(r"(?:.*[ _.-])?(?:id|uuid|key|code|sku|no|nr|number|ind
 
 
 def read_word_list(
-    source: Source, layout: Layout | None = None, encoding: str | None = None, option: str = "words"
+    source: Source,
+    layout: Layout | None = None,
+    encoding: str | None = None,
+    option: str = "words",
+    counts: bool = True,
 ) -> Dataset:
     r"""Read the entries of a dictionary, with their counts for weights if it has them.
 
-    Empty entries are left out. A lexicon's entries are pronunciations, labelled with their words.
+    Empty entries are left out. A lexicon's entries are pronunciations, labelled with their words,
+    or its words if the layout asks for characters.
 
     Parameters
     ----------
@@ -40,6 +45,8 @@ def read_word_list(
     encoding : str, optional
     option : str
         The command's option for that column, to be named in messages.
+    counts : bool
+        False for a list of terms, in which a number after a space is always part of the term.
 
     Examples
     --------
@@ -50,11 +57,15 @@ def read_word_list(
     (['the', 'colt'], [700.0, 5.0])
     """
     with open_input(source, encoding) as file:
-        return parse_word_list(file, layout or Layout(), option)
+        return parse_word_list(file, layout or Layout(), option, counts=counts)
 
 
 def parse_word_list(
-    file: InputFile, layout: Layout, option: str = "words", queries: Sequence[str] = ()
+    file: InputFile,
+    layout: Layout,
+    option: str = "words",
+    queries: Sequence[str] = (),
+    counts: bool = True,
 ) -> Dataset:
     """Read an open word list. Some of the `queries` that it is for help to tell what it is."""
     table = None
@@ -65,8 +76,10 @@ def parse_word_list(
             stems = gather_rows(read_stems(file), 1, file.name)
             table = Table(file.name, ["stem"], stems, format="Hunspell stems, without affixes")
         elif is_lexicon(file):
-            return _lexicon_entries(file, only_words="column_1" in layout.required)
-        else:
+            return _lexicon_entries(
+                file, only_words=layout.symbols == "chars" or "column_1" in layout.required
+            )
+        elif counts:
             table = read_counts(file, bool(layout.required), queries, option)
     if table:
         return _entries(table, Layout(symbols=layout.symbols), option)
