@@ -1,6 +1,8 @@
 """A toy inflecting language: an adjective agrees with its noun, and a preposition governs case."""
 
+import copy
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -66,6 +68,14 @@ def treebank(treebank_file):
 @pytest.fixture(scope="session")
 def model(treebank):
     return LanguageModel(shape=(5, 5)).fit(treebank)
+
+
+@pytest.fixture(scope="session")
+def tuned(model):
+    """As tuning leaves a model: with weights that count in full, and a sharpness of its own."""
+    model = copy.copy(model)
+    model.decoder_ = replace(model.decoder_, sharpness=0.8)
+    return model
 
 
 @pytest.fixture(scope="session")

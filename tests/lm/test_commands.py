@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import get_args, get_type_hints
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 import stringsom as ss
 from stringsom.cli import main
@@ -84,6 +85,63 @@ def test_simulated_lists_can_be_tuned_on(run):
     assert json.loads(run("evaluate tuned.som simulated.jsonl --json").out)["gain"] > 0
 
 
+def test_each_command_says_what_it_took_a_file_for(run, tmp_path):
+    (tmp_path / "t.csv").write_text('id,text\n1,"Kot, stary kot."\n')
+    said = run("train toy.conllu text.txt t.csv --strings text --architecture ngram -o new.som").err
+    for phrase in "toy.conllu: a CoNLL-U", "text.txt: text with one", "the column 'text'":
+        assert phrase in said
+    assert [row[0] for row in run("score m.som t.csv").rows] == ["text", "Kot, stary kot."]
+    said = run("evaluate m.som lists.jsonl").err + run("rescore m.som u1.slf").err
+    assert "lists.jsonl: n-best lists in JSON Lines, whose scores are natural logarithms" in said
+    assert "u1.slf: lattices in HTK's SLF" in said
+
+
+def test_kaldis_table_of_words_is_not_overwritten(run, tmp_path):
+    (tmp_path / "words.txt").write_text("kot 1\n")
+    (tmp_path / "lat.txt").write_text("u1\n0 1 1 1,2,\n1\n")
+    assert "input files" in run("rescore m.som lat.txt -o words.txt", status=2).err
+    assert run("rescore m.som lat.txt").out == "u1 kot\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "row"),
+    [
+        ("rescore m.som u1.slf", ["u1", GOOD]),
+        ("rescore m.som u1.slf --format confidence", ["u1", GOOD]),
+        ("score m.som text.txt", ["Stary kot śpi."]),
+        ("rules m.som", ["pairs"]),
+    ],
+)
+def test_tables_can_be_spreadsheets(run, line, row):
+    run(f"{line} -o out.xlsx")
+    assert (
+        CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()[1][: len(row)]
+        == row
+    )
+
+
+def test_a_further_key_is_tuned_used_and_written_back(run, tmp_path):
+    lines = [
+        {
+            "id": str(n),
+            "reference": "x",
+            "hypotheses": [
+                {"text": "y", "score": -1, "neural": -9 - n, "note": "text", "final": True},
+                {"text": "x", "score": -1 + (n % 2 - 0.5), "neural": -5 - n},
+            ],
+        }
+        for n in range(30)
+    ]
+    (tmp_path / "neural.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert "'neural' has the weight" in run("tune m.som neural.jsonl -o tuned.som").err
+    assert json.loads(run("evaluate tuned.som neural.jsonl --json").out)["wer"] == 0
+    written = run("rescore tuned.som neural.jsonl --format nbest").out.splitlines()
+    assert [item["neural"] for item in json.loads(written[0])["hypotheses"]] == [-5, -9]
+    assert run("score tuned.som text.txt").rows[0] == run("score m.som text.txt").rows[0]
+    for other in "lists.jsonl", "u1.slf":
+        assert "tuned with the score 'neural'" in run(f"rescore tuned.som {other}", status=2).err
+
+
 def test_rules_and_trees_are_listed(run):
     assert "adjective and noun, same case, number and gender" in run("rules m.som --top 3").out
     assert run("parse m.som text.txt").out.startswith("śpi  VERB")
@@ -92,7 +150,7 @@ def test_rules_and_trees_are_listed(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train lists.jsonl -o new.som", "looks like JSON Lines"),
+        ("train lists.jsonl -o new.som", "which column"),
         ("train toy.conllu -o toy.conllu", "one of the input files"),
         ("train -o new.som", "at least one input"),
         ("tune m.som lists.jsonl -o lists.jsonl", "one of the input files"),
@@ -102,7 +160,10 @@ def test_rules_and_trees_are_listed(run):
         ("rescore m.som lists.jsonl --format slf", "only a lattice"),
         ("rescore m.som u1.slf --beam 0", "beam"),
         ("rescore lists.jsonl m.som", "model"),
-        ("score m.som lists.jsonl", "looks like JSON Lines"),
+        ("score m.som lists.jsonl", "which column"),
+        ("score m.som u1.slf", "looks like an HTK lattice"),
+        ("rescore m.som u1.slf --format nbest -o lists.xlsx", "not a table"),
+        ("arpa m.som -o m.som", "one of the input files"),
     ],
 )
 def test_a_mistake_gets_one_message(run, line, message):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stringsom import FormatError, StringSOMError
-from stringsom.formats.corpora.conllu import read_conllu, read_training_text
+from stringsom.formats.corpora.conllu import read_conllu
+from stringsom.formats.corpora.sentences import read_sentences
 from stringsom.lm import LanguageModel
 
 TREEBANK = """# sent_id = 1
@@ -80,7 +81,7 @@ def test_a_faulty_treebank_is_explained(text, message, tmp_path):
 def test_a_treebank_that_lost_its_tabs_is_not_taken_for_plain_text(tmp_path):
     (tmp_path / "t.txt").write_text(TREEBANK.replace("\t", " "), encoding="utf-8")
     with pytest.raises(FormatError):
-        list(read_training_text(tmp_path / "t.txt"))
+        list(read_sentences(tmp_path / "t.txt"))
 
 
 @given(st.integers(0, len(TREEBANK)), st.integers(0, 5), st.text("0139-._\t\n", max_size=3))
@@ -91,3 +92,15 @@ def test_a_damaged_treebank_trains_or_gives_our_error(tmp_path, start, length, t
         return
     model = LanguageModel("cky", reading="counts").fit(sentences)
     assert model.parse("miałem kota").heads.count(-1) == 1
+
+
+def test_an_elided_word_joins_a_multiword_token_as_it_does_in_text(tmp_path):
+    rows = """1 qu' que SCONJ _ _ 4 mark _ SpaceAfter=No
+2-3 au _ _ _ _ _ _ _ _
+2 à à ADP _ _ 4 case _ _
+3 le le DET _ _ 4 det _ _
+4 lit lit NOUN _ _ 0 root _ _
+"""
+    (tmp_path / "fr.conllu").write_text(rows.replace(" ", "\t"), encoding="utf-8")
+    (sentence,) = read_conllu(tmp_path / "fr.conllu")
+    assert [(word.form, word.head) for word in sentence] == [("qu'au", 1), ("lit", -1)]

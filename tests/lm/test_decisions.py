@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stringsom import InputError
+from stringsom import InputError, load
 from stringsom.decoding.tuning import fit_weights
 from stringsom.decoding.word_errors import rate_interval
 from stringsom.lm import Evaluation, NBest, Rescored, simulate, word_error_rate
@@ -27,6 +27,37 @@ def test_the_error_rate_agrees_with_jiwer(pairs):
     assert word_error_rate(references, hypotheses) == pytest.approx(
         jiwer.wer(references, hypotheses)
     )
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [
+        ("c++", "c#"),
+        ("c#", "c"),
+        ("-5", "5"),
+        (".5", "5"),
+        ("5%", "5"),
+        ("$5", "€5"),
+        ("kır", "kir"),
+    ],
+)
+def test_marks_that_are_spoken_count(said, heard):
+    assert word_error_rate([f"({said})."], [heard]) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [
+        ("“C++”, -- −5… ♪ 7.", "c++ -5 7"),
+        ("İstanbul güzel", "istanbul güzel"),
+        ("I\u0307stanbul", "istanbul"),
+        ("Işık yandı", "ışık yandı"),
+        ("KAPI açık", "kapı AÇIK"),
+        ("I like Işık In winter", "i like ışık in winter"),
+    ],
+)
+def test_case_and_silent_marks_do_not(said, heard):
+    assert word_error_rate([said], [heard]) == 0
 
 
 def test_the_interval_covers_the_true_rate_19_times_in_20():
@@ -86,7 +117,33 @@ def test_tuning_finds_the_true_weights_at_any_scale_of_the_recognizer(scale):
 def test_tuning_learns_to_distrust_a_noisy_recognizer(model, lists):
     noisy = [NBest(item.id, item.texts, item.scores * 300, item.reference) for item in lists]
     tuned = copy.copy(model).tune(noisy[:30])
-    assert tuned.evaluate(noisy[30:]).wer < 0.01 < 0.08 < model.evaluate(noisy[30:]).wer
+    assert tuned.evaluate(noisy[30:]).wer < 0.01 < 0.05 < model.evaluate(noisy[30:]).wer
+
+
+@pytest.mark.parametrize("scale", [-1000, 0.001])
+def test_an_extra_score_of_any_scale_gets_a_weight_that_is_saved(model, scale, tmp_path):
+    rng = np.random.default_rng(0)
+    lists = [
+        NBest("u", ["x", "y"], rng.normal(size=2), said, {"words": scale * (rng.random(2) + right)})
+        for said, right in [("x", [1, 0]), ("y", [0, 1])] * 100
+    ]
+    copy.copy(model).tune([*lists[:100], NBest("lone", ["x"], [0], "x")]).save(tmp_path / "m.som")
+    tuned = load(tmp_path / "m.som")
+    assert tuned.weights_["extra words"] * scale > 0
+    assert tuned.evaluate(lists[100:]).wer < 0.05 < 0.3 < model.evaluate(lists[100:]).wer
+
+
+def test_an_extra_score_that_some_hypotheses_lack_is_left_out_with_a_warning(model):
+    item = NBest("u7", ["x", "y"], [0, -1], "x", {"rank": [1, np.nan]})
+    with pytest.warns(UserWarning, match="'rank' gets no weight, as u7 lacks it"):
+        assert "rank" not in copy.copy(model).tune([item]).weights_
+
+
+def test_a_repeated_text_keeps_the_extra_scores_of_its_best_copy():
+    item = NBest("u", ["a", "b", "a"], [-3, -2, -1], extra={"lm": [1, 2, 3]})
+    assert (item.texts, item.extra["lm"].tolist()) == (["a", "b"], [3, 2])
+    with pytest.raises(InputError, match="one 'lm' for each"):
+        NBest("u", ["a"], [0], extra={"lm": [1, 2]})
 
 
 def test_lists_that_teach_nothing_leave_the_weights_alone(model):

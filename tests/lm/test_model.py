@@ -1,3 +1,4 @@
+import copy
 import pickle
 from pathlib import Path
 
@@ -6,10 +7,10 @@ import pytest
 from sklearn.base import clone
 
 import stringsom as ss
+from stringsom.decoding import utterances
 from stringsom.formats.corpora.conllu import read_conllu
 from stringsom.formats.hypotheses.reading import read_hypotheses
 from stringsom.lm import CKYSOM, LanguageModel, NBest, SimpleSOM, Word
-from stringsom.lm import model as model_module
 from stringsom.lm.architectures import ARCHITECTURES
 from stringsom.lm.morphology.classes import FIRST_FEATURE, WordClasses
 from stringsom.lm.morphology.sentences import text_of
@@ -94,23 +95,21 @@ def test_case_and_punctuation_are_ignored_and_kept(model):
     assert result.text == written
 
 
-def test_rescoring_adds_the_score_and_leaves_the_lists_alone(model, lists):
+def test_rescoring_adds_the_score_and_leaves_the_lists_alone(tuned, lists):
     before = lists[0].scores.copy()
-    (result,) = model.rescore(lists[:1])
-    expected = before + model.score(lists[0].texts)
+    (result,) = tuned.rescore(lists[:1])
+    expected = before + tuned.score(lists[0].texts)
     assert result.scores.max() == pytest.approx(expected.max(), abs=1e-4)
     assert result.text == lists[0].texts[expected.argmax()]
     assert np.array_equal(lists[0].scores, before)
 
 
 def test_results_depend_on_neither_threads_nor_chunks(treebank, model, lists, monkeypatch):
-    expected = [result.scores.tolist() for result in model.rescore(lists)]
-    monkeypatch.setattr(model_module, "_HYPOTHESES_A_CHUNK", 25)
-    for n_jobs in 1, 3:
-        other = clone(model).set_params(n_jobs=n_jobs).fit(treebank)
-        assert [
-            r.scores.tolist() for r in pickle.loads(pickle.dumps(other)).rescore(lists)
-        ] == expected
+    expected = [result.scores.tolist() for result in copy.copy(model).tune(lists).rescore(lists)]
+    others = [clone(model).set_params(n_jobs=n).fit(treebank).tune(lists) for n in (1, 3)]
+    monkeypatch.setattr(utterances, "HYPOTHESES_A_CHUNK", 25)
+    for other in pickle.loads(pickle.dumps(others)):
+        assert [result.scores.tolist() for result in other.rescore(lists)] == expected
 
 
 def test_a_stream_is_read_only_as_far_as_needed(model, lists, monkeypatch):
@@ -118,7 +117,7 @@ def test_a_stream_is_read_only_as_far_as_needed(model, lists, monkeypatch):
         while True:
             yield from lists
 
-    monkeypatch.setattr(model_module, "_HYPOTHESES_A_CHUNK", 25)
+    monkeypatch.setattr(utterances, "HYPOTHESES_A_CHUNK", 25)
     assert next(model.rescore_stream(endless())).id == "u0"
 
 
@@ -165,6 +164,15 @@ def test_a_file_with_any_one_array_spoiled_is_refused_or_harmless(model, tmp_pat
 def test_models_saved_by_the_first_release_score_the_same(name, expected):
     model = ss.load(Path(__file__).parents[1] / "fixtures" / f"lm-{name}.som")
     assert model.score([AGREEING, CLASHING]) == pytest.approx(expected, abs=1e-3)
+    assert model.rescore([NBest("u", [CLASHING, AGREEING], [-1, -1.1])])[0].text == AGREEING
+
+
+def test_pieces_with_punctuation_are_known_to_their_ngrams():
+    model = LanguageModel(shape=(2, 2)).fit(["a well-known cat's toy", "well, it is"])
+    *_, stems, endings, familiarity = model.decoder_.scorer.local
+    for ngram in stems.ngram, endings.ngram, familiarity.letters:
+        assert ngram.number(ngram.words).tolist() == list(range(len(ngram.words)))
+    assert {"well-", "well"} <= set(stems.ngram.words)
 
 
 def test_the_default_model_reaches_its_target_on_the_simulated_polish_lists(data_dir):

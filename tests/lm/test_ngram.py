@@ -12,6 +12,7 @@ from stringsom.decoding.words import START, tokenize
 from stringsom.formats.corpora.arpa import read_arpa, write_arpa
 from stringsom.lm import LanguageModel, NGram
 
+IRSTLM = "iARPA", "qARPA 3 256", "iqARPA", "blmt 3"
 ARPA = """A comment before the data.
 \\data\\
 ngram 1=5
@@ -90,12 +91,28 @@ def test_a_compressed_arpa_file_in_capitals_backs_off_as_written(tmp_path):
         ("CAT </s>", "DOG </s>", "line 16: .* not among"),
         ("-0.05", "0.5", "no valid log probability"),
         ("-0.05", "nan", "no valid log probability"),
+        *(("A comment before the data.", form, "compile-lm --text=yes") for form in IRSTLM),
     ],
 )
 def test_a_faulty_arpa_file_is_explained(old, new, message, tmp_path):
     (tmp_path / "lm.arpa").write_text(ARPA.replace(old, new))
     with pytest.raises(FormatError, match=message):
         read_arpa(tmp_path / "lm.arpa")
+
+
+def test_a_log_probability_that_rounding_took_past_0_is_0(tmp_path):
+    (tmp_path / "lm.arpa").write_text(ARPA.replace("-0.05", "3.1e-08"))
+    assert read_arpa(tmp_path / "lm.arpa").values[-1, 0] == 0
+
+
+@pytest.mark.parametrize("sections", ["", "\\4-grams:\n", "\\4-grams:\n\n\\5-grams:\n"])
+def test_orders_with_no_ngrams_change_nothing(sections, tmp_path):
+    text = ARPA.replace("3=1\n", "3=1\nngram 4=0\nngram 5=0\n").replace("\\end", sections + "\\end")
+    (tmp_path / "empty.arpa").write_text(text)
+    (tmp_path / "lm.arpa").write_text(ARPA)
+    ours, plain = read_arpa(tmp_path / "empty.arpa"), read_arpa(tmp_path / "lm.arpa")
+    assert np.array_equal(ours.grams, plain.grams)
+    assert np.array_equal(ours.values, plain.values)
 
 
 @given(st.integers(0, len(ARPA)), st.integers(0, 9), st.text("\\-09e \t\n<s>", max_size=4))

@@ -1,22 +1,24 @@
 """A log-linear model: weighted scores of any scorer, applied to texts, lists and lattices."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Generic, Self, TypeVar
 
 import numpy as np
 
 from stringsom.decoding.beam_search import expand
+from stringsom.decoding.caution import Caution
 from stringsom.decoding.lattice import Lattice
-from stringsom.decoding.nbest import NBest, Rescored
+from stringsom.decoding.nbest import NBest, Rescored, joined_scores
 from stringsom.decoding.scorer import Prepared, Scorer
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.word_errors import reference_of, word_errors
 from stringsom.decoding.words import tokenize
 from stringsom.errors import InputError
 from stringsom.runtime.arrays import Array
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packed import Packed
 
 S = TypeVar("S", bound=Scorer)
 
@@ -29,12 +31,18 @@ _LARGEST_USUAL_LEAD = 9.0
 class Decoder(Generic[S]):
     """A scorer with a weight for each of its names, beside 1 for the recognizer's score.
 
-    `sharpness` turns differences in the weighted sum into log odds.
+    `sharpness` turns differences in the weighted sum into log odds. `extra_weights` are for the
+    `extra` scores that lists bring with them.
     """
 
     scorer: S
     weights: Array
     sharpness: float = 1.0
+    extra_weights: Mapping[str, float] = field(default_factory=dict)
+
+    def caution(self, lists: Sequence[NBest]) -> Caution | None:
+        """How far the weights are to be trusted on these lists; None if wholly."""
+        return None
 
     def measure(self, sentences: Packed) -> Array:
         """All the scores of the result of `tokenize`, before weighting: (sentences, names)."""
@@ -57,33 +65,51 @@ class Decoder(Generic[S]):
 
         return score
 
-    def rescore(self, lists: Sequence[NBest]) -> list[Rescored]:
-        """Add the weighted scores to the recognizer's."""
-        sentences, prepared = self._read(list(chain.from_iterable(item.texts for item in lists)))
+    def gains(self, sentences: Packed) -> tuple[Array, Callable[[Packed], Array] | None]:
+        """The weighted sum of the local scores of each sentence, and any score still to come."""
+        prepared = self.scorer.prepare(sentences.alphabet.symbols)
         windows = windows_of(sentences, self.scorer.width)
-        scores = np.concatenate([item.scores for item in lists])
-        scores += windows.totals(self.local_scores(prepared)(windows.rows)[:, None])[:, 0]
-        offsets = offsets_of(np.array([len(item.texts) for item in lists]))
-        if prepared.sentences:
-            scores += self._sentence_scores(prepared.sentences, sentences, scores, offsets)
+        gains = windows.totals(self.local_scores(prepared)(windows.rows)[:, None])[:, 0]
+        return gains, prepared.sentences
+
+    def rescore(self, lists: Sequence[NBest], caution: Caution | None = None) -> list[Rescored]:
+        """Add the weighted scores to the recognizer's."""
+        sentences = tokenize(list(chain.from_iterable(item.texts for item in lists)))
+        heard, offsets = joined_scores(lists)
+        starts, counts = offsets[:-1], np.diff(offsets)
+        chosen = starts + [item.scores.argmax() for item in lists] if caution else starts[:0]
+        for name, weight in self.extra_weights.items():
+            heard += weight * _required(lists, name)
+
+        def totals(gains: Array) -> Array:
+            kept = caution.restrain(gains, sentences.lengths, chosen, counts) if caution else gains
+            return np.asarray(heard + kept)
+
+        gains, costly = self.gains(sentences)
+        scores = totals(gains)
+        if costly:
+            reach = _LARGEST_USUAL_LEAD * abs(self.weights[-1]) * (caution.trust if caution else 1)
+            is_hopeful = scores >= (np.maximum.reduceat(scores, starts) - reach).repeat(counts)
+            is_hopeful[chosen] = True
+            last = np.full(len(scores), np.inf)
+            last[is_hopeful] = self.weights[-1] * costly(sentences[np.flatnonzero(is_hopeful)])
+            lowest = np.minimum.reduceat(last, starts).repeat(counts)
+            scores = totals(gains + np.where(is_hopeful, last, lowest))
         spans = zip(lists, pairwise(offsets.tolist()), strict=True)
         return [Rescored(item, scores[start:stop], self.sharpness) for item, (start, stop) in spans]
 
-    def expand(self, lattice: Lattice, beam: float) -> Lattice:
-        """An equivalent lattice with the local scores on its links."""
-        words, prepared = self._read(lattice.words)
-        return expand(lattice, words, self.local_scores(prepared), self.scorer.width, beam)
-
-    def candidates(self, lattice: Lattice, beam: float, count: int) -> NBest:
-        """The best sentences under the local scores, and the recognizer's own choice."""
-        best, first = self.expand(lattice, beam).nbest(count), lattice.nbest(1)
-        scores = np.r_[best.scores, first.scores]
-        return NBest(lattice.id, best.texts + first.texts, scores, lattice.reference)
+    def expand(self, lattice: Lattice, beam: float, trust: float = 1.0) -> Lattice:
+        """An equivalent lattice with the local scores, times `trust`, on its links."""
+        for name in self.extra_weights:
+            raise InputError(_lacking(f"the lattice {lattice.id}", name))
+        words = tokenize(lattice.words)
+        score = self.local_scores(self.scorer.prepare(words.alphabet.symbols))
+        return expand(lattice, words, lambda rows: trust * score(rows), self.scorer.width, beam)
 
     def tuned(self, lists: Sequence[NBest], scores: Array, start: Array) -> Self:
         """With the weights, from `start`, that make the fewest errors on lists with references.
 
-        `scores` is the `measure` of all their hypotheses.
+        `scores` is the `measure` of all their hypotheses. Their `extra` scores start from 0.
         """
         from stringsom.decoding.tuning import fit_weights
 
@@ -91,22 +117,36 @@ class Decoder(Generic[S]):
             raise InputError("there are no lists to tune on")
         texts, counts = [text for item in lists for text in item.texts], list(map(len, lists))
         errors, _ = word_errors(list(map(reference_of, lists)), texts, counts)
-        scores = np.column_stack([np.concatenate([item.scores for item in lists]), scores])
-        weights = fit_weights(scores, errors, offsets_of(np.array(counts)), np.r_[1, start])
-        return replace(self, weights=weights[1:] / weights[0], sharpness=float(weights[0]))
+        (heard, offsets), extra = joined_scores(lists), _complete_extra(lists)
+        scores = np.column_stack([heard, scores, *extra.values()])
+        fitted = fit_weights(scores, errors, offsets, np.r_[1, start, np.zeros(len(extra))])
+        own, others = np.split(fitted[1:] / fitted[0], [len(start)])
+        extra_weights = dict(zip(extra, others.tolist(), strict=True))
+        return replace(self, weights=own, sharpness=float(fitted[0]), extra_weights=extra_weights)
 
-    def _read(self, texts: Sequence[str]) -> tuple[Packed, Prepared]:
-        sentences = tokenize(texts)
-        return sentences, self.scorer.prepare(sentences.alphabet.symbols)
 
-    def _sentence_scores(
-        self, score: Callable[[Packed], Array], sentences: Packed, so_far: Array, offsets: Array
-    ) -> Array:
-        """The weighted last scores. A hopeless hypothesis gets the lowest of those in its list."""
-        starts, lengths = offsets[:-1], np.diff(offsets)
-        behind = np.maximum.reduceat(so_far, starts).repeat(lengths) - so_far
-        hopeful = np.flatnonzero(behind <= _LARGEST_USUAL_LEAD * abs(self.weights[-1]))
-        scores = np.full(len(so_far), np.inf)
-        scores[hopeful] = self.weights[-1] * score(sentences[hopeful])
-        lowest = np.minimum.reduceat(scores, starts).repeat(lengths)
-        return np.where(scores < np.inf, scores, lowest)
+def _complete_extra(lists: Sequence[NBest]) -> dict[str, Array]:
+    """The extra scores that all hypotheses have."""
+    extra = {}
+    for name in dict.fromkeys(name for item in lists for name in item.extra):
+        if lacking := next((item for item in lists if item.extra_scores(name) is None), None):
+            warnings.warn(f"{name!r} gets no weight, as {lacking.id} lacks it", stacklevel=4)
+        else:
+            extra[name] = _required(lists, name)
+    return extra
+
+
+def _required(lists: Sequence[NBest], name: str) -> Array:
+    columns = []
+    for item in lists:
+        if (scores := item.extra_scores(name)) is None:
+            raise InputError(_lacking(f"a hypothesis of {item.id}", name))
+        columns.append(scores)
+    return np.concatenate(columns)
+
+
+def _lacking(what: str, name: str) -> str:
+    return (
+        f"the model was tuned with the score {name!r}, which {what} lacks: "
+        "add it, or tune on lists without it"
+    )

@@ -21,7 +21,12 @@ MAX_SENTENCE_WORDS = 100_000
 BOUNDARIES = ("<s>", "</s>")
 START, END = 0, 1
 
-_NON_WORD = re.compile(r"!+[A-Z_]+|<[^<>]+>|\[[^\[\]]+\]|\+\+.+\+\+|#0|SENT-(START|END)")
+_NON_WORD = re.compile(
+    r"!+[A-Za-z_]+|<[^<>]+>|\[[^\[\]]+\]|\{[^{}]+\}|\+\+.+\+\+|#0|-pau-|SENT-(START|END)"
+)
+_SPOKEN_MARKS = frozenset("+#%‰&@°§=±×÷")  # And the signs of currencies.
+_SIGN_AND_POINT = re.compile(r"(?:(?<!-)-)?(?:(?<!\.)\.)?\Z")
+_TURKISH_WORD = re.compile(r"(?<!\S)(?=\S*?[ıİğĞ])\S+")
 # Control characters and the space part words; so do these, and line feeds inside a text.
 _OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
 
@@ -32,23 +37,46 @@ def is_non_word(token: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Text without letter case, in one Unicode form and with one kind of apostrophe."""
-    return unicodedata.normalize("NFC", text.casefold()).replace("’", "'")
+    """Text without letter case, in one Unicode form and with one apostrophe and one minus sign.
+
+    In a word with a letter that only Turkish and its kin have, I is the capital of ı.
+
+    >>> fold("İstanbul’da Işık Island")
+    "istanbul'da ışık island"
+    """
+    folded = unicodedata.normalize("NFC", text.casefold())
+    if "\u0307" in folded or "ı" in folded or "ğ" in folded:
+        text = _TURKISH_WORD.sub(lambda word: _dotless(word[0]), unicodedata.normalize("NFC", text))
+        folded = unicodedata.normalize("NFC", text.casefold().replace("i\u0307", "i"))
+    return folded.replace("’", "'").replace("−", "-")
 
 
 def normalise(token: str) -> str:
-    """The form in which a token is scored; empty if it is no word.
+    """The form in which a token is scored; empty if it is no word. Marks that are spoken stay.
 
-    >>> [normalise(token) for token in ["„Żółw", "DON’T!", "-", "[NOISE]"]]
-    ['żółw', "don't", '', '']
+    >>> [normalise(token) for token in ["„Żółw", "DON’T!", "-", "[NOISE]", "(C++),", "-5%."]]
+    ['żółw', "don't", '', '', 'c++', '-5%']
     """
     word = fold(token)
     if word.isalnum():
         return word
     if is_non_word(token):
         return ""
-    marks = "".join(mark for mark in set(word) if unicodedata.category(mark)[0] in "PSZC")
-    return word.strip(marks)
+    marks = "".join(filter(_is_silent, set(word)))
+    core = word.strip(marks)
+    if core and (core[0].isdecimal() or unicodedata.category(core[0]) == "Sc"):
+        sign = _SIGN_AND_POINT.search(word, 0, len(word) - len(word.lstrip(marks)))
+        return sign[0] + core if sign else core
+    return core
+
+
+def _is_silent(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category[0] in "PSZC" and category != "Sc" and character not in _SPOKEN_MARKS
+
+
+def _dotless(word: str) -> str:
+    return word.replace("I", "ı")
 
 
 def tokenize(texts: Sequence[str]) -> Packed:
@@ -69,11 +97,21 @@ def tokenize(texts: Sequence[str]) -> Packed:
         return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
     for index in marked:
         words[index] = normalise(written[index])
+    if "ı" in folded:
+        _match_dotless(written, words)
     if words != written:
         words, codes, offsets = _merge_spellings(words, codes, offsets)
     packed = Packed(codes, offsets, Alphabet("list", (*BOUNDARIES, *words)))
     check_limit(packed.longest, MAX_SENTENCE_WORDS, "the number of words in a sentence")
     return packed
+
+
+def _match_dotless(written: list[str], words: list[str]) -> None:
+    """Read KAPI as kapı where the texts also have that word."""
+    known = set(words) - {"ı"}
+    for index, token in enumerate(written):
+        if "I" in token and (word := normalise(_dotless(token))) in known:
+            words[index] = word
 
 
 def _merge_spellings(

@@ -21,7 +21,7 @@ _LONGEST_SIDE_FOR_FEW_CLASSES = 16
 
 
 @dataclass(frozen=True)
-class TrainingData:
+class TrainingText:
     """What scorers learn from: all the words, the classes, and the sentences with usable trees."""
 
     text: Packed
@@ -33,16 +33,16 @@ class TrainingData:
 class Architecture(NamedTuple):
     """How to train the scorers beside the word n-gram, and the usual reading and weights."""
 
-    train: Callable[[TrainingData], Iterator[Component]] | None
+    train: Callable[[TrainingText], Iterator[Component]] | None
     reading: str
     weights: dict[str, float]
 
 
-def _simple(data: TrainingData) -> Iterator[Component]:
+def _simple(data: TrainingText) -> Iterator[Component]:
     yield PairScorer.train(data.corpus, data.settings)
 
 
-def _window(data: TrainingData) -> Iterator[Component]:
+def _window(data: TrainingText) -> Iterator[Component]:
     yield PairScorer.train(data.corpus, data.settings)
     if data.settings.reading == "counts":
         yield TrigramScorer.train("window", data.corpus, data.settings)
@@ -50,24 +50,24 @@ def _window(data: TrainingData) -> Iterator[Component]:
         yield WindowScorer.train(data.corpus, data.settings)
 
 
-def _distance(data: TrainingData) -> Iterator[Component]:
+def _distance(data: TrainingText) -> Iterator[Component]:
     for gap in 1, 2, 3:
         yield PairScorer.train(data.corpus, data.settings, gap)
 
 
-def _order_free(data: TrainingData) -> Iterator[Component]:
+def _order_free(data: TrainingText) -> Iterator[Component]:
     yield PairScorer.train_order_free(data.corpus, data.settings)
 
 
-def _triples(data: TrainingData) -> Iterator[Component]:
+def _triples(data: TrainingText) -> Iterator[Component]:
     yield TrigramScorer.train("triples", data.corpus, data.settings)
 
 
-def _cky(data: TrainingData) -> Iterator[Component]:
+def _cky(data: TrainingText) -> Iterator[Component]:
     yield ChartScorer.train(data.corpus, data.settings, data.trees)
 
 
-def _default(data: TrainingData) -> Iterator[Component]:
+def _default(data: TrainingText) -> Iterator[Component]:
     corpus, settings = data.corpus, data.settings
     yield from _triples(data)
     if len(corpus.classes.features) > len(_CASE_AND_NUMBER):

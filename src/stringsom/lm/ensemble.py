@@ -7,11 +7,16 @@ from typing import Self
 
 import numpy as np
 
+from stringsom.decoding.caution import Caution
 from stringsom.decoding.decoder import Decoder
+from stringsom.decoding.nbest import NBest, joined_scores
 from stringsom.decoding.scorer import Prepared
+from stringsom.decoding.words import tokenize
 from stringsom.lm.component import Component, LocalComponent, WordTypes
 from stringsom.lm.grammar.cky import ChartScorer
 from stringsom.lm.morphology.lexicon import Lexicon
+from stringsom.lm.ngram.model import UNKNOWN, NGram
+from stringsom.lm.ngram.scorers import WordScorer
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
 
@@ -27,6 +32,12 @@ class Ensemble:
     def components(self) -> list[Component]:
         """The local ones, then any chart."""
         return [*self.local, *([self.chart] if self.chart else [])]
+
+    @property
+    def ngram(self) -> NGram:
+        """The word n-gram."""
+        ngram: NGram = checked_type(self.local[0], WordScorer).ngram
+        return ngram
 
     @cached_property
     def names(self) -> list[str]:
@@ -46,9 +57,18 @@ class Ensemble:
 class EnsembleDecoder(Decoder[Ensemble], Saveable, saved_as="lm.Rescorer"):
     """The decoder of a language model."""
 
+    def caution(self, lists: Sequence[NBest]) -> Caution | None:
+        if self.sharpness != 1:  # Only tuning changes it.
+            return None
+        chosen = tokenize([item.texts[item.scores.argmax()] for item in lists])
+        is_known = (self.scorer.ngram.number(chosen.alphabet.symbols) != UNKNOWN)[chosen.codes]
+        return Caution.of(*joined_scores(lists), is_known.mean() if len(is_known) else 1.0)
+
     def _state(self) -> State:
         parts = {name: getattr(self.scorer, name) for name in ("lexicon", "local", "chart")}
-        return parts | {"weights": self.weights, "sharpness": self.sharpness}
+        return parts | {
+            name: getattr(self, name) for name in ("weights", "sharpness", "extra_weights")
+        }
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -62,4 +82,7 @@ class EnsembleDecoder(Decoder[Ensemble], Saveable, saved_as="lm.Rescorer"):
         weights = checked_array(state["weights"], np.float64, [len(ensemble.names)], -1e20, 1e20)
         if not 0 < checked_type(state["sharpness"], float) < np.inf:
             raise ValueError("the sharpness is out of range")
-        return cls(ensemble, weights, state["sharpness"])
+        extra = state.get("extra_weights", {})  # Format 1 has none.
+        if not all(type(name) is str and abs(weight) < np.inf for name, weight in extra.items()):
+            raise ValueError("the weight of an extra score is out of range")
+        return cls(ensemble, weights, state["sharpness"], extra)

@@ -1,19 +1,20 @@
 """The language model that users train, tune and rescore with."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from stringsom.decoding.beam_search import BEAM
 from stringsom.decoding.lattice import Lattice
 from stringsom.decoding.nbest import NBest, Rescored
+from stringsom.decoding.utterances import HYPOTHESES_A_CHUNK, rescore_lattices, rescore_utterances
 from stringsom.decoding.word_errors import Evaluation
 from stringsom.decoding.words import tokenize
 from stringsom.errors import InputError, InputTypeError, check_choice, check_limit
-from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, TrainingData
+from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, TrainingText
 from stringsom.lm.component import Component, LocalComponent
 from stringsom.lm.ensemble import Ensemble, EnsembleDecoder
 from stringsom.lm.grammar.cky import ChartScorer, Tree
@@ -28,19 +29,13 @@ from stringsom.lm.ngram.scorers import WordScorer
 from stringsom.maps.estimator import StringEstimator
 from stringsom.maps.grid import Grid
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, slices, stream_chunks
-from stringsom.runtime.progress import track
+from stringsom.runtime.chunks import map_chunks, slices
 from stringsom.storage.model_file import State, checked_type
 from stringsom.symbols.columns import Seed, as_list, random_generator
 from stringsom.symbols.packed import Packed
 
-T = TypeVar("T")
-
 MAX_MAP_UNITS = 10_000
 SENTENCES_FROM_A_LATTICE, _SENTENCES_TO_TUNE_ON = 50, 200
-
-_HYPOTHESES_A_CHUNK = 1 << 16
-_COST_OF_A_LIST, _COST_OF_A_LATTICE, _COST_OF_A_LINK = 5, 4000, 4  # In hypotheses.
 
 
 @dataclass(eq=False, repr=False)
@@ -102,7 +97,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
             else:
                 (corpus, self._word_maps["words"]), tagged = induce_classes(text, settings), []
             trees = tagged if self.use_trees else []
-            scorers += architecture.train(TrainingData(text, corpus, trees, settings))
+            scorers += architecture.train(TrainingText(text, corpus, trees, settings))
             lexicon = corpus.lexicon
         local = [scorer for scorer in scorers if isinstance(scorer, LocalComponent)]
         chart = next((scorer for scorer in scorers if isinstance(scorer, ChartScorer)), None)
@@ -111,8 +106,13 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         return self
 
     def tune(self, utterances: Iterable[NBest | Lattice]) -> Self:
-        """Fit the weights for the fewest word errors on lists or lattices that have references."""
-        lists = [result.nbest for result in self.rescore(utterances, nbest=_SENTENCES_TO_TUNE_ON)]
+        """Fit the weights for the fewest word errors on lists or lattices that have references.
+
+        Each `extra` score that all the hypotheses have gets a weight too.
+        """
+        finder = replace(self._decoder, extra_weights={})
+        results = rescore_utterances(finder, utterances, BEAM, _SENTENCES_TO_TUNE_ON, self.n_jobs)
+        lists = [result.nbest for result in results]
         scores = self._measure([text for item in lists for text in item.texts])
         self.decoder_ = self._decoder.tuned(lists, scores, self._usual_weights(self._ensemble))
         return self
@@ -126,7 +126,8 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         """Rescore n-best lists and lattices, on threads or on the active Dask cluster.
 
         The local scorers search a lattice within `beam` (infinity is exact), and the chart then
-        rescores its `nbest` best distinct sentences.
+        rescores its `nbest` best distinct sentences. Until it is tuned, the model judges from the
+        utterances, taken together, how far it may overrule their recognizer.
         """
         return list(self.rescore_stream(utterances, beam, nbest))
 
@@ -137,29 +138,29 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         nbest: int = SENTENCES_FROM_A_LATTICE,
     ) -> Iterator[Rescored]:
         """Like `rescore`, but hold only a few thousand hypotheses at a time."""
-        return self._stream(_rescore, utterances, beam, nbest)
+        return rescore_utterances(self._decoder, utterances, beam, nbest, self.n_jobs)
 
     def rescore_lattices(
         self, lattices: Iterable[NBest | Lattice], beam: float = BEAM
     ) -> Iterator[Lattice]:
         """Lattices of the same sentences whose links also carry the scores, except the chart's."""
-        return self._stream(_expand, lattices, beam)
+        return rescore_lattices(self._decoder, lattices, beam, self.n_jobs)
 
     def evaluate(self, utterances: Iterable[NBest | Lattice], median: bool = False) -> Evaluation:
         """The word error rate before rescoring, after it and at best."""
         return Evaluation.of(self.rescore_stream(utterances), median)
 
     def score(self, texts: Iterable[str]) -> Array:
-        """What the model adds to the recognizer's log score of each text."""
+        """The weighted sum of each text's scores, which a tuned model adds to the recognizer's."""
         return self.combine(self.measure(texts))
 
     def combine(self, parts: dict[str, Array]) -> Array:
         """The weighted sum of the results of `measure`."""
-        return np.asarray(sum(weight * parts[name] for name, weight in self.weights_.items()))
+        return np.asarray(sum(weight * parts[name] for name, weight in self._own_weights.items()))
 
     def measure(self, texts: Iterable[str]) -> dict[str, Array]:
         """The scores before weighting. "words" is the n-gram's natural-log probability."""
-        return dict(zip(self.weights_, self._measure(as_list(texts, "texts")).T, strict=True))
+        return dict(zip(self._own_weights, self._measure(as_list(texts, "texts")).T, strict=True))
 
     def parse(self, text: str) -> Tree:
         """The best tree that the chart finds for a sentence."""
@@ -185,8 +186,13 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
 
     @property
     def weights_(self) -> dict[str, float]:
-        """The weight of each score, beside a weight of 1 for the recognizer's."""
-        return dict(zip(self._ensemble.names, self._decoder.weights.tolist(), strict=True))
+        """The weight of each score, beside a weight of 1 for the recognizer's.
+
+        The `extra` scores of the lists that it was tuned on come last. One that has the name of
+        one of the model's own is called "extra NAME".
+        """
+        own, extra = self._own_weights, self._decoder.extra_weights.items()
+        return own | {f"extra {name}" if name in own else name: weight for name, weight in extra}
 
     @property
     def maps_(self) -> dict[str, GrammarMap]:
@@ -197,8 +203,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
     @property
     def ngram_(self) -> NGram:
         """The word n-gram, which `write_arpa` can write."""
-        ngram: NGram = checked_type(self._ensemble.local[0], WordScorer).ngram
-        return ngram
+        return self._ensemble.ngram
 
     @property
     def _decoder(self) -> EnsembleDecoder:
@@ -209,8 +214,12 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
     def _ensemble(self) -> Ensemble:
         return self._decoder.scorer
 
+    @property
+    def _own_weights(self) -> dict[str, float]:
+        return dict(zip(self._ensemble.names, self._decoder.weights.tolist(), strict=True))
+
     def _measure(self, texts: list[str]) -> Array:
-        chunks = [texts[part] for part in slices(len(texts), _HYPOTHESES_A_CHUNK)] or [[]]
+        chunks = [texts[part] for part in slices(len(texts), HYPOTHESES_A_CHUNK)] or [[]]
         parts = map_chunks(
             lambda chunk: self._decoder.measure(tokenize(chunk)),
             chunks,
@@ -218,14 +227,6 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
             description="Scoring",
         )
         return np.vstack(parts)
-
-    def _stream(
-        self, work: Callable[..., list[T]], utterances: Iterable[NBest | Lattice], *options: float
-    ) -> Iterator[T]:
-        chunks, shared = _chunks(utterances), (self._decoder, *options)
-        results = stream_chunks(work, chunks, *shared, n_jobs=self.n_jobs, distribute=True)
-        for chunk in track(results, "Rescoring"):
-            yield from chunk
 
     def _settings(self) -> MapSettings:
         check_choice(self.architecture, tuple(ARCHITECTURES), "the architecture")
@@ -291,39 +292,3 @@ class CKYSOM(LanguageModel, saved_as="lm.CKYSOM"):
     """
 
     architecture: str = "cky"
-
-
-def _rescore(
-    decoder: EnsembleDecoder, beam: float, count: int, chunk: list[NBest | Lattice]
-) -> list[Rescored]:
-    lists = [u if isinstance(u, NBest) else decoder.candidates(u, beam, count) for u in chunk]
-    return decoder.rescore(lists)
-
-
-def _expand(decoder: EnsembleDecoder, beam: float, chunk: list[NBest | Lattice]) -> list[Lattice]:
-    lattices = [lattice for lattice in chunk if isinstance(lattice, Lattice)]
-    if len(lattices) < len(chunk):
-        raise InputError("only a lattice can be rescored into a lattice, not an n-best list")
-    return [decoder.expand(lattice, beam) for lattice in lattices]
-
-
-def _chunks(utterances: Iterable[NBest | Lattice]) -> Iterator[list[NBest | Lattice]]:
-    if not isinstance(utterances, Iterable):
-        raise InputTypeError("give a collection of NBest lists or lattices: put one in a list")
-    chunk, size = [], 0
-    for utterance in utterances:
-        if isinstance(utterance, NBest):
-            size += len(utterance.texts) + _COST_OF_A_LIST
-        elif isinstance(utterance, Lattice):
-            size += _COST_OF_A_LINK * len(utterance) + _COST_OF_A_LATTICE
-        else:
-            found = type(utterance).__name__
-            raise InputTypeError(
-                f"expected an NBest or a Lattice, as from read_hypotheses: {found}"
-            )
-        chunk.append(utterance)
-        if size >= _HYPOTHESES_A_CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

@@ -10,37 +10,52 @@ import numpy as np
 
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.kinds import wrong_kind
-from stringsom.formats.text import InputFile, Source, open_input
+from stringsom.formats.text import InputFile, Source, open_input, open_output
 from stringsom.lm.ngram.model import MAX_ORDER, PADDING, SPECIAL_WORDS, NGram, join_orders
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
-from stringsom.storage.atomic import PathLike, atomic_write
+from stringsom.storage.atomic import PathLike
 from stringsom.symbols.tokens import split_tokens
 
 _LOG_OF_TEN = math.log(10)
 _IMPOSSIBLE = -100  # What KenLM gives an unknown word where a file has no <unk>.
 _CANONICAL = {word.upper(): word for word in SPECIAL_WORDS}
 _COUNT = re.compile(r"ngram\s+\d+\s*=\s*(\d{1,15})")
+_ROUNDING = 0.01  # Toolkits write a certainty as a log probability just above 0.
+_OTHER_FORMS = {
+    rb"mmap lm |Trie Language Model": "this is a binary model; give its ARPA text",
+    rb"(?:\xef\xbb\xbf)?\s*(?:(?:i|q|iq)ARPA|Q?blmt)\s": (
+        "this is one of IRSTLM's own forms; make it ARPA with compile-lm --text=yes"
+    ),
+}
 _LINES_A_BLOCK = 1 << 14
 
 
 def read_arpa(source: Source, encoding: str | None = None) -> NGram:
     """Read an ARPA file, compressed or not. It takes 4 × order + 40 bytes an n-gram."""
     with open_input(source, encoding) as file:
-        if file.head.startswith((b"mmap lm ", b"Trie Language Model")):
-            raise FormatError(
-                "this is a binary model; give the ARPA text that it was built from", file.name
-            )
+        for start, advice in _OTHER_FORMS.items():
+            if re.match(start, file.head):
+                raise FormatError(advice, file.name)
         lines = filter(itemgetter(1), enumerate(map(methodcaller("strip", " \t"), file), 1))
         numbers = {word: number for number, word in enumerate(SPECIAL_WORDS)}
         tables = []
         counts = _read_counts(lines, file)
-        for order, count in enumerate(counts, 1):
-            tables.append(_read_section(islice(lines, count), order, numbers, file.name))
-            number, line = next(lines, (None, "the end of the file"))
-            if line != (expected := f"\\{order + 1}-grams:" if order < len(counts) else "\\end\\"):
-                message = f"expected {expected} after {count:,} {order}-grams, found {line[:60]}"
-                raise FormatError(message, file.name, number)
+        number, line = None, "\\1-grams:"
+        for order, count in enumerate([*counts, None], 1):
+            # An order with no n-grams may have no heading either.
+            heading = "\\end\\" if count is None else f"\\{order}-grams:"
+            if line != heading and count != 0:
+                after = f"after {counts[order - 2]:,} {order - 1}-grams"
+                raise FormatError(
+                    f"expected {heading} {after}, found {line[:60]}", file.name, number
+                )
+            if count is not None:
+                tables.append(_read_section(islice(lines, count), order, numbers, file.name))
+                if line == heading:
+                    number, line = next(lines, (None, "the end of the file"))
+    while len(tables) > 1 and not len(tables[-1][0]):
+        tables.pop()
     words = list(numbers)
     single_words = np.tile([_IMPOSSIBLE * _LOG_OF_TEN, 0], (len(words), 1))
     single_words[tables[0][0][:, 0]] = tables[0][1]
@@ -49,11 +64,11 @@ def read_arpa(source: Source, encoding: str | None = None) -> NGram:
 
 
 def write_arpa(model: NGram, path: PathLike) -> None:
-    """Write a model as KenLM and SRILM read it."""
+    """Write a model as KenLM and SRILM read it, compressed if its name says so."""
     lengths = (model.grams != PADDING).sum(1)
     orders = range(1, model.order + 1)
     words = np.array(model.words, object)
-    with atomic_write(path) as stream:
+    with open_output(path) as stream:
         counts = "".join(f"ngram {order}={np.sum(lengths == order)}\n" for order in orders)
         stream.write(f"\\data\\\n{counts}".encode())
         for order in orders:
@@ -109,7 +124,9 @@ def _read_block(
     check((extra == 1) | (extra == 2), f"is not a {order}-gram with one or two numbers")
     backoffs = np.where(extra == 2, codes[offsets[1:] - 1], 0)
     values = _converted(np.column_stack([codes[starts], backoffs]), tokens, _logarithm)
-    check((values[:, 0] <= 0) & (values[:, 1] < -_IMPOSSIBLE), "has no valid log probability")
+    is_valid = (values[:, 0] <= _ROUNDING) & (values[:, 1] < -_IMPOSSIBLE)
+    check(is_valid, "has no valid log probability, which is a number of 0 or less")
+    values[:, 0] = np.minimum(values[:, 0], 0)
     words = codes[starts[:, None] + np.arange(1, order + 1)]
     if order == 1:
         for code in words[:, 0].tolist():

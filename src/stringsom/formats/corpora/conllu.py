@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stringsom.decoding.words import MAX_SENTENCE_WORDS, normalise
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.kinds import text_kind, wrong_kind
+from stringsom.formats.kinds import CONLLU, text_kind, wrong_kind
 from stringsom.formats.text import InputFile, Source, open_input
 from stringsom.lm.morphology.sentences import ROOT, Sentence, Word
 
@@ -34,17 +34,17 @@ def read_conllu(source: Source, encoding: str | None = None) -> Iterator[Sentenc
     head. Punctuation and empty nodes are left out.
     """
     with open_input(source, encoding) as file:
-        yield from _sentences(file)
+        yield from treebank_sentences(file)
 
 
-def read_training_text(source: Source, encoding: str | None = None) -> Iterator[Sentence | str]:
-    """Yield the sentences of a treebank, or the lines of plain text."""
-    with open_input(source, encoding) as file:
-        is_plain = not text_kind(file.head) and not _TREEBANK_SIGNS.search(file.head)
-        yield from file if is_plain and ".conll" not in file.name else _sentences(file)
+def is_treebank(file: InputFile) -> bool:
+    """Whether an open file is CoNLL-U, or was meant to be."""
+    has_signs = text_kind(file.head) == CONLLU or _TREEBANK_SIGNS.search(file.head)
+    return bool(has_signs) or file.suffix.startswith(".conll")
 
 
-def _sentences(file: InputFile) -> Iterator[Sentence]:
+def treebank_sentences(file: InputFile) -> Iterator[Sentence]:
+    """What `read_conllu` gives, for an open file."""
     rows: list[list[str]] = []
     numbers: list[int] = []
     is_first = True
@@ -81,7 +81,7 @@ def _parse(rows: Iterable[tuple[int, list[str]]], name: str) -> tuple[list[Word]
                 message = f"expected word {len(words) + 1}, found {identifier!r}{advice}"
                 raise FormatError(message, name, number)
             if special[1] == "-":
-                tokens.append(_Token(form, []))
+                _add_token(tokens, _Token(form, []), is_touching and _joins(tokens[-1], form))
                 multiword_end, is_touching = int(special[2]), "SpaceAfter=No" in misc
             continue
         if head != "_" and not (head.isdecimal() and len(head) < 10):
@@ -92,11 +92,9 @@ def _parse(rows: Iterable[tuple[int, list[str]]], name: str) -> tuple[list[Word]
             tokens[-1].pieces.append(len(words))
         else:
             # Polish treebanks split off the "em" of "miałem", some without a sign of it.
-            if tokens and (xpos.startswith("aglt:") or (is_touching and _joins(tokens[-1], form))):
-                tokens[-1].pieces.append(len(words))
-                tokens[-1] = _Token(tokens[-1].form + form, tokens[-1].pieces)
-            else:
-                tokens.append(_Token(form, [len(words)]))
+            is_clitic = bool(tokens) and xpos.startswith("aglt:")
+            is_more = is_clitic or (is_touching and _joins(tokens[-1], form))
+            _add_token(tokens, _Token(form, [len(words)]), is_more)
             is_touching = "SpaceAfter=No" in misc
         tags = ["" if tag == "_" else tag for tag in (lemma, upos, xpos, feats)]
         words.append(Word(form, tags[0], tags[1], tags[2], tags[3], parent, relation))
@@ -104,6 +102,14 @@ def _parse(rows: Iterable[tuple[int, list[str]]], name: str) -> tuple[list[Word]
         message = f"the head {furthest_head[0] + 1} is not in this sentence; is it cut short?"
         raise FormatError(message, name, furthest_head[1])
     return words, tokens
+
+
+def _add_token(tokens: list[_Token], token: _Token, is_more_of_the_last: bool) -> None:
+    if is_more_of_the_last:
+        last = tokens.pop()
+        last.pieces.extend(token.pieces)
+        token = _Token(last.form + token.form, last.pieces)
+    tokens.append(token)
 
 
 def _joins(token: _Token, form: str) -> bool:

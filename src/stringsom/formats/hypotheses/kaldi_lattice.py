@@ -1,5 +1,6 @@
 """Read Kaldi's lattices in text form, compact or not."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -19,10 +20,14 @@ from stringsom.formats.text import InputFile
 KALDI_SCALES = 0.1, 1.0  # The usual factors on acoustic and graph costs in Kaldi's recipes.
 
 _END = "end"
+_SPELLED_ARC = re.compile(
+    r"^[ \t]*\d+[ \t]+\d+[ \t]+(?:\d+[ \t]+)?(?!\d+\s)[^\s,]+\s", re.MULTILINE
+)
 
 
 def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterator[Lattice]:
-    """Yield the lattices of a text archive. `symbols` spells words that are numbers."""
+    """Yield the lattices of a text archive. `symbols` spells them if all words are numbers."""
+    table = None if _SPELLED_ARC.search(file.first_block) else symbols
     key, builder = None, LatticeBuilder(file.name)
     for number, line in enumerate(chain(file, [""]), 1):
         fields = line.split()
@@ -34,7 +39,7 @@ def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterato
                 raise FormatError(
                     f"expected a state's number, found {fields[0]!r}", file.name, number
                 )
-            yield _finish(key, builder, symbols, scales)
+            yield _finish(key, builder, table, scales)
         key, builder = line.strip() or None, LatticeBuilder(file.name)
 
 
@@ -50,7 +55,7 @@ def _add(builder: LatticeBuilder, fields: list[str], number: int) -> None:
     builder.add(fields[0], target, label, -acoustic, -graph)
 
 
-def _finish(key: str, builder: LatticeBuilder, symbols: Symbols, scales: Scales) -> Lattice:
+def _finish(key: str, builder: LatticeBuilder, symbols: Symbols | None, scales: Scales) -> Lattice:
     links, end = builder.links(), builder.nodes[_END]
     for state in np.setdiff1d(links.targets, np.append(links.sources, end))[:1]:
         raise FormatError(
@@ -62,5 +67,7 @@ def _finish(key: str, builder: LatticeBuilder, symbols: Symbols, scales: Scales)
     links = links._replace(
         acoustic=scaled(links.acoustic, acoustic), language=scaled(links.language, language)
     )
-    labels = ["", *spelled(list(builder.labels)[1:], symbols, builder.path)]
+    labels = list(builder.labels)
+    if symbols:
+        labels[1:] = spelled(labels[1:], symbols, builder.path)
     return builder.finish(key, links, labels, np.full(len(builder.nodes), np.nan), (0, end))

@@ -1,7 +1,8 @@
 """Read Kaldi's plain tables: n-best lists with their costs, references and ``words.txt``."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, groupby, islice
+from itertools import groupby
 from typing import TypeAlias
 
 from stringsom.decoding.nbest import NBest
@@ -13,7 +14,7 @@ from stringsom.formats.text import InputFile, Source, open_input
 Symbols: TypeAlias = Callable[[], Mapping[str, str]]
 """Gives the word for each number. It is called only if words turn out to be numbers."""
 
-_LINES_THAT_DECIDE = 50
+_SPELLED_WORD = re.compile(r"\S[ \t]+\d*[^\d\s]")
 
 
 def kaldi_lists(
@@ -26,12 +27,9 @@ def kaldi_lists(
 
     `costs` has each file of costs with its scale. `symbols` spells words that are numbers.
     """
-    lines = _keyed_lines(file)
-    first = list(islice(lines, _LINES_THAT_DECIDE))
-    is_numbered = all(label.isdecimal() for _, _, text in first for label in text.split())
-    hypotheses = chain(first, lines)
+    is_numbered = not _SPELLED_WORD.search(file.first_block)
     readers = [(_read_costs(source, encoding), scale) for source, scale in costs]
-    for name, group in groupby(hypotheses, lambda entry: entry[1].rpartition("-")[0]):
+    for name, group in groupby(_keyed_lines(file), lambda entry: entry[1].rpartition("-")[0]):
         texts, scores = [], []
         for number, key, text in group:
             if not name or not key.rpartition("-")[2].isdecimal():
@@ -69,9 +67,7 @@ def read_symbols(source: Source, encoding: str | None = None) -> dict[str, str]:
 
 
 def spelled(labels: list[str], symbols: Symbols, name: str) -> list[str]:
-    """Kaldi's labels as words: through `symbols` if they are all numbers, or else as they are."""
-    if not all(map(str.isdecimal, labels)):
-        return labels
+    """The words that Kaldi's numbers stand for."""
     try:
         return ["<eps>" if label == "0" else symbols()[label] for label in labels]
     except KeyError as error:

@@ -11,7 +11,7 @@ class ReadOptions:
     Parameters
     ----------
     scores
-        What the scores in JSON Lines are: log, probability or auto.
+        What the scores in JSON Lines are: log, probability, pocketsphinx or auto.
     references
         A file of "id text" lines with what was really said.
     words

@@ -2,12 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-
-import webencodings
 
 from stringsom.decoding.lattice import Lattice
 from stringsom.decoding.nbest import NBest
@@ -31,16 +29,16 @@ _BLANKS_AND_COMMENTS = re.compile(r"(?:\s|#.*)*+")
 _SLF = re.compile(r"\w+=")
 _KALDI_LATTICE = re.compile(r"(?:\S+[ \t]*\n\s*\n)*+(?:.+\n[ \t]*\d+\s|\s*\Z)")
 _KALDI_LIST = re.compile(r"\S+-\d+\s")
-_SAMPLE_BYTES = 1 << 16
 _SPHINX = re.compile(r"Frames \d+\s")
 
 
 def read_hypotheses(
-    *sources: Source, options: ReadOptions | None = None
+    *sources: Source, options: ReadOptions | None = None, report: Callable[[str], object] = str
 ) -> Iterator[NBest | Lattice]:
     """Yield the utterances of JSON Lines, Kaldi n-best lists, SLF and Kaldi text lattices.
 
-    Files may be compressed, and only one utterance is held at a time.
+    Files may be compressed, and only one utterance is held at a time. `report` is told what each
+    file was taken for.
     """
     options = options or ReadOptions()
     references = read_references(options.references, options.encoding) if options.references else {}
@@ -50,11 +48,16 @@ def read_hypotheses(
         return read_symbols(path, options.encoding) if options.words or path.is_file() else {}
 
     for source in sources:
-        symbols = partial(table, options.words or Path(source).parent / "words.txt")
+        symbols = partial(table, options.words or symbols_beside(source))
         with open_input(source, options.encoding) as file:
-            for utterance in _utterances(file, options, symbols):
+            for utterance in _utterances(file, options, symbols, report):
                 reference = references.get(utterance_key(utterance.id))
                 yield utterance if reference is None else replace(utterance, reference=reference)
+
+
+def symbols_beside(source: Source) -> Path:
+    """Where the words of a Kaldi file are looked for, unless the options say."""
+    return Path(source).parent / "words.txt"
 
 
 def utterance_key(id: str) -> str:
@@ -63,28 +66,34 @@ def utterance_key(id: str) -> str:
 
 
 def _utterances(
-    file: InputFile, options: ReadOptions, symbols: Symbols
+    file: InputFile, options: ReadOptions, symbols: Symbols, report: Callable[[str], object]
 ) -> Iterator[NBest | Lattice]:
+    def taken_for(kind: str) -> None:
+        report(f"{file.name}: {kind}")
+
     if _KALDI_BINARY.match(file.head):
         command = f"lattice-copy ark:{file.name} ark,t:lattices.txt"
         raise FormatError(f"this is a binary Kaldi archive; convert it with: {command}", file.name)
-    head = "\n".join(webencodings.decode(file.head[:_SAMPLE_BYTES], "utf-8")[0].splitlines())
-    start = _BLANKS_AND_COMMENTS.sub("", head + "\n", count=1)
+    start = _BLANKS_AND_COMMENTS.sub("", "" if file.binary_kind else file.first_block, count=1)
     scales = Scales(options.acoustic_scale, options.lm_scale)
     if not file.head.strip():
         warnings.warn(f"{file.name} is empty", stacklevel=3)
-    if start.startswith("{") or not start:
-        return json_lists(file, options.scores)
+    if start.startswith("{") or not (start or file.binary_kind):
+        return json_lists(file, options.scores, taken_for)
     if _SLF.match(start):
+        taken_for("lattices in HTK's SLF")
         return slf_lattices(file, scales)
     if _SPHINX.match(start):
         message = "this is a lattice in Sphinx's own format; write SLF with -outlatfmt htk"
         raise FormatError(message, file.name)
     if text_kind(file.head) in (None, KALDI_LATTICE) and not file.binary_kind:
         if _KALDI_LATTICE.match(start):
+            taken_for("Kaldi's lattices")
             return kaldi_lattices(file, symbols, scales)
         if _KALDI_LIST.match(start):
-            return kaldi_lists(file, _costs(file, options, scales), symbols, options.encoding)
+            costs = _costs(file, options, scales)
+            taken_for("Kaldi's n-best lists")
+            return kaldi_lists(file, costs, symbols, options.encoding)
     raise wrong_kind(file, "n-best lists (JSON Lines, Kaldi) or lattices (SLF, Kaldi text)")
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from stringsom.decoding.windows import count_windows, number_rows
-from stringsom.decoding.words import BOUNDARIES, START, normalise, words_of
+from stringsom.decoding.words import BOUNDARIES, START, fold, normalise, words_of
 from stringsom.errors import InputError, check_count, check_limit
 from stringsom.lm.ngram.discounting import discount
 from stringsom.runtime import hashing
@@ -76,10 +76,13 @@ class NGram(Saveable, saved_as="lm.NGram"):
     def _numbers(self) -> tuple[Array, Array]:
         """A table of the normalised words, and their numbers followed by UNKNOWN.
 
-        Where a file has several spellings of a word, the most probable one stands for it.
+        Where a file has several spellings of a word, the most probable one stands for it. One
+        with punctuation, as the stem "well-" is, stands for itself too.
         """
         rarest_first = np.argsort(self.values[: len(self.words), 0], kind="stable").tolist()
-        numbers = {normalise(self.words[number]): number for number in rarest_first}
+        numbers = {fold(self.words[number]): number for number in rarest_first}
+        marked = [number for word, number in numbers.items() if not word.isalnum()]
+        numbers = {normalise(self.words[number]): number for number in marked} | numbers
         numbers |= {word: number for number, word in enumerate(BOUNDARIES)}
         return build_table(_hash_words(list(numbers))), np.array(
             [*numbers.values(), UNKNOWN], np.int32

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,65 +12,82 @@ from cyclopts import Parameter
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 from stringsom.formats.hypotheses.read_options import ReadOptions
-from stringsom.storage.atomic import atomic_write
 
 if TYPE_CHECKING:
-    from stringsom.decoding.lattice import Lattice
-    from stringsom.decoding.nbest import NBest
+    from stringsom.decoding.utterances import Utterance
     from stringsom.lm.model import LanguageModel
+    from stringsom.lm.morphology.sentences import Sentence
 
 Reading = Annotated[ReadOptions | None, Parameter(name="*", group="Reading")]
-Text = Annotated[str, Parameter(help="Text with one sentence a line; - is standard input.")]
+Text = Annotated[
+    str, Parameter(help="One sentence a line, a table or a treebank; - is standard input.")
+]
 
 
 def load_model(path: Path, jobs: int = -1) -> "LanguageModel":
-    from stringsom.cli.inputs import kind_of
-    from stringsom.lm.model import LanguageModel
-    from stringsom.storage.model_file import load
+    """Open a language model."""
+    from stringsom.cli import inputs
 
-    model = load(path)
-    if not isinstance(model, LanguageModel):
-        raise InputError(f"{path} is {kind_of(model)}, not a language model")
+    model: LanguageModel = inputs.load_model(path, inputs.LANGUAGE_MODEL)
     model.n_jobs = jobs
     return model
 
 
-def given(files: tuple[str, ...]) -> tuple[str, ...]:
-    if not files:
-        raise InputError("name at least one input file, or - for standard input")
-    return files
-
-
-def input_paths(files: tuple[str, ...], reading: ReadOptions | None) -> list[str | Path]:
-    return [
-        *files,
-        *(path for path in asdict(reading or ReadOptions()).values() if isinstance(path, Path)),
-    ]
-
-
 def read_utterances(
-    files: tuple[str, ...], reading: ReadOptions | None
-) -> Iterator["NBest | Lattice"]:
-    from stringsom.formats.hypotheses.reading import read_hypotheses
+    files: tuple[str, ...], reading: ReadOptions | None, output: Path | None = None
+) -> Iterator["Utterance"]:
+    """Read lists and lattices, whose words must not be lost to `output`."""
+    from stringsom.formats.hypotheses.reading import read_hypotheses, symbols_beside
+    from stringsom.storage.atomic import check_writable
 
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
-        yield from read_hypotheses(*given(files), options=reading)
+    if output and output.is_file():
+        check_writable(output, map(symbols_beside, files))
+    return read_hypotheses(*_given(files), options=reading, report=_announce)
 
 
-def read_lines(source: str, encoding: str | None) -> Iterator[str]:
-    from stringsom.formats.kinds import text_kind, wrong_kind
-    from stringsom.formats.text import open_input
+def read_sentences(
+    files: tuple[str, ...], column: str | None, encoding: str | None
+) -> Iterator["Sentence | str"]:
+    """Read treebanks, plain text and tables."""
+    from stringsom.formats.corpora import sentences
 
-    with open_input(source, encoding) as file:
-        if text_kind(file.head):
-            raise wrong_kind(file, "text with one sentence a line")
-        yield from file
+    for file in _given(files):
+        yield from sentences.read_sentences(file, column, encoding, _announce)
+
+
+def read_texts(file: str, column: str | None, encoding: str | None) -> Iterator[str]:
+    """Read sentences without their tags."""
+    from stringsom.lm.morphology.sentences import text_of
+
+    return map(text_of, read_sentences((file,), column, encoding))
 
 
 def write_text(blocks: Iterable[str], output: Path | None) -> None:
+    """Write to a file, compressed if its name says so, or to standard output."""
+    from stringsom.formats.text import open_output, plain_suffix
+
     if output is None:
         sys.stdout.writelines(blocks)
+    elif plain_suffix(output) == ".xlsx":
+        raise InputError(f"cannot write {output}: this output is not a table")
     else:
-        with atomic_write(output) as stream:
+        with open_output(output) as stream:
             stream.writelines(map(str.encode, blocks))
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Print the library's warnings as plain messages."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
+        yield
+
+
+def _announce(description: str) -> None:
+    say(f"Reading {description}.")
+
+
+def _given(files: tuple[str, ...]) -> tuple[str, ...]:
+    if not files:
+        raise InputError("name at least one input file, or - for standard input")
+    return files

@@ -3,14 +3,13 @@
 from stringsom.cli.commands.lm.files import (
     Text,
     load_model,
-    read_lines,
+    read_texts,
 )
-from stringsom.cli.options import Encoding, Model, Output
+from stringsom.cli.options import Encoding, Model, Output, Strings, TableOutput
 from stringsom.cli.terminal import printable
-from stringsom.storage.atomic import check_writable
 
 
-def rules(model: Model, /, *, top: int = 20) -> None:
+def rules(model: Model, /, *, top: int = 20, output: TableOutput = None) -> None:
     """List the commonest rules that each map learned.
 
     Parameters
@@ -25,13 +24,16 @@ def rules(model: Model, /, *, top: int = 20) -> None:
         for name, found in load_model(model).maps_.items()
         for rule in found.top_rules(top)
     ]
-    write_table(("map", "share", "unit", "rule", "example"), [list(zip(*rows, strict=True))])
+    header = "map", "share", "unit", "rule", "example"
+    write_table(header, [list(zip(*rows, strict=True))], output, numbers=["share", "unit"])
 
 
-def parse(model: Model, text: Text, /, *, encoding: Encoding = None) -> None:
+def parse(
+    model: Model, text: Text, /, *, strings: Strings = None, encoding: Encoding = None
+) -> None:
     """Show the tree that the chart finds for each sentence."""
     loaded = load_model(model)
-    for line in read_lines(text, encoding):
+    for line in read_texts(text, strings, encoding):
         print(*map(printable, str(loaded.parse(line)).splitlines()), "", sep="\n")
 
 
@@ -39,5 +41,4 @@ def arpa(model: Model, /, *, output: Output) -> None:
     """Write the word n-gram as an ARPA file."""
     from stringsom.formats.corpora.arpa import write_arpa
 
-    check_writable(output, [model])
     write_arpa(load_model(model).ngram_, output)

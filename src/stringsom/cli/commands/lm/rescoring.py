@@ -10,17 +10,25 @@ from cyclopts import Parameter
 from stringsom.cli.commands.lm.files import (
     Reading,
     Text,
-    input_paths,
     load_model,
-    read_lines,
+    read_texts,
     read_utterances,
+    warnings_as_notes,
     write_text,
 )
-from stringsom.cli.options import Encoding, Jobs, Json, Model, Output, Scheduler
+from stringsom.cli.options import (
+    Encoding,
+    Jobs,
+    Json,
+    Model,
+    Output,
+    Scheduler,
+    Strings,
+    TableOutput,
+)
 from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import print_table
 from stringsom.errors import InputError
-from stringsom.storage.atomic import check_writable
 
 Mbr = Annotated[
     bool, Parameter(help="Choose the median of each list, which has the fewest expected errors.")
@@ -29,6 +37,7 @@ Mbr = Annotated[
 _LINES_A_CHUNK = 1 << 15
 
 
+@warnings_as_notes()
 def rescore(
     model: Model,
     /,
@@ -55,23 +64,34 @@ def rescore(
     nbest
         How many distinct sentences of a lattice to rescore in full.
     """
-    from stringsom.formats.hypotheses.results import format_results
+    from stringsom.formats.hypotheses.results import (
+        CONFIDENCE_HEADER,
+        confidence_row,
+        format_results,
+    )
     from stringsom.formats.hypotheses.slf import format_slf
+    from stringsom.formats.tables.writing import write_table
+    from stringsom.formats.text import plain_suffix
 
     if mbr and format != "text":
         raise InputError("--mbr chooses a sentence, so it goes only with --format text")
-    if output:
-        check_writable(output, [model, *input_paths(files, reading)])
-    loaded, utterances = load_model(model, jobs), read_utterances(files, reading)
+    loaded, utterances = load_model(model, jobs), read_utterances(files, reading, output)
     with dask_cluster(scheduler):
         if format == "slf":
             lattices = loaded.rescore_lattices(utterances, beam)
             write_text(chain.from_iterable(map(format_slf, lattices)), output)
+            return
+        results = loaded.rescore_stream(utterances, beam, nbest)
+        if format == "confidence":
+            write_table(CONFIDENCE_HEADER, map(confidence_row, results), output, ["confidence"])
+        elif format == "text" and plain_suffix(output or "") == ".xlsx":
+            rows = ([[found.id], [found.median() if mbr else found.text]] for found in results)
+            write_table(("id", "text"), rows, output)
         else:
-            results = loaded.rescore_stream(utterances, beam, nbest)
             write_text(format_results(results, "median" if mbr else format), output)
 
 
+@warnings_as_notes()
 def evaluate(
     model: Model,
     /,
@@ -110,12 +130,22 @@ def evaluate(
     )
 
 
-def score(model: Model, text: Text, /, *, jobs: Jobs = -1, encoding: Encoding = None) -> None:
+def score(
+    model: Model,
+    text: Text,
+    /,
+    *,
+    output: TableOutput = None,
+    strings: Strings = None,
+    jobs: Jobs = -1,
+    encoding: Encoding = None,
+) -> None:
     """Print the score of each sentence, and the parts that it is the weighted sum of."""
     from stringsom.formats.tables.writing import open_table_output
 
-    loaded, lines = load_model(model, jobs), read_lines(text, encoding)
-    with open_table_output(None, ["text", "score", *loaded.weights_]) as write:
+    loaded, lines = load_model(model, jobs), read_texts(text, strings, encoding)
+    numbers = ["score", *loaded.measure([])]
+    with open_table_output(output, ["text", *numbers], numbers) as write:
         while texts := list(islice(lines, _LINES_A_CHUNK)):
             parts = loaded.measure(texts)
             scores = loaded.combine(parts), *parts.values()

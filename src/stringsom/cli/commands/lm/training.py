@@ -9,15 +9,15 @@ from cyclopts import Parameter
 from stringsom.cli.commands.lm.files import (
     Reading,
     Text,
-    given,
-    input_paths,
     load_model,
+    read_sentences,
+    read_texts,
     read_utterances,
+    warnings_as_notes,
     write_text,
 )
-from stringsom.cli.options import UPDATED, Encoding, Jobs, Model, Output, Seed, parse_shape
+from stringsom.cli.options import UPDATED, Encoding, Jobs, Model, Output, Seed, Strings, parse_shape
 from stringsom.cli.terminal import say
-from stringsom.storage.atomic import check_writable
 
 
 @Parameter(name="*", group="The model")
@@ -67,6 +67,7 @@ def train(
     output: Output,
     text: tuple[str, ...] = (),
     arpa: Path | None = None,
+    strings: Strings = None,
     design: Design | None = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
@@ -77,31 +78,31 @@ def train(
     Parameters
     ----------
     files
-        CoNLL-U treebanks, or text with one sentence a line; compressed or not.
+        CoNLL-U treebanks, text with one sentence a line, or tables; compressed or not.
     text
         Further untagged text, for the word models.
     arpa
         Your own word n-gram, in place of the built-in one.
     """
     from stringsom.formats.corpora.arpa import read_arpa
-    from stringsom.formats.corpora.conllu import read_training_text
     from stringsom.lm.model import LanguageModel
 
-    check_writable(output, [*files, *text, *filter(None, [arpa])])
     settings = asdict(design or Design())
     settings |= {"shape": parse_shape(settings["shape"]), "use_trees": not settings.pop("no_trees")}
-    sentences = [
-        item for file in given(files + text) for item in read_training_text(file, encoding)
-    ]
+    ngram = read_arpa(arpa, encoding) if arpa else None
+    if ngram:
+        say(f"Read {arpa}: an ARPA model of order {ngram.order}, with {len(ngram.words):,} words.")
+    sentences = list(read_sentences(files + text, strings, encoding))
     plain = sum(isinstance(sentence, str) and bool(sentence.strip()) for sentence in sentences)
     annotated = sum(not isinstance(sentence, str) for sentence in sentences)
     say(f"Read {annotated:,} sentences of treebanks and {plain:,} of plain text.")
     model = LanguageModel(**settings, random_state=seed, n_jobs=jobs)
-    model.fit(sentences, ngram=read_arpa(arpa, encoding) if arpa else None).save(output)
+    model.fit(sentences, ngram=ngram).save(output)
     facts = model.describe()
     say(f"Saved {output}: {facts['words']:,} words and {facts['word classes']:,} classes.")
 
 
+@warnings_as_notes()
 def tune(
     model: Annotated[Model, UPDATED],
     /,
@@ -117,8 +118,7 @@ def tune(
     files
         N-best lists or lattices, with references.
     """
-    check_writable(output, input_paths(files, reading))
-    loaded, utterances = load_model(model, jobs), list(read_utterances(files, reading))
+    loaded, utterances = load_model(model, jobs), list(read_utterances(files, reading, output))
     before = loaded.evaluate(utterances)
     after = loaded.tune(utterances).evaluate(utterances)
     loaded.save(output)
@@ -127,6 +127,8 @@ def tune(
         f"{after.first_wer:.2%} from the recognizer, {before.wer:.2%} before tuning, "
         f"{after.wer:.2%} after."
     )
+    for name, weight in loaded.decoder_.extra_weights.items():
+        say(f"The extra score {name!r} has the weight {weight:.4g}.")
 
 
 def simulate(
@@ -134,6 +136,7 @@ def simulate(
     /,
     *,
     output: Output | None = None,
+    strings: Strings = None,
     lexicon: str | None = None,
     error_rate: float = 0.02,
     nbest: int = 20,
@@ -152,15 +155,8 @@ def simulate(
         The most hypotheses in a list.
     """
     from stringsom.decoding import simulation
-    from stringsom.formats.corpora.conllu import read_training_text
     from stringsom.formats.hypotheses.nbest import format_list
-    from stringsom.lm.morphology.sentences import text_of
 
-    def sentences(source: str) -> list[str]:
-        return list(map(text_of, read_training_text(source, encoding)))
-
-    if output:
-        check_writable(output, filter(None, [text, lexicon]))
-    known = sentences(lexicon) if lexicon else None
-    lists = simulation.simulate(sentences(text), known, error_rate, nbest, seed)
+    known = list(read_texts(lexicon, None, encoding)) if lexicon else None
+    lists = simulation.simulate(read_texts(text, strings, encoding), known, error_rate, nbest, seed)
     write_text(map(format_list, lists), output)
