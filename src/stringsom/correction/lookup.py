@@ -1,7 +1,8 @@
 """Find the phrases that a channel may have turned into what was heard, down a tree of words.
 
-The search is depth-first with iterative deepening on the number of edits. A branch ends when the
-channel's cost so far and that of the likeliest word below it pass the limit.
+The search is depth-first, with iterative deepening on the number of edits. A branch ends when the
+channel's cost so far and that of the likeliest word below it pass the limit. That is exact for one
+edit. More edits are rarely right and costly to find, so their limits are tighter.
 """
 
 from typing import Any, NamedTuple
@@ -25,23 +26,32 @@ from stringsom.runtime.jit import inline, kernel, leaf
 LONGEST_QUERY = 60  # In letters.
 KEPT, MEANT, HEARD = 0, 1, 2  # A letter's part in edits that no rule describes.
 
-_MOST_EDITS, _MOST_GENERAL_EDITS = 4, 2
-_LONGEST_PHRASE = 2 * LONGEST_QUERY + 2 + _MOST_EDITS * LONGEST_SIDE
+_MOST_EDITS = 4
+_LONGEST_PHRASE = 2 * LONGEST_QUERY + 3 + _MOST_EDITS * LONGEST_SIDE
 _MOST_PENDING = 1 << 12
 
-# The last edit wrote either one `letter` or the meant side of a `rule`.
+# The last edit wrote one `letter`, or the meant side of a `rule`, or nothing.
 _STATE = np.dtype(
-    [(name, "i4") for name in ("place", "node", "length", "edits", "general", "rule", "letter")]
+    [(name, "i4") for name in ("place", "node", "length", "edits", "rule", "letter")]
     + [("channel", "f4"), ("words", "f4")]
 )
 _PHRASE = np.dtype([("hash", "u8"), ("length", "i4"), ("channel", "f4"), ("total", "f4")], True)
 
 
 class Effort(NamedTuple):
-    """How many phrases to keep, how far behind the best, and the states to visit for them."""
+    """How hard to search. Costs are in nats.
+
+    It keeps the `most` best phrases within `beam` of the first. Each edit after the first has the
+    limit lowered by `surcharge`, and assumes words that cost at least `per_letter` for each letter
+    of the query, and `floor`, up to `ceiling`. A query gets so many `steps`.
+    """
 
     most: int
     beam: float
+    surcharge: float
+    floor: float
+    per_letter: float
+    ceiling: float
     steps: int
 
 
@@ -54,15 +64,13 @@ class Phrases(NamedTuple):
     totals: Array
 
 
-class _Walk(NamedTuple):
-    nodes: Array
-    rules: Rules
-    editable: Array
+class _Room(NamedTuple):
+    """The memory that a search writes to."""
+
     pending: Array
     written: Array
     phrases: Array
     spellings: Array
-    beam: np.float32
 
 
 def look_up_phrases(
@@ -70,43 +78,46 @@ def look_up_phrases(
 ) -> Phrases:
     """The likeliest sources of queries of one or two words, whose -log P is within `limits`.
 
-    `editable` has the part of each letter. The space in a query is always edited, and a phrase
-    never starts with the query's first word, nor ends with the second of two: a decoder makes
-    those from smaller changes.
+    `editable` has the part of each letter. Two words give only one, and neither of their own; one
+    word does not give itself with others after it. A decoder makes those from other changes.
+    The limits are lowered, in place, to within the beam of what is found.
     """
     letters = letters_of("".join(f" {query} \n" for query in queries))
-    walk = _Walk(
-        trie.nodes,
-        channel.arrays,
-        editable,
+    room = _Room(
         np.empty(_MOST_PENDING, _STATE),
         np.empty(_LONGEST_PHRASE, np.uint16),
         np.empty(effort.most, _PHRASE),
         np.empty((effort.most, _LONGEST_PHRASE), np.uint16),
-        np.float32(effort.beam),
     )
     groups, stops = find_pieces(channel.arrays.table, letters), np.flatnonzero(letters == SEPARATOR)
-    owners, costs, spelled = _look_up(walk, letters, groups, stops, limits, effort.steps)
+    model = trie.nodes, channel.arrays, editable
+    owners, costs, spelled = _look_up(model, room, (letters, groups, stops), limits, effort)
     return Phrases(owners, text_of(spelled).split("\n")[:-1], *costs.T)
 
 
 @kernel
 def _look_up(
-    walk: _Walk, letters: Array, groups: Array, stops: Array, limits: Array, steps: int
+    model: tuple[Array, Rules, Array],
+    room: _Room,
+    queries: tuple[Array, Array, Array],
+    limits: Array,
+    effort: Effort,
 ) -> tuple[Array, Array, Array]:
-    room = len(stops) * len(walk.phrases)
-    owners, costs = np.empty(room, np.int64), np.empty((room, 2), np.float32)
-    spelled = np.empty(room * _LONGEST_PHRASE, np.uint16)
+    letters, groups, stops = queries
+    most = len(stops) * effort.most
+    owners, costs = np.empty(most, np.int64), np.empty((most, 2), np.float32)
+    spelled = np.empty(most * _LONGEST_PHRASE, np.uint16)
     start = found = size = 0
     for query, stop in enumerate(stops):
-        heard = letters[start:stop]
-        count, limit = _search(walk, heard, groups[start:], np.float32(limits[query]), steps)
+        count, limits[query] = _search(
+            model, room, letters[start:stop], groups[start:], limits[query], effort
+        )
         for rank in range(count):
-            if walk.phrases[rank].total <= limit:
-                owners[found], costs[found, 0] = query, walk.phrases[rank].channel
-                costs[found, 1] = walk.phrases[rank].total
-                for place in range(1, walk.phrases[rank].length - 1):
-                    spelled[size], size = walk.spellings[rank, place], size + 1
+            phrase = room.phrases[rank]
+            if phrase.total <= limits[query]:
+                owners[found], costs[found, 0], costs[found, 1] = query, phrase.channel, phrase.total
+                for place in range(1, phrase.length - 1):
+                    spelled[size], size = room.spellings[rank, place], size + 1
                 spelled[size] = SEPARATOR
                 found, size = found + 1, size + 1
         start = stop + 1
@@ -114,60 +125,65 @@ def _look_up(
 
 
 @leaf
-def _search(walk: _Walk, heard: Array, groups: Array, limit: Any, steps: int) -> tuple[int, Any]:
-    """Fill the walk's phrases. Return their number, and the limit to which they narrowed it."""
-    nodes, rules, written = walk.nodes, walk.rules, walk.written
+def _search(
+    model: tuple[Array, Rules, Array],
+    room: _Room,
+    heard: Array,
+    groups: Array,
+    limit: float,
+    effort: Effort,
+) -> tuple[int, float]:
+    """Fill the room's phrases. Return their number, and the limit to which they narrowed it."""
+    (nodes, rules, editable), pending, written = model, room.pending, room.written
     joint = 1
     while heard[joint] != BLANK:
         joint += 1
+    is_pair = joint < len(heard) - 1
     # Until the search is past the space between two words, that edit is still to be paid for.
-    toll = (
-        _cheapest_join(rules, groups, joint, len(heard))
-        if joint < len(heard) - 1
-        else np.float32(0)
-    )
-    count = 0
+    toll = _cheapest_join(rules, groups, joint, len(heard)) if is_pair else 0.0
+    floor = min(effort.floor + effort.per_letter * (len(heard) - 2), effort.ceiling)
+    cheapest_general = min(rules.general[DROPPED], rules.general[INSERTED], rules.general[SUBSTITUTED])
+    count, steps = 0, effort.steps
     for most_edits in range(1, _MOST_EDITS + 1):
-        size, is_cut = _push(walk.pending, 0, (0, START, 0, 0, 0, -1, -1), 0, 0), False
+        surcharge, least = effort.surcharge * (most_edits - 1), floor if most_edits > 1 else 0.0
+        size = _push(pending, 0, (0, START, 0, 0, -1, -1), 0, 0)
+        is_worth_deepening = False
         while size and steps > 0:
             size -= 1
-            state = walk.pending[size]
-            place, node, length, edits = state.place, state.node, state.length, state.edits
-            general, channel, words = state.general, state.channel, state.words
-            length = _write(rules, state, written)
-            while True:
+            state = pending[size]
+            place, node, edits = np.int64(state.place), np.int64(state.node), state.edits
+            channel, words, length = state.channel, state.words, _write(rules, state, written)
+            while node >= 0:
                 steps -= 1
-                is_before_joint = place <= joint < len(heard) - 1
-                slack = limit - channel - words
-                if slack - toll * is_before_joint < nodes[node].cost * np.float32(NATS):
+                is_unjoined = is_pair and place <= joint
+                allowed = limit - surcharge - channel
+                slack = allowed - max(words + NATS * nodes[node].cost, least)
+                if slack < toll * is_unjoined or (is_pair and words and place < len(heard)):
                     break
                 if place == len(heard):
-                    if (
-                        node == ROOT
-                        and edits == most_edits
-                        and _is_new(heard, joint, written[:length])
-                    ):
-                        count, limit = _keep(walk, count, limit, length, channel, channel + words)
+                    if node == ROOT and edits == most_edits and _is_new(heard, joint, written[:length]):
+                        count, limit = _keep(room, count, limit, length, (channel, words), effort.beam)
                     break
-                if edits + is_before_joint < most_edits or (
-                    edits < most_edits and place + LONGEST_SIDE > joint
-                ):
-                    here = place, node, length, edits + 1, general
-                    size = _push_rules(
-                        walk, size, heard, groups, joint, here, channel, words, slack, toll
-                    )
-                    if general < _MOST_GENERAL_EDITS and edits + is_before_joint < most_edits:
-                        spare = slack - toll * is_before_joint
-                        size = _push_general(walk, size, heard[place], here, channel, words, spare)
-                is_cut |= edits + is_before_joint >= most_edits
-                if place == joint < len(heard) - 1:
-                    break
-                node, words = _step(nodes, node, heard[place], words)
-                if node < 0:
+                if edits < most_edits:
+                    # Of the edits before a pair's space, the last must be the one that removes it.
+                    may_defer = edits + is_unjoined < most_edits
+                    here = place, node, length, edits + 1
+                    budget = channel, words, allowed - words, allowed - least
+                    join = (joint if is_unjoined else -1), (toll if may_defer else np.inf)
+                    size = _push_rules(nodes, rules, pending, size, groups, len(heard), here, budget, join)
+                    if may_defer and slack - toll * is_unjoined >= cheapest_general:
+                        spent = toll * is_unjoined
+                        budget = channel, words, budget[2] - spent, budget[3] - spent
+                        size = _push_general(nodes, rules.general, editable, pending, size, heard[place], here, budget)
+                else:
+                    is_worth_deepening |= slack > effort.surcharge
+                if is_unjoined and place == joint:
+                    is_worth_deepening |= not edits
                     break
                 written[length] = heard[place]
+                node, words = _step(nodes, node, heard[place], words)
                 place, length = place + 1, length + 1
-        if not is_cut:
+        if not is_worth_deepening or limit - surcharge - effort.surcharge - floor < toll:
             break
     return count, limit
 
@@ -182,97 +198,86 @@ def _step(nodes: Array, node: Any, letter: Any, words: Any) -> tuple[Any, Any]:
 
 
 @leaf
-def _cheapest_join(rules: Rules, groups: Array, joint: int, stop: int) -> Any:
-    cheapest = np.float32(np.inf)
-    for place in range(max(joint - LONGEST_SIDE + 1, 1), joint + 1):
-        for length in range(joint - place + 1, min(LONGEST_SIDE, stop - 1 - place) + 1):
+def _cheapest_join(rules: Rules, groups: Array, joint: int, stop: int) -> float:
+    cheapest = np.inf
+    for place in range(max(joint - LONGEST_SIDE + 1, 0), joint + 1):
+        for length in range(joint - place + 1, min(LONGEST_SIDE, stop - place) + 1):
             group = groups[place, length]
-            for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
-                if not _has_space(rules, rule):
-                    cheapest = min(cheapest, rules.costs[rule])
-                    break
+            if group >= 0:
+                cheapest = min(cheapest, rules.costs[rules.groups[group]])
     return cheapest
 
 
 @inline
-def _has_space(rules: Rules, rule: int) -> bool:
-    found = False
-    for place in range(rules.meant_offsets[rule], rules.meant_offsets[rule + 1]):
-        found |= rules.meant[place] == BLANK
-    return found
-
-
-@leaf
 def _push_rules(
-    walk: _Walk,
+    nodes: Array,
+    rules: Rules,
+    pending: Array,
     size: int,
-    heard: Array,
     groups: Array,
-    joint: int,
+    stop: int,
     here: tuple[Any, ...],
-    channel: Any,
-    words: Any,
-    slack: Any,
-    toll: Any,
+    budget: tuple[Any, ...],
+    join: tuple[int, float],
 ) -> int:
-    nodes, rules = walk.nodes, walk.rules
-    place, node, length, edits, general = here
+    """The budget is the costs so far, the most for the edit with its word, and for it alone."""
+    (place, node, length, edits), (channel, words, with_word, alone) = here, budget
     children = np.uint64(0)  # A bit for each, which spares most rules the search for their first.
     for child in range(nodes[node].first, nodes[node].first + nodes[node].children):
-        children |= np.uint64(1) << np.uint64(nodes[child].letter % 61)
-    for taken in range(min(LONGEST_SIDE, len(heard) - place) + 1):
-        group, is_pair = groups[place, taken], joint < len(heard) - 1
-        spare = slack - toll * (is_pair and place + taken <= joint)
+        children |= np.uint64(1) << np.uint64(nodes[np.uint64(child)].letter & 63)
+    for taken in range(min(LONGEST_SIDE, stop - place) + 1):
+        group, toll = groups[place, taken], join[1] if place + taken <= join[0] else 0.0
+        most = min(with_word - NATS * nodes[node].cost, alone) - toll
         for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
-            cost = rules.costs[rule]
-            if cost + nodes[node].cost * np.float32(NATS) > spare:
+            cost = rules.costs[np.uint64(rule)]
+            if cost > most:
                 break
-            first, stop = rules.meant_offsets[rule], rules.meant_offsets[rule + 1]
-            if first < stop and not children >> np.uint64(rules.meant[first] % 61) & np.uint64(1):
-                continue
-            if is_pair and place <= joint < place + taken and _has_space(rules, rule):
-                continue
-            reached, finished = np.int64(node), np.float32(0)
-            while first < stop and reached >= 0:
-                reached, finished = _step(nodes, reached, rules.meant[first], finished)
-                first += 1
-            if (
-                reached > START
-                and cost + finished + nodes[reached].cost * np.float32(NATS) <= spare
-            ):
-                state = place + taken, reached, length, edits, general, rule, -1
-                size = _push(walk.pending, size, state, channel + cost, words + finished)
+            first, last = rules.meant_offsets[np.uint64(rule)], rules.meant_offsets[np.uint64(rule + 1)]
+            if first == last or children >> np.uint64(rules.meant[np.uint64(first)] & 63) & np.uint64(1):
+                reached, finished = node, np.float32(0)
+                while first < last and reached >= 0:
+                    reached, finished = _step(nodes, reached, rules.meant[np.uint64(first)], finished)
+                    first += 1
+                if reached > START and cost + toll + finished + NATS * nodes[reached].cost <= with_word:
+                    state = place + taken, reached, length, edits, rule, -1
+                    size = _push(pending, size, state, channel + cost, words + finished)
     return size
 
 
-@leaf
+@inline
 def _push_general(
-    walk: _Walk, size: int, letter: Any, here: tuple[Any, ...], channel: Any, words: Any, slack: Any
+    nodes: Array,
+    costs: Array,
+    editable: Array,
+    pending: Array,
+    size: int,
+    letter: Any,
+    here: tuple[Any, ...],
+    budget: tuple[Any, ...],
 ) -> int:
-    nodes, costs = walk.nodes, walk.rules.general
-    place, node, length, edits, general = here
-    is_editable = walk.editable[letter] != KEPT
-    if is_editable and costs[INSERTED] + nodes[node].cost * np.float32(NATS) <= slack:
-        state = place + 1, node, length, edits, general + 1, -1, -1
-        size = _push(walk.pending, size, state, channel + costs[INSERTED], words)
+    (place, node, length, edits), (channel, words, with_word, alone) = here, budget
+    is_editable = editable[letter] != KEPT
+    if is_editable and costs[INSERTED] <= min(with_word - NATS * nodes[node].cost, alone):
+        state = place + 1, node, length, edits, -1, -1
+        size = _push(pending, size, state, channel + costs[INSERTED], words)
     for child in range(nodes[node].first, nodes[node].first + nodes[node].children):
-        spare, meant = slack - nodes[child].cost * np.float32(NATS), nodes[child].letter
+        spare, meant = min(with_word - NATS * nodes[child].cost, alone), nodes[child].letter
         if spare < min(costs[DROPPED], costs[SUBSTITUTED]):
             break
-        if walk.editable[meant] == MEANT:
+        if editable[meant] == MEANT:
             if costs[DROPPED] <= spare:
-                state = place, child, length, edits, general + 1, -1, meant
-                size = _push(walk.pending, size, state, channel + costs[DROPPED], words)
+                state = place, child, length, edits, -1, meant
+                size = _push(pending, size, state, channel + costs[DROPPED], words)
             if is_editable and costs[SUBSTITUTED] <= spare and meant != letter:
-                state = place + 1, child, length, edits, general + 1, -1, meant
-                size = _push(walk.pending, size, state, channel + costs[SUBSTITUTED], words)
+                state = place + 1, child, length, edits, -1, meant
+                size = _push(pending, size, state, channel + costs[SUBSTITUTED], words)
     return size
 
 
 @inline
 def _push(pending: Array, size: int, state: tuple[Any, ...], channel: Any, words: Any) -> int:
-    new = pending[size]
-    new.place, new.node, new.length, new.edits, new.general, new.rule, new.letter = state
+    new = pending[np.uint64(size)]
+    new.place, new.node, new.length, new.edits, new.rule, new.letter = state
     new.channel, new.words = channel, words
     return min(size + 1, len(pending) - 1)
 
@@ -299,15 +304,23 @@ def _is_new(heard: Array, joint: int, written: Array) -> bool:
     same = 0
     while same < min(len(heard) - joint, len(written)) and heard[-1 - same] == written[-1 - same]:
         same += 1
-    return same < len(heard) - joint and len(written) > 1
+    return same < len(heard) - joint and _words_in(written) == 1
+
+
+@inline
+def _words_in(written: Array) -> int:
+    spaces = 0
+    for letter in written:
+        spaces += letter == BLANK
+    return spaces - 1
 
 
 @leaf
 def _keep(
-    walk: _Walk, count: int, limit: Any, length: int, channel: Any, total: Any
-) -> tuple[int, Any]:
+    room: _Room, count: int, limit: float, length: int, costs: tuple[Any, Any], beam: float
+) -> tuple[int, float]:
     """Put a phrase in the place of itself, in a free one or in that of the worst."""
-    phrases, state = walk.phrases, hash_span(walk.written, 0, length)
+    phrases, state, total = room.phrases, hash_span(room.written, 0, length), costs[0] + costs[1]
     place = worst = 0
     while place < count and phrases[place].hash != state:
         worst = place if phrases[place].total > phrases[worst].total else worst
@@ -315,14 +328,11 @@ def _keep(
     place = worst if place == len(phrases) else place
     if place == count or total < phrases[place].total:
         phrase = phrases[place]
-        phrase.hash, phrase.length, phrase.channel, phrase.total = state, length, channel, total
+        phrase.hash, phrase.length, phrase.channel, phrase.total = state, length, costs[0], total
         for letter in range(length):
-            walk.spellings[place, letter] = walk.written[letter]
+            room.spellings[place, letter] = room.written[letter]
         count = max(count, place + 1)
-    limit = min(limit, total + walk.beam)
-    if count == len(phrases):
-        highest = phrases[0].total
-        for other in range(count):
-            highest = max(highest, phrases[other].total)
-        limit = min(limit, highest)
-    return count, limit
+    highest = 0.0
+    for other in range(count):
+        highest = max(highest, phrases[other].total)
+    return count, min(limit, total + beam, highest if count == len(phrases) else np.inf)

@@ -4,7 +4,7 @@ import numpy as np
 
 from stringsom.correction import settings
 from stringsom.correction.channel import Channel
-from stringsom.correction.lexicon import Lexicon
+from stringsom.correction.lexicon import LISTED, Lexicon
 from stringsom.correction.lookup import (
     HEARD,
     LONGEST_QUERY,
@@ -54,9 +54,10 @@ def respell(
         ]
         return _merged(found)
 
+    best = facts.prior - has_context * settings.MARGIN_OF_UNKNOWN * (facts.marks & (LISTED if lexicon_has_list(facts) else 255) == 0)
     singles = np.flatnonzero(suspects & is_open[codes])
     asked, places = np.unique(codes[singles], return_inverse=True)
-    found = search([forms[code] for code in asked.tolist()], margin - facts.prior[asked])
+    found = search([forms[code] for code in asked.tolist()], margin - best[asked])
     alone = _spread(found, singles, 1, places)
 
     # A hyphen stays, unless what stands on one side of it is no word.
@@ -75,11 +76,14 @@ def respell(
     )
     left, right = np.divmod(keys, max(len(forms), 1))
     # A join must rival the best readings of its two words, not only the heard ones.
-    best = facts.prior.copy()
     np.maximum.at(best, asked[found.queries], -found.totals)
     queries = [f"{forms[i]} {forms[j]}" for i, j in zip(left.tolist(), right.tolist(), strict=True)]
     found = search(queries, settings.PAIR_MARGIN * margin - best[left] - best[right])
     return Proposals.concatenate([alone, _spread(found, pairs, 2, places)])
+
+
+def lexicon_has_list(facts):
+    return (facts.marks & LISTED).any()
 
 
 def _merged(found: list[Phrases]) -> Phrases:
