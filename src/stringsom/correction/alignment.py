@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.trie import BLANK
+from stringsom.correction.spelling.trie import BLANK
 from stringsom.correction.words import Words
 from stringsom.decoding.word_errors import MAX_ERRORS_A_SENTENCE, word_errors
 from stringsom.metrics.diagonals import bounded_distance, new_triangle, trace_path
@@ -73,16 +73,16 @@ class Projection:
         is_first[self.base.offsets[:-1][np.diff(self.base.offsets) > 0]] = True
         starts = np.flatnonzero(is_first)
         stops = np.r_[starts[1:], len(self.base)][: len(starts)]
-        return np.c_[starts, stops, self.word_spans[0][starts], self.word_spans[1][stops - 1]]
+        lows, highs = self.word_spans
+        return np.column_stack([starts, stops, lows[starts], highs[stops - 1]])
 
     @cached_property
     def differences(self) -> Array:
         """The `stretches` in which the texts differ."""
         changed = np.r_[0, self.is_changed.cumsum()]
         starts, stops = self.stretches[:, 0], self.stretches[:, 1]
-        return self.stretches[
-            changed[self.base.ends[stops - 1]] > changed[self.base.places[starts]]
-        ]
+        letters = changed[self.base.ends[stops - 1]] - changed[self.base.places[starts]]
+        return self.stretches.compress(letters > 0, 0)
 
     @cached_property
     def is_changed(self) -> Array:
@@ -94,8 +94,8 @@ class Projection:
 
     def errors(self, starts: Array, stops: Array, phrases: Packed) -> Array:
         """The word errors of phrases, each against the other's words at a span of the base."""
-        known = phrases.alphabet.codes
-        codes = np.array([known.get(form, -1) for form in self.other.forms], np.int32)
+        known, (forms, numbers) = phrases.alphabet.codes, self.other.distinct
+        codes = np.array([known.get(form, -1) for form in forms], np.int32)[numbers]
         lows, highs = self.word_spans[0][starts], self.word_spans[1][stops - 1]
         return _errors(phrases.codes, phrases.offsets, codes, lows, highs)
 

@@ -12,14 +12,13 @@ from stringsom.correction.words import SPACE, Words
 from stringsom.correction.writing import rewritten
 from stringsom.runtime.arrays import Array
 
-_MOST_ALTERNATIVES = 5
+_MOST_RIVALS = 5
 
 
 class Verdicts(NamedTuple):
-    """For each proposal: that it is right, that the heard words are, and its text and source."""
+    """For each proposal: P that it is right and that the heard words are; its text; its source."""
 
-    right: Array
-    heard_right: Array
+    probabilities: Array
     texts: list[str]
     sources: list[Source]
 
@@ -29,66 +28,48 @@ def corrections(
 ) -> list[Correction]:
     """Make the changes, among those that are sure enough, that are expected to gain the most."""
     words, proposals = lattices.words, lattices.proposals
-    gains = (verdicts.right - verdicts.heard_right - settings.LEAST_GAIN) * np.sqrt(
+    right, heard_right = verdicts.probabilities.T
+    gains = (right - heard_right - settings.LEAST_GAIN) * np.sqrt(
         proposals.stops - proposals.starts
     )
-    gains[verdicts.right < min_confidence] = -1
-    path = lattices.best(np.r_[np.zeros(len(words)), gains])
+    path = lattices.best(np.r_[np.zeros(len(words)), np.where(right < min_confidence, -1, gains)])
     spans = list(zip(proposals.starts.tolist(), proposals.stops.tolist(), strict=True))
     rivals = defaultdict(list)
-    for row in np.argsort(-verdicts.right, kind="stable").tolist():
+    for row in np.argsort(-right, kind="stable").tolist():
         rivals[spans[row]].append(row)
+
+    def reading(row: int) -> str:
+        is_term = verdicts.sources[row] == "vocabulary"
+        return rewritten(words, *spans[row], verdicts.texts[row], language, is_term)
+
     changes: list[list[Change]] = [[] for _ in words.texts]
     for row in (path[path >= len(words)] - len(words)).tolist():
-        (start, stop), heard = spans[row], words.written(*spans[row])
-        readings = {heard: float(verdicts.heard_right[row])}
-        if (
-            written := rewritten(
-                words,
-                start,
-                stop,
-                verdicts.texts[row],
-                language,
-                verdicts.sources[row] == "vocabulary",
-            )
-        ) == heard:
+        (start, stop), heard, written = spans[row], words.written(*spans[row]), reading(row)
+        if written == heard:
             continue
-        for rival in rivals[start, stop][:_MOST_ALTERNATIVES]:
-            reading = rewritten(
-                words,
-                start,
-                stop,
-                verdicts.texts[rival],
-                language,
-                verdicts.sources[rival] == "vocabulary",
-            )
-            readings.setdefault(reading, float(verdicts.right[rival]))
-        readings.pop(written, None)
+        others = {
+            reading(rival): right[rival] for rival in rivals[start, stop][:_MOST_RIVALS][::-1]
+        }
+        others[heard] = heard_right[row]
+        others.pop(written, None)
         made = changes[words.owners[start]]
-        before, after = (
-            ("", "") if written else _spaces(words, start, stop, made[-1].stop if made else 0)
+        before, after = ("", "") if written else _spaces(words, start, stop, made)
+        scale = min(1, (1 - right[row]) / (sum(others.values()) + 1e-12))
+        ranked = sorted(others, key=others.__getitem__, reverse=True)
+        alternatives = tuple(
+            (before + text + after, float(scale * others[text])) for text in ranked
         )
-        confidence = float(verdicts.right[row])
-        scale = min(1, (1 - confidence) / (sum(readings.values()) + 1e-12))
-        others = sorted(readings.items(), key=lambda reading: -reading[1])
-        made.append(
-            Change(
-                int(words.starts[start]) - len(before),
-                int(words.stops[stop - 1]) + len(after),
-                before + heard + after,
-                written,
-                confidence,
-                tuple((before + reading + after, scale * share) for reading, share in others),
-                verdicts.sources[row],
-            )
-        )
+        place = int(words.starts[start]) - len(before), int(words.stops[stop - 1]) + len(after)
+        verdict = float(right[row]), alternatives, verdicts.sources[row]
+        made.append(Change(*place, before + heard + after, written, *verdict))
     return list(map(Correction.of, words.texts, changes))
 
 
-def _spaces(words: Words, start: int, stop: int, done: int) -> tuple[str, str]:
+def _spaces(words: Words, start: int, stop: int, earlier: list[Change]) -> tuple[str, str]:
     """The space that goes with words that are removed: that before them, or else that after."""
     text, low, high = words.texts[words.owners[start]], words.starts[start], words.stops[stop - 1]
     is_followed = text[high : high + 1] == " "
-    if low > done and text[low - 1] == " " and (words.gaps[start] == SPACE or not is_followed):
+    is_preceded = low > (earlier[-1].stop if earlier else 0) and text[low - 1] == " "
+    if is_preceded and (words.gaps[start] == SPACE or not is_followed):
         return " ", ""
     return "", " " * is_followed

@@ -8,11 +8,12 @@ from itertools import chain
 from numbers import Real
 from typing import Any, Self
 
+from stringsom.correction.evidence import Knowledge
 from stringsom.correction.languages import code_of
-from stringsom.correction.lexicon import Lexicon
 from stringsom.correction.pipeline import Lessons, Pipeline
 from stringsom.correction.results import Correction, CorrectionReport
 from stringsom.correction.sources import WordList, lexicon_of
+from stringsom.correction.spelling.channel import Channel
 from stringsom.correction.transcripts import Text, checked_texts, kind_of, transcripts_of
 from stringsom.errors import InputError, InputTypeError
 from stringsom.lm.model import LanguageModel
@@ -64,6 +65,8 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         self, heard: Iterable[Text], meant: Iterable[str], vocabulary: Vocabulary = None
     ) -> Self:
         """Learn a recognizer's errors, and the weight of each score, from corrected texts."""
+        from stringsom.correction.training import learn
+
         heard, meant = _pairs(heard, meant)
         if not heard:
             raise InputError("there are no texts to learn from")
@@ -73,7 +76,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         rows = [row for row, text in enumerate(heard) if kind_of(text) == kind]
         heard, meant = [heard[row] for row in rows], [meant[row] for row in rows]
         terms = terms if lists is None else [terms[row] for row in rows]
-        self.lessons_ = self._pipeline().taught(heard, meant, terms, self.n_jobs).lessons
+        self.lessons_ = learn(self._pipeline(), heard, meant, terms, self.n_jobs)
         return self
 
     def correct(self, texts: Iterable[Text], vocabulary: Vocabulary = None) -> list[str]:
@@ -117,7 +120,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         facts: dict[str, str | int | float] = {
             "language": pipeline.language or "none",
             "language model": pipeline.model.architecture if pipeline.model else "none",
-            "words": sum(trie.size for trie in pipeline.lexicon.tries),
+            "words": sum(trie.size for trie in pipeline.usual.lexicon.tries),
             "trained on": pipeline.lessons.kind if pipeline.lessons else "nothing",
         }
         for position, channel in enumerate(
@@ -134,7 +137,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         self._pipeline()
         clone = copy(self)
         for name in "lessons_", "_metadata":
-            vars(clone).pop(name, None)
+            clone.__dict__.pop(name, None)
         return clone
 
     def _pipeline(self) -> Pipeline:
@@ -153,9 +156,10 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         ):
             self._code = None if self.language is None else code_of(self.language)
             self._list = None if self.words is None else WordList.of(self.words)
-            self._lexicon = lexicon_of(self._code, ngram, self._list)
+            lexicon = lexicon_of(self._code, ngram, self._list)
+            self._usual = Knowledge(lexicon, [Channel.usual(lexicon.alphabet)])
             self._made_of = self.language, ngram, self.words
-        return Pipeline(self._code, self._lexicon, self.language_model, vars(self).get("lessons_"))
+        return Pipeline(self._code, self._usual, self.language_model, vars(self).get("lessons_"))
 
     def _vocabulary(self, vocabulary: Vocabulary) -> tuple[Any, Iterator[Any] | None]:
         """The terms of all texts, or else a list for each."""
@@ -180,7 +184,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         return {
             "params": params,
             "code": self._code,
-            "lexicon": self._lexicon,
+            "usual": self._usual,
             "lessons": pipeline.lessons,
         }
 
@@ -190,7 +194,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         model = checked_type(corrector.language_model, LanguageModel | None)
         corrector._code = checked_type(state["code"], str | None)
         corrector._list = checked_type(corrector.words, WordList | None)
-        corrector._lexicon = checked_type(state["lexicon"], Lexicon)
+        corrector._usual = checked_type(state["usual"], Knowledge)
         corrector._made_of = corrector.language, model and model.ngram_, corrector.words
         if state["lessons"] is not None:
             corrector.lessons_ = checked_type(state["lessons"], Lessons)

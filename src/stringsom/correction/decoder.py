@@ -2,40 +2,51 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.evidence import phrases_of
 from stringsom.correction.lattices import Lattices
 from stringsom.correction.proposals import Proposals
-from stringsom.correction.words import Words
+from stringsom.correction.words import Words, phrases_of
 from stringsom.lm.model import LanguageModel
 from stringsom.runtime.arrays import Array
 
+_SUREST = 1 - 1e-4
+_NEARBY = 2  # Words on each side.
+
 
 class Shortlist(NamedTuple):
-    """Lattices of the proposals that the search found plausible, and each choice's probability."""
+    """Lattices of the proposals that the search found plausible, which were `rows` of all.
+
+    `kept` is the posterior of each heard word, and `changed` that of each proposal.
+    """
 
     lattices: Lattices
-    posteriors: Array
-    rows: Array  # Where each proposal was among all.
+    rows: Array
+    kept: Array
+    changed: Array
 
     @property
     def path(self) -> Array:
         """The choices that get the most words right, as far as the posteriors can tell."""
         lattices = self.lattices
-        return lattices.best(self.posteriors * (lattices.stops - lattices.starts))
+        return lattices.best(np.r_[self.kept, self.changed] * (lattices.stops - lattices.starts))
+
+    @property
+    def log_odds(self) -> Array:
+        """(proposals, 2): that each is right, and that the words which it replaces are."""
+        proposals = self.lattices.proposals
+        kept = np.minimum(self.kept[proposals.starts], self.kept[proposals.stops - 1])
+        probabilities = np.c_[self.changed, kept].clip(1 - _SUREST, _SUREST)
+        return np.asarray(np.log(probabilities / (1 - probabilities)))
 
 
 def weighted(proposals: Proposals, weights: Mapping[str, float]) -> Array:
     """The log odds of proposals, context aside."""
-    odds = weights["odds"] * proposals.odds
-    for name, column in proposals.features.items():
-        if name in weights:
-            odds = odds + weights[name] * column
-    return np.asarray(odds)
+    terms = (weights[name] * part for name, part in proposals.features.items() if name in weights)
+    return np.asarray(sum(terms, proposals.odds))
 
 
 def shortlist(
@@ -49,78 +60,53 @@ def shortlist(
     kept, changed = np.split(lattices.posteriors(trellis), [len(words)])
     is_plausible = changed >= settings.LEAST_POSTERIOR
     rows = rows[is_plausible]
-    return Shortlist(
-        Lattices(words, proposals.take(rows)), np.r_[kept, changed[is_plausible]], rows
-    )
+    return Shortlist(Lattices(words, proposals.take(rows)), rows, kept, changed[is_plausible])
 
 
 def closer_look(found: Shortlist, model: LanguageModel | None) -> dict[str, Array]:
     """The features of a shortlist's proposals, with those that only the search could give."""
-    lattices, size = found.lattices, len(found.lattices.words)
-    proposals, (kept, changed) = lattices.proposals, np.split(found.posteriors, [size])
-    starts, stops = proposals.starts, proposals.stops
-    doubt = np.r_[0, (1 - kept).cumsum()]
-    firsts = lattices.sentences.searchsorted(lattices.sentences[starts])
-    lasts = lattices.sentences.searchsorted(lattices.sentences[starts], "right")
-    low, high = np.maximum(starts - 2, firsts), np.minimum(stops + 2, lasts)
-    rivals = np.zeros(size)
-    np.maximum.at(rivals, starts, changed)
+    proposals, sentences = found.lattices.proposals, found.lattices.sentences
+    starts, stops, log_odds = proposals.starts, proposals.stops, found.log_odds
+    firsts, lasts = (sentences.searchsorted(sentences[starts], side) for side in ("left", "right"))
+    lows, highs = np.maximum(starts - _NEARBY, firsts), np.minimum(stops + _NEARBY, lasts)
+    doubts, own = np.r_[0, (1 - found.kept).cumsum()], proposals.sums(1 - found.kept)
+    best = np.zeros(len(found.kept))
+    np.maximum.at(best, starts, found.changed)
     features = {
         **proposals.features,
-        "odds": proposals.odds,
-        "posterior": _logit(changed),
-        "heard posterior": _logit(np.minimum(kept[starts], kept[stops - 1])),
-        "lead": np.log(changed / rivals[starts]),
-        "doubt nearby": doubt[high] - doubt[stops] + doubt[starts] - doubt[low],
-        "doubt in the sentence": (doubt[lasts] - doubt[firsts] - doubt[stops] + doubt[starts])
-        / (lasts - firsts + 2),
+        "posterior": log_odds[:, 0],
+        "heard posterior": log_odds[:, 1],
+        "lead": np.log(found.changed / best[starts]),
+        "doubt nearby": doubts[highs] - doubts[lows] - own,
+        "doubt in the sentence": (doubts[lasts] - doubts[firsts] - own) / (lasts - firsts + 2),
     }
     return features | (_in_context(found, model) if model else {})
 
 
-def priors_of(features: Mapping[str, Array]) -> Array:
-    """The search's log odds of each proposal and of the heard words, from a `closer_look`."""
-    return np.c_[features["posterior"], features["heard posterior"]]
-
-
 def _in_context(found: Shortlist, model: LanguageModel) -> dict[str, Array]:
     """What each proposal adds to each of the model's scores, among the best words around it."""
-    lattices, path = found.lattices, found.path
-    proposals, forms = lattices.proposals, lattices.words.forms
-    chosen = [lattices.texts[choice] for choice in path.tolist()]
-    starts, stops, sentences = (
-        lattices.starts[path],
-        lattices.stops[path],
-        lattices.sentences[lattices.starts[path]],
-    )
-    left, right = (
-        stops.searchsorted(proposals.starts, "right"),
-        starts.searchsorted(proposals.stops),
-    )
-    low = np.maximum(left - settings.CONTEXT, sentences.searchsorted(sentences[left]))
-    high = np.minimum(right + settings.CONTEXT, sentences.searchsorted(sentences[left], "right"))
-    rows = np.c_[
-        low, left, starts[left], proposals.starts, proposals.stops, stops[right - 1], right, high
-    ]
-    texts, heard = list[str](), list[int]()
-    frames: dict[tuple[int, int], tuple[str, str, int]] = {}
-    news = []
-    for (a, b, c, start, stop, d, e, f), text in zip(rows.tolist(), proposals.texts, strict=True):
-        if (start, stop) not in frames:
-            before, after = (
-                " ".join(chosen[a:b] + forms[c:start]),
-                " ".join(forms[stop:d] + chosen[e:f]),
-            )
-            frames[start, stop] = before, after, len(texts)
-            texts.append(" ".join([before, *forms[start:stop], after]))
-        before, after, place = frames[start, stop]
-        heard.append(place)
-        news.append(f"{before} {text} {after}")
-    scores = model.decoder_.measure(phrases_of([*news, *texts]))
-    gains = scores[: len(news)] - scores[len(news) :][heard]
-    return {f"model's {name}": column for name, column in zip(model.weights_, gains.T, strict=True)}
+    lattices, path, proposals = found.lattices, found.path, found.lattices.proposals
+    forms, chosen = lattices.words.forms, [lattices.texts[choice] for choice in path.tolist()]
+    starts, stops = lattices.starts[path], lattices.stops[path]
+    sentences = lattices.sentences[starts]
+    keys = proposals.starts * (len(forms) + 1) + proposals.stops
+    _, distinct, spans = np.unique(keys, return_index=True, return_inverse=True)
+    lows, highs = proposals.starts[distinct], proposals.stops[distinct]
+    # The choices that a span cuts into give way to the heard words.
+    left, right = stops.searchsorted(lows, "right"), starts.searchsorted(highs)
+    first = np.maximum(left - settings.CONTEXT, sentences.searchsorted(sentences[left]))
+    last = np.minimum(right + settings.CONTEXT, sentences.searchsorted(sentences[left], "right"))
+    before = [chosen[i:j] + forms[k:m] for i, j, k, m in _rows(first, left, starts[left], lows)]
+    after = [forms[i:j] + chosen[k:m] for i, j, k, m in _rows(highs, stops[right - 1], right, last)]
+    frames = [(" ".join(one), " ".join(other)) for one, other in zip(before, after, strict=True)]
+    middles = [*proposals.texts, *(" ".join(forms[i:j]) for i, j in _rows(lows, highs))]
+    places = zip([*spans.tolist(), *range(len(frames))], middles, strict=True)
+    texts = [f"{frames[span][0]} {middle} {frames[span][1]}" for span, middle in places]
+    new, heard = np.split(model.decoder_.measure(phrases_of(texts)), [len(proposals)])
+    gains = zip(model.weights_, (new - heard[spans]).T, strict=False)
+    return {f"model's {name}": column for name, column in gains}
 
 
-def _logit(probabilities: Array) -> Any:
-    clipped = probabilities.clip(1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+def _rows(*columns: Array) -> list[list[int]]:
+    rows: list[list[int]] = np.column_stack(columns).tolist()
+    return rows

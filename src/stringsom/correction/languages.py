@@ -18,7 +18,7 @@ def code_of(language: str) -> str:
     code = language.lower().replace("_", "-").partition("-")[0]
     code = _LISTED_AS.get(code, code)
     if code not in (known := languages()):
-        raise InputError(f"unknown language {language!r}; the known ones are {', '.join(known)}")
+        raise InputError(f"unknown language {language!r}; the known codes are {', '.join(known)}")
     return code
 
 

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.evidence import phrases_of
 from stringsom.correction.proposals import Proposals
-from stringsom.correction.words import PAUSE, Words
+from stringsom.correction.words import PAUSE, Words, phrases_of
 from stringsom.decoding.beam_search import Trellis, beam_search
 from stringsom.decoding.graph import Graph
 from stringsom.lm.ngram.model import NGram
@@ -26,12 +25,12 @@ class Lattices:
     @cached_property
     def starts(self) -> Array:
         """The first word of each choice."""
-        return np.r_[: len(self.words), self.proposals.starts]
+        return np.append(np.arange(len(self.words)), self.proposals.starts)
 
     @cached_property
     def stops(self) -> Array:
         """The word after each choice."""
-        return np.r_[1 : len(self.words) + 1, self.proposals.stops]
+        return np.append(np.arange(len(self.words)) + 1, self.proposals.stops)
 
     @cached_property
     def texts(self) -> list[str]:

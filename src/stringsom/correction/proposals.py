@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from stringsom.correction.spelling.trie import letters_of
+from stringsom.correction.words import phrases_of
 from stringsom.runtime.arrays import Array
+from stringsom.symbols.packed import Packed
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,18 @@ class Proposals:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @cached_property
+    def phrases(self) -> Packed:
+        """The words of the texts, as numbers."""
+        return phrases_of(self.texts)
+
+    @cached_property
+    def spelled(self) -> tuple[Array, Array]:
+        """The letters of the texts, and the (start, stop) of each with a space on either side."""
+        letters = letters_of("".join(f" {text} \n" if text else " \n" for text in self.texts))
+        stops = np.flatnonzero(letters == ord("\n"))
+        return letters, np.column_stack([np.r_[0, stops + 1][:-1], stops])
 
     def sums(self, values: Array) -> Array:
         """Add up a value for each word over the span of each proposal."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.correction import settings
 from stringsom.runtime.arrays import Array
@@ -50,7 +49,7 @@ class Ranker(Saveable, saved_as="correction.Ranker"):
             inner, outer = unpack(flat)
             hidden = np.tanh(inputs @ inner)
             odds = priors + inputs @ outer[:width] + hidden @ outer[width:]
-            excess = expit(odds) - targets
+            excess = logistic(odds) - targets
             back = inputs.T @ (excess @ outer[width:].T * (1 - hidden**2))
             slopes = np.r_[back.ravel(), (inputs.T @ excess).ravel(), (hidden.T @ excess).ravel()]
             surprise = (np.logaddexp(0, odds) - targets * odds).sum(dtype=np.float64)
@@ -76,6 +75,11 @@ class Ranker(Saveable, saved_as="correction.Ranker"):
         units = checked_array(state["inner"], np.float32, [width + 1, None]).shape[1]
         checked_array(state["outer"], np.float32, [width + 1 + units, 2])
         return cls(**state)
+
+
+def logistic(log_odds: Array) -> Array:
+    """The probabilities that have these log odds."""
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def _standardised(table: Array, scaling: Array) -> Array:

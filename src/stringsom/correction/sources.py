@@ -64,9 +64,11 @@ def lexicon_of(language: str | None, ngram: NGram | None, words: WordList | None
         sources.append(WordSource.of("\n".join(forms), shares, FREQUENT))
         unknown = 1 - shares.sum()
     if ngram:
-        forms, first = ngram.words, len(SPECIAL_WORDS)
-        shares = np.exp(ngram.values[first : len(forms), 0], dtype=np.float64)
-        sources.append(WordSource.of(fold("\n".join(forms[first:]), language), shares, MODELLED))
+        usual = slice(len(SPECIAL_WORDS), len(ngram.words))
+        shares = np.exp(ngram.values[usual, 0], dtype=np.float64)
+        sources.append(
+            WordSource.of(fold("\n".join(ngram.words[usual]), language), shares, MODELLED)
+        )
     sources = [s._replace(probabilities=s.probabilities / len(sources)) for s in sources]
     if words:
         lines = fold("\n".join(words.text.split()), language)

@@ -16,6 +16,7 @@ from stringsom.decoding.word_errors import word_errors
 from stringsom.errors import InputTypeError
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import as_list
+from stringsom.symbols.packed import offsets_of
 
 Text: TypeAlias = str | Sequence[str] | NBest
 Kind: TypeAlias = Literal["text", "transcripts", "nbest"]
@@ -88,7 +89,7 @@ class Utterances:
         for transcript in self.transcripts:
             steps[transcript.differences[:, 0]] += 1
             steps[transcript.differences[:, 1]] -= 1
-        return np.r_[0, steps.cumsum()[:-1].cumsum()]
+        return offsets_of(steps.cumsum()[:-1])
 
     @property
     def shares(self) -> Array:
@@ -102,7 +103,7 @@ _Ranked: TypeAlias = Iterator[tuple[Sequence[str], Array, int]]  # Texts, scores
 
 def _best_hypotheses(lists: Sequence[NBest]) -> _Ranked:
     for nbest in lists:
-        best = np.argsort(-nbest.scores, kind="stable")[: settings.MOST_TRANSCRIPTS]
+        best = np.argsort(-nbest.scores, kind="stable")[: settings.MOST_HYPOTHESES]
         yield [nbest.texts[index] for index in best.tolist()], nbest.scores[best], 0
 
 

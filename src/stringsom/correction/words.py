@@ -10,9 +10,13 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.trie import BLANK, letters_of
+from stringsom.correction.spelling.trie import BLANK, letters_of
+from stringsom.decoding import words as decoded
 from stringsom.runtime.arrays import Array
-from stringsom.symbols.packed import offsets_of
+from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.numbering import number
+from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.tokens import split_tokens
 
 # What stands before a word, from the weakest break to the strongest.
 SPACE, HYPHEN, LINE, PAUSE, STOP, BARRIER = range(6)
@@ -78,6 +82,11 @@ class Words:
         return len(self.forms)
 
     @cached_property
+    def distinct(self) -> tuple[list[str], Array]:
+        """The distinct forms, and the number among them of each word."""
+        return number(self.forms)
+
+    @cached_property
     def owners(self) -> Array:
         """The text of each word."""
         return np.repeat(np.arange(len(self.texts)), np.diff(self.offsets))
@@ -104,7 +113,7 @@ class Words:
 
     @cached_property
     def _blanks(self) -> Array:
-        return np.r_[np.flatnonzero(self.letters == BLANK), len(self.letters)]
+        return np.append(np.flatnonzero(self.letters == BLANK), len(self.letters))
 
     def phrases(self) -> list[str]:
         """The forms of each text, with spaces between them."""
@@ -112,15 +121,20 @@ class Words:
 
     def written(self, start: int, stop: int) -> str:
         """The characters from word `start` to the end of word ``stop - 1``, in the same text."""
-        return self.texts[self.owners[start]][self.starts[start] : self.stops[stop - 1]]
+        return self.texts[int(self.owners[start])][self.starts[start] : self.stops[stop - 1]]
+
+
+def phrases_of(texts: Sequence[str]) -> Packed:
+    """Folded words that are parted by spaces, numbered as a language model takes them."""
+    codes, offsets, words = split_tokens(texts, len(decoded.BOUNDARIES))
+    return Packed(codes, offsets, Alphabet("list", (*decoded.BOUNDARIES, *words.split("\n")[:-1])))
 
 
 def fold(text: str, language: str | None = None) -> str:
     """The text without letter case, with composed accents and plain apostrophes."""
-    text = unicodedata.normalize("NFC", text)
     if language in _DOTLESS_I:
-        text = text.replace("I", "ı")
-    return unicodedata.normalize("NFC", text.replace("İ", "i").casefold()).replace("’", "'")
+        text = unicodedata.normalize("NFC", text).replace("I", "ı")
+    return decoded.fold(text.replace("İ", "i"))
 
 
 def capitals(text: str, language: str | None = None) -> str:

@@ -4,8 +4,9 @@ That is the lexical tree of speech decoders, with unigram look-ahead. Letters ar
 units, and every word ends with a space, which leads back to the root.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +27,29 @@ MOST_COUNTED = 0xFFFF
 _SORTED_BY_INSERTION = 48
 
 
+class Spelled(NamedTuple):
+    """Word i is ``letters[starts[i]:stops[i]]``."""
+
+    letters: Array
+    starts: Array
+    stops: Array
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        """The words in a row, with a space after each."""
+        letters = letters_of(" ".join([*words, ""]))
+        stops = np.flatnonzero(letters == BLANK)
+        return cls(letters, np.r_[0, stops + 1][:-1], stops)
+
+
+class Found(NamedTuple):
+    """For some strings: P and marks of each as a word, and P of the likeliest that starts so."""
+
+    words: Array
+    marks: Array
+    likeliest: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Trie(Saveable, saved_as="correction.Trie"):
     """Nodes with their letter, and the number and the least -log P of the words below them."""
@@ -41,6 +65,17 @@ class Trie(Saveable, saved_as="correction.Trie"):
         nodes.resize(size, refcheck=False)
         _look_ahead(nodes)
         return cls(nodes)
+
+    def find(self, letters: Array, starts: Array, stops: Array) -> Found:
+        """Look up spans of letters. All is 0 for one that the trie lacks."""
+        return Found(*_find(self.nodes, letters, starts, stops))
+
+    def spell(self, words: Spelled, guesses: Array) -> Array:
+        """The probability of each word's letters and its space, one by one.
+
+        Each is Witten and Bell's mixture of how the words that start so go on, and its guess.
+        """
+        return _spell(self.nodes, *words, guesses)
 
     @property
     def size(self) -> int:
@@ -78,6 +113,54 @@ def child_of(nodes: Array, node: Any, letter: Any) -> Any:
             found = child
             break
     return found
+
+
+@kernel
+def shared_ends(first: Array, first_spans: Array, second: Array, second_spans: Array) -> Array:
+    """For pairs of spans of letters, how many are the same at the start and at the end."""
+    shared = np.zeros((len(first_spans), 2), np.int64)
+    for pair in range(len(shared)):
+        one = first[first_spans[pair, 0] : first_spans[pair, 1]]
+        other = second[second_spans[pair, 0] : second_spans[pair, 1]]
+        start, end, most = 0, 0, min(len(one), len(other))
+        while start < most and one[start] == other[start]:
+            start += 1
+        while end < most and one[-1 - end] == other[-1 - end]:
+            end += 1
+        shared[pair, 0], shared[pair, 1] = start, end
+    return shared
+
+
+@kernel
+def _find(nodes: Array, letters: Array, starts: Array, stops: Array) -> tuple[Array, Array, Array]:
+    words, likeliest = np.zeros(len(starts)), np.zeros(len(starts))
+    marks = np.zeros(len(starts), np.int32)
+    for row in range(len(starts)):
+        node, place = ROOT, starts[row]
+        while node >= 0 and place < stops[row]:
+            node, place = child_of(nodes, node, letters[place]), place + 1
+        if node >= 0:
+            likeliest[row], end = np.exp(-NATS * nodes[node].cost), child_of(nodes, node, BLANK)
+            if end >= 0:
+                words[row], marks[row] = np.exp(-NATS * nodes[end].cost), nodes[end].first
+    return words, marks, likeliest
+
+
+@kernel
+def _spell(nodes: Array, letters: Array, starts: Array, stops: Array, guesses: Array) -> Array:
+    probabilities = np.ones(len(starts))
+    for row in range(len(starts)):
+        node = ROOT
+        for place in range(starts[row], stops[row] + 1):
+            probability = np.float64(guesses[place])
+            if node >= 0:
+                words, kinds = nodes[node].words, nodes[node].children
+                node = child_of(nodes, node, letters[place])
+                if words < MOST_COUNTED:
+                    seen = nodes[node].words if node >= 0 else 0
+                    probability = (seen + kinds * probability) / max(words + kinds, 1)
+            probabilities[row] *= probability
+    return probabilities
 
 
 @kernel
@@ -144,7 +227,7 @@ def _look_ahead(nodes: Array) -> None:
     """From the leaves up: sort each node's children by cost, and give it that of the first."""
     held = nodes[:1].copy()
     for node in range(len(nodes) - 1, START, -1):
-        first, children = np.int64(nodes[node].first), nodes[node].children
+        first, children = int(nodes[node].first), nodes[node].children
         for done in range(first + 1, first + children):
             held[0], place = nodes[done], done
             while place > first and nodes[place - 1].cost > held[0].cost:

@@ -6,7 +6,7 @@ This is Brill and Moore's model. Its rules replace several letters at once (``rz
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -14,8 +14,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from stringsom.correction import settings
 from stringsom.correction.alignment import Projection
-from stringsom.correction.trie import letters_of
+from stringsom.correction.spelling.trie import letters_of
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import EMPTY, build_table, extend, look_up
 from stringsom.runtime.jit import inline, kernel, leaf
@@ -25,12 +26,11 @@ from stringsom.symbols.packed import offsets_of
 LONGEST_SIDE = 6
 SUBSTITUTED, INSERTED, DROPPED = range(3)  # The edits of one letter that no rule describes.
 
-_LONGEST_ERROR, _LONGEST_CONTEXT = 4, 2
-_GENERAL = (1e-4, 1e-4, 1e-3)
-_ACCENT, _SPACE_DROPPED, _SPACE_INSERTED = 4e-3, 3e-3, 4e-4
-_DISCOUNT, _DISCOUNT_IN_CONTEXT = 0.5, 1.0
-_UNSEEN_CHANCES, _CHANCES_OF_A_USUAL_RULE, _LETTERS_OF_THE_GENERAL = 8, 200, 2000
-_USUAL_ALPHABET = 30
+UNRELATED = 30.0  # The cost past which one text says nothing of the other's letters.
+
+_LONGEST_ERROR, _LONGEST_CONTEXT = 5, 2
+_MOST_CELLS = 1 << 12
+_USUAL_ALPHABET, _LARGEST_ALPHABET = 30, 100
 _STROKES = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "ħ": "h"}  # Unicode does not decompose them.
 
 Rule = tuple[str, str]  # What was heard, and what was meant.
@@ -55,47 +55,45 @@ class Channel(Saveable, saved_as="correction.Channel"):
     general: Array
 
     @classmethod
-    def usual(cls, alphabet: Iterable[str]) -> Self:
-        """What is known of any recognizer: it errs in spaces and accents most readily."""
-        variants = defaultdict(list)
+    def usual(cls, alphabet: str) -> Self:
+        """What is known of any recognizer: it errs most in spaces, accents and doubled letters."""
+        rules = {("", " "): settings.SPACE_DROPPED, (" ", ""): settings.SPACE_INSERTED}
         for letter in alphabet:
-            variants[_STROKES.get(letter, unicodedata.normalize("NFD", letter)[0])].append(letter)
-        rules = {("", " "): _SPACE_DROPPED, (" ", ""): _SPACE_INSERTED}
-        for base, letters in variants.items():
-            if base in letters:
-                rules |= dict.fromkeys(permutations(letters, 2), _ACCENT)  # type: ignore[arg-type]
-        return cls(rules, np.array(_GENERAL))
+            rules[letter, 2 * letter] = settings.DOUBLE_AS_SINGLE
+            rules[2 * letter, letter] = settings.SINGLE_AS_DOUBLE
+        for one, other in permutations(alphabet[:_LARGEST_ALPHABET], 2):
+            rules[one + other, other + one] = settings.SWAPPED
+            if _without_accent(one) == _without_accent(other) and one.isalpha():
+                rules[one, other] = settings.ACCENT
+        return cls(rules, np.array(settings.GENERAL_EDITS))
 
-    def updated(self, pairs: Projection, weights: Array, text: Array | None = None) -> Self:
+    def updated(
+        self, pairs: Projection, weights: Array | None = None, text: Array | None = None
+    ) -> Self:
         """This channel after the evidence of meant texts with the heard ones laid along them.
 
         The pairs may instead be guesses, with their expected counts as `weights`, at the errors
         in the letters of a `text`. A rule then counts only beyond the one pair that has it most.
         """
-        counts, largest = defaultdict[Rule, float](float), defaultdict[Rule, float](float)
-        in_context, general = set[Rule](), np.zeros(3)
+        counts, discounts = defaultdict[Rule, float](float), defaultdict[Rule, float](float)
         for rule, has_context, share, pair in _sightings(pairs):
-            counts[rule] += share * weights[pair]
-            largest[rule] = max(largest[rule], share * weights[pair])
-            if has_context:
-                in_context.add(rule)
-        seen = list({**self.rules, **counts})
-        letters = pairs.base.letters if text is None else text
+            sighting = 0.0 if weights is None else share * float(weights[pair])
+            counts[rule] += share if weights is None else sighting
+            discounts[rule] = max(discounts[rule], settings.DISCOUNTS[has_context], sighting)
+        letters, seen = pairs.base.letters if text is None else text, list(self.rules | counts)
         chances = _count_pieces([meant for _, meant in seen], letters).tolist()
-        rules = {}
+        rules, firsts = {}, np.zeros(3)
         for rule, chance in zip(seen, chances, strict=True):
-            discount = _DISCOUNT_IN_CONTEXT if rule in in_context else _DISCOUNT
-            if text is not None:
-                discount, chance = max(largest[rule], discount), chance + counts[rule]
+            count, usual = counts[rule], self.rules.get(rule, 0)
+            doubt = settings.CHANCES_OF_A_USUAL_RULE if usual else settings.CHANCES_OF_A_NEW_RULE
+            if kept := max(count - discounts[rule], 0) + doubt * usual:
+                rules[rule] = min(kept / (chance + doubt + (text is not None) * count), 1)
             if (kind := _GENERAL_KINDS.get((len(rule[0]), len(rule[1])))) is not None:
-                general[kind] += min(counts[rule], 1)
-            doubt = _CHANCES_OF_A_USUAL_RULE if rule in self.rules else _UNSEEN_CHANCES
-            if count := max(counts[rule] - discount, 0) + doubt * self.rules.get(rule, 0):
-                rules[rule] = min(count / (chance + doubt), 1)
+                firsts[kind] += min(count, 1)
         # As Witten and Bell have it, a new kind of edit is as likely as first sightings were.
-        general /= (_USUAL_ALPHABET, _USUAL_ALPHABET, 1)
-        general += _LETTERS_OF_THE_GENERAL * self.general
-        return type(self)(rules, general / (len(letters) + _LETTERS_OF_THE_GENERAL))
+        firsts /= (_USUAL_ALPHABET, _USUAL_ALPHABET, 1)
+        doubt = settings.CHANCES_OF_GENERAL_EDITS
+        return type(self)(rules, (firsts + doubt * self.general) / (len(letters) + doubt))
 
     @cached_property
     def arrays(self) -> Rules:
@@ -138,6 +136,10 @@ class Channel(Saveable, saved_as="correction.Channel"):
 _GENERAL_KINDS = {(1, 1): SUBSTITUTED, (1, 0): INSERTED, (0, 1): DROPPED}
 
 
+def _without_accent(letter: str) -> str:
+    return _STROKES.get(letter) or unicodedata.normalize("NFD", letter)[0]
+
+
 def _sightings(pairs: Projection) -> Iterator[tuple[Rule, bool, float, int]]:
     """Each rule that explains an error, whether it has context, its share, and its pair."""
     meant_letters, heard_letters, path = pairs.base.letters, pairs.other.letters, pairs.path
@@ -147,7 +149,7 @@ def _sightings(pairs: Projection) -> Iterator[tuple[Rule, bool, float, int]]:
     meant, heard = ("".join(map(chr, side.tolist())) for side in (meant_letters, heard_letters))
     for (start, stop), owner in zip(runs.tolist(), owners.tolist(), strict=True):
         places = path[start : stop + 1].tolist()
-        if max(stop - start, places[-1] - places[0]) > _LONGEST_ERROR + 1:
+        if max(stop - start, places[-1] - places[0]) > _LONGEST_ERROR:
             continue
         errors = [(start, stop, places[0], places[-1], 1.0)]
         if stop - start > 1:
@@ -228,46 +230,52 @@ def find_pieces(table: Array, letters: Array) -> Array:
 def _costs(
     rules: Rules, groups: Array, heard: Array, heard_spans: Array, meant: Array, meant_spans: Array
 ) -> Array:
-    costs, table = np.empty(len(heard_spans), np.float32), np.empty(1 << 12, np.float32)
+    costs, table = np.full(len(heard_spans), UNRELATED), np.empty(_MOST_CELLS, np.float32)
     for pair in range(len(costs)):
         low, high = heard_spans[pair]
         said = meant[meant_spans[pair, 0] : meant_spans[pair, 1]]
         if (high - low + 1) * (len(said) + 1) <= len(table):
             costs[pair] = _cost(rules, groups[low : high + 1], heard[low:high], said, table)
-        else:
-            costs[pair] = max(high - low, len(said)) * rules.general[DROPPED]
     return costs
 
 
 @leaf
 def _cost(rules: Rules, groups: Array, heard: Array, meant: Array, table: Array) -> Any:
-    width = len(meant) + 1
-    for cell in range((len(heard) + 1) * width):
-        table[cell] = np.inf
+    width, last = len(meant) + 1, (len(heard) + 1) * (len(meant) + 1) - 1
+    for cell in range(last + 1):
+        table[cell] = UNRELATED
     table[0] = 0
-    for i in range(len(heard) + 1):
-        for j in range(width):
-            cell = i * width + j
-            if i < len(heard):
-                _relax(table, cell + width, table[cell] + rules.general[INSERTED])
-            if j < len(meant):
-                _relax(table, cell + 1, table[cell] + rules.general[DROPPED])
-            if i < len(heard) and j < len(meant):
-                cost = rules.general[SUBSTITUTED] * np.float32(heard[i] != meant[j])
-                _relax(table, cell + width + 1, table[cell] + cost)
-            for length in range(min(LONGEST_SIDE, len(heard) - i) + 1):
-                group = groups[i, length]
-                for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
-                    first = rules.meant_offsets[rule]
-                    size, same = rules.meant_offsets[rule + 1] - first, 0
-                    while (
-                        same < size <= len(meant) - j
-                        and rules.meant[first + same] == meant[j + same]
-                    ):
-                        same += 1
-                    if same == size:
-                        _relax(table, cell + length * width + size, table[cell] + rules.costs[rule])
-    return table[len(heard) * width + len(meant)]
+    # Along the equal letters at the two ends, and across what is between them: a first bound.
+    start = end = 0
+    most = min(len(heard), len(meant))
+    while start < most and heard[start] == meant[start]:
+        start += 1
+    while start + end < most and heard[-1 - end] == meant[-1 - end]:
+        end += 1
+    dearest = max(rules.general[SUBSTITUTED], rules.general[INSERTED], rules.general[DROPPED])
+    _relax(table, last, dearest * np.float32(max(len(heard), len(meant)) - start - end))
+    for cell in range(last):
+        i, j, cost = cell // width, cell % width, table[cell]
+        if cost >= table[last]:
+            continue
+        if i < len(heard):
+            _relax(table, cell + width, cost + rules.general[INSERTED])
+        if j < len(meant):
+            _relax(table, cell + 1, cost + rules.general[DROPPED])
+        if i < len(heard) and j < len(meant):
+            change = rules.general[SUBSTITUTED] * np.float32(heard[i] != meant[j])
+            _relax(table, cell + width + 1, cost + change)
+        for length in range(min(LONGEST_SIDE, len(heard) - i) + 1):
+            group = groups[i, length]
+            for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
+                if cost + rules.costs[rule] >= table[last]:
+                    break
+                place, stop, k = rules.meant_offsets[rule], rules.meant_offsets[rule + 1], j
+                while place < stop and k < len(meant) and rules.meant[place] == meant[k]:
+                    place, k = place + 1, k + 1
+                if place == stop:
+                    _relax(table, (i + length) * width + k, cost + rules.costs[rule])
+    return table[last]
 
 
 @inline

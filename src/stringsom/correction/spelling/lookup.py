@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.correction.channel import (
+from stringsom.correction.spelling.channel import (
     DROPPED,
     INSERTED,
     LONGEST_SIDE,
@@ -18,16 +18,25 @@ from stringsom.correction.channel import (
     Rules,
     find_pieces,
 )
-from stringsom.correction.trie import BLANK, NATS, ROOT, START, Trie, child_of, letters_of, text_of
+from stringsom.correction.spelling.trie import (
+    BLANK,
+    NATS,
+    ROOT,
+    START,
+    Trie,
+    child_of,
+    letters_of,
+    text_of,
+)
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import SEPARATOR, hash_span
 from stringsom.runtime.jit import inline, kernel, leaf
 
-LONGEST_QUERY = 60  # In letters.
+LONGEST_WORD = 30  # In characters, each of which is at most two letters.
 KEPT, MEANT, HEARD = 0, 1, 2  # A letter's part in edits that no rule describes.
 
 _MOST_EDITS = 4
-_LONGEST_PHRASE = 2 * LONGEST_QUERY + 3 + _MOST_EDITS * LONGEST_SIDE
+_LONGEST_PHRASE = 4 * LONGEST_WORD + 3 + _MOST_EDITS * LONGEST_SIDE
 _MOST_PENDING = 1 << 12
 
 # The last edit wrote one `letter`, or the meant side of a `rule`, or nothing.
@@ -115,7 +124,11 @@ def _look_up(
         for rank in range(count):
             phrase = room.phrases[rank]
             if phrase.total <= limits[query]:
-                owners[found], costs[found, 0], costs[found, 1] = query, phrase.channel, phrase.total
+                owners[found], costs[found, 0], costs[found, 1] = (
+                    query,
+                    phrase.channel,
+                    phrase.total,
+                )
                 for place in range(1, phrase.length - 1):
                     spelled[size], size = room.spellings[rank, place], size + 1
                 spelled[size] = SEPARATOR
@@ -142,7 +155,9 @@ def _search(
     # Until the search is past the space between two words, that edit is still to be paid for.
     toll = _cheapest_join(rules, groups, joint, len(heard)) if is_pair else 0.0
     floor = min(effort.floor + effort.per_letter * (len(heard) - 2), effort.ceiling)
-    cheapest_general = min(rules.general[DROPPED], rules.general[INSERTED], rules.general[SUBSTITUTED])
+    cheapest_general = min(
+        rules.general[DROPPED], rules.general[INSERTED], rules.general[SUBSTITUTED]
+    )
     count, steps = 0, effort.steps
     for most_edits in range(1, _MOST_EDITS + 1):
         surcharge, least = effort.surcharge * (most_edits - 1), floor if most_edits > 1 else 0.0
@@ -161,8 +176,14 @@ def _search(
                 if slack < toll * is_unjoined or (is_pair and words and place < len(heard)):
                     break
                 if place == len(heard):
-                    if node == ROOT and edits == most_edits and _is_new(heard, joint, written[:length]):
-                        count, limit = _keep(room, count, limit, length, (channel, words), effort.beam)
+                    if (
+                        node == ROOT
+                        and edits == most_edits
+                        and _is_new(heard, joint, written[:length])
+                    ):
+                        count, limit = _keep(
+                            room, count, limit, length, (channel, words), effort.beam
+                        )
                     break
                 if edits < most_edits:
                     # Of the edits before a pair's space, the last must be the one that removes it.
@@ -170,11 +191,22 @@ def _search(
                     here = place, node, length, edits + 1
                     budget = channel, words, allowed - words, allowed - least
                     join = (joint if is_unjoined else -1), (toll if may_defer else np.inf)
-                    size = _push_rules(nodes, rules, pending, size, groups, len(heard), here, budget, join)
+                    size = _push_rules(
+                        nodes, rules, pending, size, groups, len(heard), here, budget, join
+                    )
                     if may_defer and slack - toll * is_unjoined >= cheapest_general:
                         spent = toll * is_unjoined
                         budget = channel, words, budget[2] - spent, budget[3] - spent
-                        size = _push_general(nodes, rules.general, editable, pending, size, heard[place], here, budget)
+                        size = _push_general(
+                            nodes,
+                            rules.general,
+                            editable,
+                            pending,
+                            size,
+                            heard[place],
+                            here,
+                            budget,
+                        )
                 else:
                     is_worth_deepening |= slack > effort.surcharge
                 if is_unjoined and place == joint:
@@ -232,13 +264,23 @@ def _push_rules(
             cost = rules.costs[np.uint64(rule)]
             if cost > most:
                 break
-            first, last = rules.meant_offsets[np.uint64(rule)], rules.meant_offsets[np.uint64(rule + 1)]
-            if first == last or children >> np.uint64(rules.meant[np.uint64(first)] & 63) & np.uint64(1):
+            first, last = (
+                rules.meant_offsets[np.uint64(rule)],
+                rules.meant_offsets[np.uint64(rule + 1)],
+            )
+            if first == last or children >> np.uint64(
+                rules.meant[np.uint64(first)] & 63
+            ) & np.uint64(1):
                 reached, finished = node, np.float32(0)
                 while first < last and reached >= 0:
-                    reached, finished = _step(nodes, reached, rules.meant[np.uint64(first)], finished)
+                    reached, finished = _step(
+                        nodes, reached, rules.meant[np.uint64(first)], finished
+                    )
                     first += 1
-                if reached > START and cost + toll + finished + NATS * nodes[reached].cost <= with_word:
+                if (
+                    reached > START
+                    and cost + toll + finished + NATS * nodes[reached].cost <= with_word
+                ):
                     state = place + taken, reached, length, edits, rule, -1
                     size = _push(pending, size, state, channel + cost, words + finished)
     return size
