@@ -35,7 +35,7 @@ RARE_PRIOR, LEAST_TEACHING_POSTERIOR = -12.0, 0.3
 # The search for candidates, which may be so much less likely than the heard word. See `Effort`.
 NARROW_MARGIN, WIDE_MARGIN, MARGIN_OF_DOUBT, MARGIN_OF_MISSPELLINGS = 1.0, 7.0, 6.0, 3.5
 PAIR_MARGIN = 0.8  # As a share of the margin for one word.
-NARROW_EFFORT = 4, 4.0, 2.0, 4.0, 1.0, 15.0, 2_000
+NARROW_EFFORT = 4, 3.5, 3.0, 4.0, 1.0, 15.0, 2_000
 WIDE_EFFORT = 12, 9.0, 4.5, 4.0, 0.8, 13.0, 10_000
 
 # Features.
@@ -62,12 +62,12 @@ WEIGHTS = {
         "context": 0.8,
         "channel": 1.0,
         "prior": 1.0,
-        "change": -1.0,
+        "change": -0.3,
         "listed": 1.5,
-        "misspelling": 4.0,
-        "heard known": -2.0,
+        "misspelling": 2.0,
+        "heard known": -1.3,
         "heard capital": -3.0,
-        "heard strangers": -15.0,
+        "heard strangers": -9.0,
     },
     "transcripts": {
         "context": 0.4,
