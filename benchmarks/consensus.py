@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 import Levenshtein
-from consensus_accuracy import STRAND_LENGTH, abpoa, english_sentences, read_strands, transcribe
+from consensus_accuracy import STRAND_LENGTH, abpoa, read_crowd, read_strands
 
 import stringsom as ss
 
@@ -38,11 +38,9 @@ def run(report):
         "pyabpoa",
         partial(abpoa, long_reads),
     )
-    sentences = english_sentences()
-    vocabulary = [word for words in sentences for word in words]
-    heard = [[transcribe(words, 0.2, vocabulary, rng) for _ in range(5)] for words in sentences]
+    heard = [[text.lower().split() for text in texts] for texts in read_crowd()[0]]
     report.compare(
-        f"consensus, {len(heard):,} clusters of 5 simulated transcripts",
+        f"consensus, {len(heard):,} clusters of a crowd's transcripts",
         partial(ss.consensus, heard, n_jobs=1),
         "Levenshtein.median, words as characters",
         lambda: medians(map(as_characters, heard)),

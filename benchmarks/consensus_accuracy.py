@@ -1,12 +1,14 @@
-"""How often consensus recovers the original: nanopore reads, and simulated transcripts."""
+"""How often consensus recovers the original: nanopore reads, and a crowd's transcripts."""
 
 import csv
 import gzip
 import random
+import re
 from collections import defaultdict
 
 import jiwer
 import Levenshtein
+import numpy as np
 import pyabpoa
 from harness import DATA, Report
 
@@ -51,42 +53,86 @@ def strands_table(report):
             report.note(f"{method}: {' / '.join(rates)}")
 
 
-def english_sentences():
-    with gzip.open(DATA / "english" / "test.conllu.gz", "rt", encoding="utf-8") as stream:
-        texts = [line[9:].lower().split() for line in stream if line.startswith("# text = ")]
-    return [words for words in texts if len(words) >= 5]
+def damaged_reads_table(report):
+    """The odd clusters' first 10 reads, some of them turned round or cut short by simulation."""
+    rng, (clusters, truth) = random.Random(0), read_strands()
+
+    def other_strand(read):
+        return read.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+
+    damages = {
+        "as they are": lambda place, read: read,
+        "4 of 10 from the other strand": lambda place, read: (
+            other_strand(read) if place % 3 == 0 else read
+        ),
+        "7 of 10 end early": lambda place, read: (
+            read[: rng.randint(40, 110)] if place > 2 else read
+        ),
+    }
+    for name, damage in damages.items():
+        damaged = [[damage(*pair) for pair in enumerate(reads[:10])] for reads in clusters[1::2]]
+        found = ss.consensus(damaged, STRAND_LENGTH)
+        right = [
+            strand in (one, other_strand(one))
+            for one, strand in zip(found, truth[1::2], strict=True)
+        ]
+        report.note(f"Strands recovered exactly in %, {name}: {100 * np.mean(right):.1f}")
 
 
-def transcribe(words, error_rate, vocabulary, rng):
-    """A simulated transcript. Each word has three rivals, so transcripts share their errors."""
-    heard = []
-    for word in words:
-        rival = rng.choice(random.Random(word).sample(vocabulary, 3))
-        error = rng.choice([[rival], [rival], [rival], [], [word, rival]])
-        heard += error if rng.random() < error_rate else [word]
-    return heard
+def confidence_table(report):
+    clusters, truth = read_strands()
+    for length in (None, STRAND_LENGTH):
+        cells = []
+        for count in (3, 5, 10, None):
+            found = ss.consensus_report([reads[:count] for reads in clusters[1::2]], length)
+            right = np.equal(found.strings, truth[1::2])
+            cells.append(f"{100 * found.confidences.mean():.0f} ({100 * right.mean():.0f})")
+        report.note(f"Mean confidence (and share right) in %, length {length}: {' / '.join(cells)}")
 
 
-def transcripts_table(report):
-    rng, sentences = random.Random(0), english_sentences()
-    vocabulary = [word for words in sentences for word in words]
-    for rates in ([0.2] * 3, [0.2] * 5, [0.1, 0.25, 0.3, 0.4]):
-        clusters = [[transcribe(s, rate, vocabulary, rng) for rate in rates] for s in sentences]
-        weights = [(1 - rate) ** 2 for rate in rates]
-        results = {
-            "first transcript": [cluster[0] for cluster in clusters],
-            "ss.median": [ss.median(cluster, weights) for cluster in clusters],
-            "ss.consensus": ss.consensus(clusters, weights=[weights] * len(clusters)),
-        }
-        report.note(f"Word error rate in %, simulated transcripts with error rates {rates}")
-        for method, found in results.items():
-            rate = jiwer.wer(list(map(" ".join, sentences)), list(map(" ".join, found)))
-            report.note(f"{method}: {100 * rate:.2f}")
+def read_crowd():
+    """For each utterance: its transcripts, their workers, and its row of references."""
+
+    def rows(name):
+        with gzip.open(DATA / "transcripts" / name, "rt", encoding="utf-8") as stream:
+            return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+    texts, workers = defaultdict(list), defaultdict(list)
+    for row in rows("crowd.tsv.gz"):
+        texts[row["task"]].append(row["text"])
+        workers[row["task"]].append(row["worker"])
+    truth = {row["task"]: row for row in rows("crowd-truth.tsv.gz")}
+    return list(texts.values()), list(workers.values()), [truth[task] for task in texts]
+
+
+def crowd_table(report):
+    def plain(texts):
+        return [" ".join(re.findall(r"[\w']+", text.lower())) for text in texts]
+
+    texts, workers, truth = read_crowd()
+    by_sources = ss.consensus_report(texts, sources=workers, words=True)
+    results = {
+        "ROVER": [row["rover"] for row in truth],
+        "ss.median of words": [" ".join(ss.median([t.split() for t in plain(c)])) for c in texts],
+        "ss.consensus": ss.consensus(texts, words=True),
+        "ss.consensus with sources": by_sources.strings,
+        "A fine-tuned T5": [row["t5"] for row in truth],
+    }
+    references = plain(row["reference"] for row in truth)
+    report.note("Word error rate in %: even tasks (settings were chosen here) / odd / all")
+    for method, found in results.items():
+        parts = slice(0, None, 2), slice(1, None, 2), slice(None)
+        rates = [f"{100 * jiwer.wer(references[part], plain(found[part])):.2f}" for part in parts]
+        report.note(f"{method}: {' / '.join(rates)}")
+    right = np.equal(plain(by_sources.strings), references).mean()
+    report.note(f"Mean confidence {by_sources.confidences.mean():.0%}, wholly right {right:.0%}")
 
 
 def run(report):
     strands_table(report)
-    transcripts_table(report)
+    damaged_reads_table(report)
+    confidence_table(report)
+    crowd_table(report)
 
 
 if __name__ == "__main__":

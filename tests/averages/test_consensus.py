@@ -73,7 +73,8 @@ def naive_probability(channel, parameters, original, read):
 
 def as_cluster(reads):
     packed = pack(reads, pack([[0, 1, 2, 3]]).alphabet)
-    return Cluster(packed.codes, packed.offsets, np.ones(len(reads)))
+    bounds = np.column_stack([packed.offsets[:-1], packed.offsets[1:]])
+    return Cluster(packed.codes, bounds, np.ones(len(reads)), packed.codes[:0], 0 * bounds)
 
 
 short_strings = st.lists(st.integers(0, 3), max_size=3)
@@ -128,11 +129,13 @@ def test_learning_the_errors_beats_the_median_and_the_length_helps_further():
     st.lists(st.lists(st.text("ab\0é🙂", max_size=12), max_size=5), max_size=4),
     st.none() | st.integers(0, 40),
 )
-def test_any_clusters_give_strings_of_their_symbols_and_of_the_length_asked(clusters, length):
-    for found, cluster in zip(ss.consensus(clusters, length), clusters, strict=True):
+def test_any_clusters_give_strings_of_their_symbols_and_say_if_of_the_length(clusters, length):
+    report = ss.consensus_report(clusters, length)
+    for found, cluster in zip(report.strings, clusters, strict=True):
         assert set(found) <= set("".join(cluster))
-        if length is not None and any(cluster):
-            assert len(found) == length
+    assert report.has_length.tolist() == [length in (None, len(found)) for found in report.strings]
+    assert report.copies.tolist() == list(map(len, clusters))
+    assert ((report.confidences >= 0) & (report.confidences <= 1)).all()
 
 
 @given(st.text("abc", max_size=30), st.integers(1, 4))
@@ -150,8 +153,90 @@ def test_each_cluster_can_have_its_own_length():
     assert ss.consensus([["CCTG", "CTG", "CTG"]] * 3, [3, 4, None]) == ["CTG", "CCTG", "CTG"]
 
 
-def test_a_length_that_is_far_from_the_reads_is_not_forced_on_them():
-    assert ss.consensus([["CCTG", "CTG", "CTG"], ["ACGT" * 50] * 3], 100) == ["CTG", "ACGT" * 50]
+@pytest.mark.parametrize("length", [0, 6, 8, 20, 110])
+def test_a_length_is_not_forced_on_copies_that_agree(length):
+    report = ss.consensus_report([["GATTACA"] * 3, ["GATTACA"]], length)
+    assert report.strings == ["GATTACA"] * 2
+    assert not report.has_length.any()
+    assert not report.confidences.any()
+
+
+@pytest.mark.parametrize("length", [35, 65])
+def test_a_length_that_noisy_reads_rule_out_changes_nothing(length):
+    clusters = strands()[0]
+    assert share_right(ss.consensus(clusters, length), ss.consensus(clusters)) > 0.97
+
+
+@given(st.text("ab", max_size=6), st.lists(st.text("ab", max_size=12), max_size=4), st.booleans())
+def test_a_strict_majority_wins_whatever_the_errors_and_the_sources(common, others, knows_length):
+    teaching = [["aab", "aab", "aab", "ab", "b"], ["abb", "abb", "abb", "ab", "a"]] * 20
+    clusters = [[*others, *[common] * (len(others) + 1)], *teaching]
+    lengths = [len(common) if knows_length else None] + [None] * len(teaching)
+    sources = [range(len(cluster)) for cluster in clusters]
+    assert ss.consensus(clusters, lengths, sources=sources)[0] == common
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_nothing_is_invented_where_reads_stop(side):
+    rng = random.Random(6)
+    for original in strands()[1][:60]:
+        reads = [original[: rng.randint(15, 50)][::side] for _ in range(rng.randint(2, 7))]
+        for length in (None, 60):
+            assert original.startswith(ss.consensus([reads], length)[0][::side])
+
+
+def test_fragments_correct_the_part_that_they_cover():
+    original = strands()[1][0]
+    wrong = original[:5] + "A" + original[6:44] + "G" + original[45:]
+    fragments = [original[:20], original[:27], original[18:], original[25:], original[12:38]]
+    assert ss.consensus([[wrong, *fragments]], 50) == [original]
+
+
+@pytest.mark.parametrize("spell", [str, str.lower, str.encode, lambda read: read.replace("T", "U")])
+def test_reads_of_the_other_strand_are_turned_round(spell):
+    def other_strand(read):
+        return read.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+
+    clusters = strands()[0]
+    mixed = [[*map(other_strand, reads[:2]), *reads[2:]] for reads in clusters]
+    found = ss.consensus([list(map(spell, reads)) for reads in mixed], 50)
+    assert share_right(found, map(spell, ss.consensus(clusters, 50))) > 0.95
+
+
+def test_confidence_is_lower_where_the_consensus_is_wrong_or_the_reads_are_mixed():
+    clusters, originals = strands()
+    report = ss.consensus_report(clusters, 50)
+    is_right = np.equal(report.strings, originals)
+    assert report.confidences.mean() == pytest.approx(is_right.mean(), abs=0.1)
+    assert report.confidences[~is_right].mean() < report.confidences[is_right].mean() - 0.1
+    for unclustered in (
+        originals[:5],
+        originals,
+        [read for reads in clusters[:4] for read in reads],
+    ):
+        report = ss.consensus_report([unclustered])
+        assert report.confidences[0] < 0.05
+        assert report.agreeing[0] <= len(unclustered) / 2
+
+
+def test_sources_are_trusted_by_their_errors():
+    rng, rates = random.Random(7), {"good": 0.01, "fair": 0.08, "poor": 0.12, "worst": 0.18}
+    sentences = [rng.sample(range(1000), 12) for _ in range(300)]
+    heard = [[noisy_copy(s, rng, range(2), rate) for rate in rates.values()] for s in sentences]
+    report = ss.consensus_report(heard, sources=[list(rates)] * len(heard))
+    assert sorted(rates, key=lambda name: -report.sources[name].weight) == list(rates)
+    assert report.sources["fair"].error_rate == pytest.approx(0.22, abs=0.05)
+    assert share_right(report.strings, sentences) > share_right(ss.consensus(heard), sentences)
+
+
+def test_words_vote_together_whatever_their_case_and_keep_their_usual_form():
+    heard = [
+        "The cat saw the dog.",
+        "the Cat, saw the fog.",
+        "The cat sawed the dog",
+        "A cat saw the dog.",
+    ]
+    assert ss.consensus([heard, [], ["a  b"]], words=True) == ["The cat saw the dog.", "", "a  b"]
 
 
 def test_outliers_empty_and_cut_reads_do_no_harm():
@@ -218,6 +303,10 @@ def test_an_edit_model_is_learned_without_the_truth():
         ({"length": 2.5}, InputTypeError, "whole number"),
         ({"length": [1, 2]}, InputError, "2 lengths"),
         ({"length": 10**30}, LimitError, "length of a consensus"),
+        ({"sources": [["x"]]}, InputError, "2 strings but 1 sources"),
+        ({"sources": ["xy"]}, InputTypeError, "sources of cluster 0"),
+        ({"sources": [["x", None]]}, InputError, "sources is missing"),
+        ({"clusters": [[["a"]]], "words": True}, InputTypeError, "must be a str"),
         ({"weights": [1, 1]}, InputError, "lists of weights"),
         ({"weights": [[1]]}, InputError, "cluster 0"),
         ({"weights": [[0, 0]]}, InputError, "all zero"),

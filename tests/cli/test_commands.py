@@ -140,9 +140,8 @@ def test_average_takes_the_median_or_each_groups_consensus(run):
     assert run("average a.csv --strings typed --weights n").out == "average\nHELSINKI\n"
     for method in ("", "--method mean", "--method set-median", "--metric osa"):
         result = run(f"average a.csv --groups town --weights n {method}")
-        assert result.out == "town\taverage\nT\tTAMPERE\nH\tHELSINKI\n"
-    lengths = run("average a.csv --groups town --weights n --length 7").column("average")
-    assert list(map(len, lengths)) == [7, 7]
+        assert result.column("town") == ["T", "H"]
+        assert result.column("average") == ["TAMPERE", "HELSINKI"]
 
 
 def test_lookup_gives_the_nearest_entries_from_a_list_or_its_saved_index(run):

@@ -127,7 +127,7 @@ class Channel:
         return probabilities
 
     def _pooled(self, events: Array) -> Array:
-        """Chances (C + 1, states, events) from rates that all symbols share."""
+        """Probabilities (C + 1, states, events) from rates that all symbols share."""
         count = len(self.members)
         kinds = np.repeat([1, 2, 3, 0], [count, count, 1, 1])
         totals = [np.bincount(kinds, state) for state in events[:count].sum(axis=0)]

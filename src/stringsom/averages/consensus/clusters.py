@@ -1,25 +1,26 @@
 """Users' clusters of noisy copies, checked and packed."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
-from stringsom.averages.consensus.pileup import Cluster
-from stringsom.averages.consensus.polish import ANY_LENGTH
 from stringsom.errors import InputError, InputTypeError, check_count, check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
-from stringsom.symbols.columns import as_list, check_weights
-from stringsom.symbols.distinct import hash_strings
+from stringsom.symbols.columns import as_list, check_labels, check_weights
+from stringsom.symbols.distinct import distinct, hash_strings
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
 
+ANY_LENGTH = -1
 MAX_READ_LENGTH = 10_000  # Aligning two unrelated strings of this length takes 400 MB.
 
 _SYMBOLS_A_CHUNK = 40_000
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -32,53 +33,79 @@ class Clusters:
 
     reads: Packed
     weights: Array
+    sources: Array  # The number of each read's source.
+    in_majority: Array  # Whether it and its equals have over half of the weight that the user gave.
     offsets: Array
     lengths: Array
 
     @classmethod
-    def checked(cls, clusters: Any, length: Any, weights: Any) -> Self:
-        """Check and pack the arguments of `consensus`. Reads without weight are left out."""
+    def checked(
+        cls, clusters: Any, length: Any, weights: Any, sources: Any
+    ) -> tuple[Self, list[Any]]:
+        """Check and pack the arguments of `consensus`; the sources' names come second."""
         lists = [as_list(cluster, "each cluster") for cluster in as_list(clusters, "clusters")]
-        reads = _packed_reads(lists)
+        reads, sizes = _packed_reads(lists), np.fromiter(map(len, lists), np.int64)
         check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
-        shares = _checked_weights(weights, lists)
-        owners = np.repeat(np.arange(len(lists)), [len(cluster) for cluster in lists])
-        order = np.lexsort((hash_strings(reads.codes, reads.offsets), -shares, owners))
-        order = order[shares[order] > 0]
-        owners, shares = owners[order], shares[order]
-        sizes = np.bincount(owners, minlength=len(lists))
-        shares *= sizes[owners] / np.bincount(owners, shares)[owners]
-        return cls(reads[order], shares, offsets_of(sizes), _checked_lengths(length, len(lists)))
+        shares, (names, numbers) = (
+            _checked_weights(weights, lists),
+            _checked_sources(sources, lists),
+        )
+        owners = np.repeat(np.arange(len(lists)), sizes)
+        equals = np.unique(owners * len(reads) + distinct(reads).inverse, return_inverse=True)[1]
+        halves = np.bincount(owners, shares) * (0.5 + _ROUNDING)
+        in_majority = np.bincount(equals, shares)[equals] > halves[owners]
+        lengths = _checked_lengths(length, len(lists))
+        given = cls(reads, shares, numbers, in_majority, offsets_of(sizes), lengths)
+        return given.weighted(shares), names
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def __iter__(self) -> Iterator[Cluster]:
-        for start, stop in pairwise(self.offsets.tolist()):
-            bounds = self.reads.offsets[start : stop + 1]
-            yield Cluster(self.reads.codes, bounds, self.weights[start:stop])
-
-    def __getitem__(self, which: Array) -> "Clusters":
+    def __getitem__(self, which: Array) -> Self:
         """The clusters with these indices."""
         sizes = self.offsets[which + 1] - self.offsets[which]
         offsets = offsets_of(sizes)
         rows = np.arange(offsets[-1]) + np.repeat(self.offsets[which] - offsets[:-1], sizes)
-        return Clusters(self.reads[rows], self.weights[rows], offsets, self.lengths[which])
+        return replace(self._with_reads(rows, sizes), lengths=self.lengths[which])
+
+    def weighted(self, weights: Array) -> Self:
+        """The same reads with other weights. Those with none are left out."""
+        hashes = hash_strings(self.reads.codes, self.reads.offsets)
+        order = np.lexsort((hashes, -weights, self.owners))
+        order = order[weights[order] > 0]
+        owners, weights = self.owners[order], weights[order]
+        sizes = np.bincount(owners, minlength=len(self))
+        weights = weights * (sizes[owners] / np.bincount(owners, weights)[owners])
+        return replace(self._with_reads(order, sizes), weights=weights)
 
     @property
     def sizes(self) -> Array:
         """The number of reads of each cluster."""
         return np.diff(self.offsets)
 
+    @cached_property
+    def owners(self) -> Array:
+        """The cluster of each read."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def has_majority(self) -> Array:
+        """Whether equal reads have over half of each cluster's weight."""
+        return np.bincount(self.owners, self.in_majority, len(self)) > 0
+
     @property
     def symbol_counts(self) -> Array:
         """The number of symbols in each cluster's reads."""
         return np.diff(self.reads.offsets[self.offsets])
 
-    def chunks(self) -> list["Clusters"]:
+    def chunks(self) -> list[Self]:
         """Runs of clusters that each take some milliseconds."""
         runs = slices_by_cost(self.symbol_counts + 20 * self.sizes, _SYMBOLS_A_CHUNK)
         return [self[np.arange(run.start, run.stop)] for run in runs]
+
+    def _with_reads(self, rows: Array, sizes: Array) -> Self:
+        by_read = self.reads[rows], self.weights[rows], self.sources[rows], self.in_majority[rows]
+        return type(self)(*by_read, offsets_of(sizes), self.lengths)
 
 
 def _packed_reads(lists: list[list[Any]]) -> Packed:
@@ -97,14 +124,32 @@ def _checked_weights(weights: Any, lists: list[list[Any]]) -> Array:
     """The weights of all the reads in a row, the heaviest of each cluster being 1."""
     if weights is None:
         return np.ones(sum(map(len, lists)))
-    rows = as_list(weights, "weights")
-    if len(rows) != len(lists):
-        raise InputError(f"there are {len(lists)} clusters but {len(rows)} lists of weights")
     parts = [np.empty(0)]
-    for number, (row, cluster) in enumerate(zip(rows, lists, strict=True)):
-        values = check_weights(row, len(cluster), f"the weights of cluster {number}")
+    for number, row in enumerate(_one_a_cluster(weights, "weights", lists)):
+        values = check_weights(row, len(lists[number]), f"the weights of cluster {number}")
         parts.append(values / values.max(initial=0))
     return np.concatenate(parts)
+
+
+def _checked_sources(sources: Any, lists: list[list[Any]]) -> tuple[list[Any], Array]:
+    """The sorted names of the sources, and the number of each read's."""
+    if sources is None:
+        return [], np.zeros(sum(map(len, lists)), np.int64)
+    given = []
+    for number, row in enumerate(_one_a_cluster(sources, "sources", lists)):
+        own, size = as_list(row, f"the sources of cluster {number}"), len(lists[number])
+        if len(own) != size:
+            raise InputError(f"cluster {number} has {size} strings but {len(own)} sources")
+        given += own
+    names, numbers = check_labels(given, len(given), "sources")
+    return names.tolist(), numbers
+
+
+def _one_a_cluster(column: Any, name: str, lists: list[list[Any]]) -> list[Any]:
+    rows = as_list(column, name)
+    if len(rows) != len(lists):
+        raise InputError(f"there are {len(lists)} clusters but {len(rows)} lists of {name}")
+    return rows
 
 
 def _checked_lengths(length: Any, count: int) -> Array:

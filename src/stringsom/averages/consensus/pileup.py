@@ -4,60 +4,70 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.settings import CONTENDERS, LEAST_SUPPORT, PROPOSALS
-from stringsom.metrics.diagonals import near_distance, trace_path
+from stringsom.averages.consensus.settings import LEAST_SUPPORT, PROPOSALS
+from stringsom.metrics.diagonals import trace_path
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 
 
 class Cluster(NamedTuple):
-    """Read `r` is ``codes[offsets[r]:offsets[r + 1]]``. The weights fall, and have a mean of 1."""
+    """The reads of one original. Their weights fall, and have a mean of 1."""
 
     codes: Array
-    offsets: Array
+    bounds: Array  # (reads, 2): where each read starts and stops in `codes`
     weights: Array
+    draft: Array  # A first guess at the original.
+    spans: Array  # (reads, 2): the part of the draft that each read is a copy of
+
+
+class Pileup(NamedTuple):
+    """The reads against a candidate of n symbols."""
+
+    spans: Array  # (reads, 2): the part of the candidate that each read is a copy of
+    paths: Array  # (reads, n + 2): each read's `trace_path` through its part
+    edits: Array  # (reads,)
+    proposals: Array  # (n + 1, PROPOSALS): what reads have for symbol i or before it; -1 if unused
 
 
 @inline
 def read_of(cluster: Cluster, row: int) -> Array:
     """The codes of one read."""
-    return cluster.codes[cluster.offsets[row] : cluster.offsets[row + 1]]
+    return cluster.codes[cluster.bounds[row, 0] : cluster.bounds[row, 1]]
 
 
 @kernel
-def central_read(cluster: Cluster) -> int:
-    """The set median of the first few reads: a start that is unlikely to be an outlier."""
-    costs = np.zeros(min(len(cluster.weights), CONTENDERS))
-    for first in range(len(costs)):
-        for second in range(first):
-            edits, _ = near_distance(read_of(cluster, first), read_of(cluster, second))
-            costs[first] += edits * cluster.weights[second]
-            costs[second] += edits * cluster.weights[first]
-    return int(costs.argmin())
-
-
-@kernel
-def pile_up(cluster: Cluster, candidate: Array) -> tuple[Array, Array]:
-    """Align each read to a candidate of n symbols.
-
-    Returns paths (reads, n + 2), how much of a read the first i symbols of the candidate account
-    for, and proposals (n + 1, PROPOSALS), the symbols that reads have in the place of symbol i or
-    before it, with -1 in the unused places.
-    """
-    size = len(candidate)
-    paths = np.empty((len(cluster.weights), size + 2), np.int32)
-    proposals, support = np.empty((size + 1, PROPOSALS), np.int32), np.zeros((size + 1, PROPOSALS))
-    proposals.fill(-1)
+def pile_up(cluster: Cluster, candidate: Array) -> Pileup:
+    """Align each read to `candidate`."""
+    size, count, spans = len(candidate), len(cluster.weights), _spans_in(cluster, candidate)
+    paths, edits = np.empty((count, size + 2), np.int32), np.empty(count, np.int64)
+    proposals = np.full((size + 1, PROPOSALS), -1, np.int32)
+    support, depth = np.zeros((size + 1, PROPOSALS)), np.zeros(size + 1)
     for row, weight in enumerate(cluster.weights):
-        read = read_of(cluster, row)
-        trace_path(read, candidate, paths[row])
-        _vote(read, candidate, paths[row], (weight, proposals, support))
+        read, (start, stop) = read_of(cluster, row), spans[row]
+        edits[row] = trace_path(read, candidate[start:stop], paths[row])
+        _vote(read, candidate[start:stop], paths[row], (weight, proposals[start:], support[start:]))
+        for position in range(start, stop + 1):
+            depth[np.uint64(position)] += weight
     for position in range(size + 1):
         for place in range(PROPOSALS):
             # An empty candidate keeps them all, as it has no symbol of its own to grow by.
-            if size and support[position, place] < LEAST_SUPPORT * len(cluster.weights):
+            if size and support[position, place] < LEAST_SUPPORT * depth[position]:
                 proposals[position, place] = -1
-    return paths, proposals
+    return Pileup(spans, paths, edits, proposals)
+
+
+@kernel
+def _spans_in(cluster: Cluster, candidate: Array) -> Array:
+    """Carry the spans over from the draft."""
+    spans, places = np.empty_like(cluster.spans), np.empty(0, np.int32)
+    for row, (start, stop) in enumerate(cluster.spans):
+        is_open = start > 0, stop < len(cluster.draft)
+        if (is_open[0] or is_open[1]) and not len(places):
+            places = np.empty(len(cluster.draft) + 2, np.int32)
+            trace_path(candidate, cluster.draft, places)
+        spans[row, 0] = places[start] if is_open[0] else 0
+        spans[row, 1] = places[stop] if is_open[1] else len(candidate)
+    return spans
 
 
 @leaf

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stringsom.averages.consensus.clusters import ANY_LENGTH
 from stringsom.averages.consensus.likelihood import Scored, score_mutations
 from stringsom.averages.consensus.pileup import Cluster
 from stringsom.averages.consensus.settings import DEAREST_DETOUR, SPACINGS
@@ -11,8 +12,6 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.distinct import same_codes
 
-ANY_LENGTH = -1
-
 _NO_EDIT = -1
 _MOST_DRIFT = 8
 _LEAST_GAIN = 1e-3
@@ -20,38 +19,39 @@ _LEAST_GAIN = 1e-3
 
 @kernel
 def polish(
-    parameters: Parameters, cluster: Cluster, start: Array, length: int, detours: int
-) -> Array:
+    parameters: Parameters, cluster: Cluster, start: Scored, length: int, detours: int
+) -> Scored:
     """The best string that is found from `start`.
 
     At the top of a climb it takes up to `detours` edits that lose little, and climbs again from
     each. That finds edits which pay only together.
     """
-    best = _climb(parameters, cluster, start, length, start[:0])
-    last_trial = start[:0]
+    best = _climb(parameters, cluster, start, length, start.codes[:0])
+    last_trial, untried = start.codes[:0], best.gains.copy()
     while detours:
-        place = best.gains.argmax()
+        place = untried.argmax()
         i, kind = place // 3, place % 3
-        if best.gains[i, kind] < -DEAREST_DETOUR:
+        if untried[i, kind] < -DEAREST_DETOUR:
             break
-        best.gains[i, kind] = -np.inf
+        untried[i, kind] = -np.inf
         kinds = np.full(len(best.gains), _NO_EDIT)
         kinds[i] = kind
         trial = _edited(parameters, best, kinds)
         if not same_codes(trial, last_trial):  # All the places in a run give the same string.
             last_trial, detours = trial, detours - 1
-            other = _climb(parameters, cluster, trial, length, best.codes)
+            scored = score_mutations(parameters, cluster, trial)
+            other = _climb(parameters, cluster, scored, length, best.codes)
             if length in (ANY_LENGTH, len(other.codes)) and other.score > best.score + _LEAST_GAIN:
-                best = other
-    return best.codes
+                best, untried = other, other.gains.copy()
+    return best
 
 
 @kernel
 def _climb(
-    parameters: Parameters, cluster: Cluster, start: Array, length: int, known: Array
+    parameters: Parameters, cluster: Cluster, start: Scored, length: int, known: Array
 ) -> Scored:
     """Reach `length`, and go on while the score rises. Stop short of a `known` string, if any."""
-    current, attempt = score_mutations(parameters, cluster, start), 0
+    current, attempt = start, 0
     while attempt < len(SPACINGS):
         lacking = 0 if length == ANY_LENGTH else length - len(current.codes)
         kinds = _choose(current.gains, SPACINGS[attempt], lacking, length != ANY_LENGTH)

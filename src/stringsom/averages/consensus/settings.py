@@ -1,6 +1,6 @@
 """The tuned constants of consensus. Those of its error model are in `hmm.channel`.
 
-They were chosen on the even clusters of the nanopore reads
+Unless said otherwise, they were chosen on the even clusters of the nanopore reads
 (see `benchmarks/consensus_accuracy.py`).
 """
 
@@ -10,6 +10,31 @@ FEWEST_READS_TO_LEARN = 3
 SYMBOLS_TO_LEARN = 150_000
 # The prior probability that a read has nothing to do with its cluster. It bounds what one can do.
 OUTLIER = 1e-3
+
+# Strands and fragments: set by hand, and checked on those reads turned round or cut short.
+# A read is turned round if it then shares so many k-mers, and so many times more.
+FEWEST_SHARED_KMERS, STRAND_LEAD = 4, 1.5
+# Lengths that differ by less than this share, or this many symbols, differ by errors.
+LENGTH_NOISE, SHORTEST_OVERHANG = 0.09, 3
+# In an overlap a match scores 1 and an error loses this. A true one keeps this share of its length.
+OVERLAP_PENALTY, LEAST_OVERLAP_SCORE = 2, 0.25
+
+# A given length is forced at a loss in log likelihood of up to this, plus so much for each read,
+# less so much for each symbol that it adds or removes. Reads share some errors, so it is generous.
+MOST_LOSS, LOSS_A_READ, LOSS_A_SYMBOL = 20.0, 2.0, 3.0
+
+# Confidence. The gains of mutations are scaled by this, again because reads share errors.
+SHARPNESS, SHARPNESS_WITH_LENGTH = 0.5, 0.7
+# A read agrees if it has at most this share of errors, or only so few. The median of unrelated DNA
+# reads is further than that from each.
+MOST_ERRORS, FEW_ERRORS = 0.3, 4
+
+# Sources, chosen on the crowd's even tasks, the Polish recognizers' tuning set and simulations.
+# A source starts as an average one with so many errors, and an error is one of so many rivals.
+SOURCE_PRIOR, SOURCE_RIVALS = 15.0, 20.0
+# Accuracy counts to this power for each copy in an average cluster. Among few copies, a high power
+# would let one good source overrule two that agree.
+POWER_A_COPY = 0.25
 
 # The search.
 CONTENDERS = 5

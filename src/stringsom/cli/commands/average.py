@@ -1,17 +1,24 @@
 """stringsom average"""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from stringsom.cli import options
 from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
+if TYPE_CHECKING:
+    from stringsom.averages.consensus import ConsensusReport
+
+_SOURCES_NAMED = 3  # At each end of the ranking.
+
 
 def average(
     *data: options.DataOrAudio,
+    output: options.TableOutput = None,
     strings: options.Strings = None,
     groups: options.Column = None,
+    sources: options.Column = None,
     weights: options.Weights = None,
     symbols: options.Symbols = None,
     method: Literal["median", "mean", "set-median", "set-mean", "consensus"] | None = None,
@@ -27,43 +34,90 @@ def average(
     ----------
     groups
         The column that says which strings belong together.
+    sources
+        The column that says who or what made each copy. The consensus learns how far to trust each.
     method
-        consensus is the likeliest original under errors learned from the data, and the default
-        with --groups or --length. Otherwise, and with --metric, the default is the median.
+        consensus is the likeliest original under errors learned from the data. It is the default
+        for nucleotides and sentences, and with --groups, --sources or --length. Otherwise, and with
+        --metric, the default is the median.
     length
         The length of the originals, if it is known.
     """
     import stringsom
+    from stringsom.averages.consensus.strands import nucleic_acid
+    from stringsom.averages.sentences import are_sentences
     from stringsom.cli import inputs
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.rows import join_headers
     from stringsom.formats.tables.splitting import as_cell
     from stringsom.formats.tables.writing import write_table
     from stringsom.runtime.chunks import map_chunks
+    from stringsom.symbols.packing import pack
 
-    method = method or ("consensus" if (groups or length is not None) and not metric else "median")
-    if metric if method == "consensus" else length is not None:
-        raise InputError("--length is for the consensus, and --metric for the other methods")
+    asks_consensus = method == "consensus" or length is not None or sources
+    if asks_consensus and (metric or method not in (None, "consensus")):
+        raise InputError(
+            "--length and --sources are for the consensus, and --metric for the other methods"
+        )
     distance = inputs.load_metric(metric)
-    layout = Layout(strings=strings, weights=weights, groups=groups, symbols=symbols)
+    layout = Layout(strings, weights=weights, groups=groups, symbols=symbols, sources=sources)
     dataset = inputs.read_data(data, layout, distance, encoding, jobs)
     clusters = dataset.by_group()
-    say(f"Taking the {method}.")
+    copies = [members.strings for members in clusters.values()]
+    words = not (symbols or metric) and length is None and are_sentences(copies)
+    if not method:
+        suits = asks_consensus or groups or words or nucleic_acid(pack(dataset.strings))
+        method = "consensus" if suits and not metric else "median"
+    say(f"Taking the {method}{', word by word (--symbols chars is by letters)' if words else ''}.")
+    remarks: dict[str, list[str]] = {}
     with dask_cluster(scheduler):
         if method == "consensus":
-            copies = [members.strings for members in clusters.values()]
-            counts = [members.weights for members in clusters.values()] if weights else None
-            averages = stringsom.consensus(copies, length, jobs, weights=counts)
+            report = stringsom.consensus_report(
+                copies,
+                length,
+                jobs,
+                weights=dataset.weights and [members.weights for members in clusters.values()],
+                sources=dataset.sources and [members.sources for members in clusters.values()],
+                words=words,
+            )
+            averages, remarks = report.strings, _remarks(report, length)
         else:
             function = getattr(stringsom, method.replace("-", "_"))
+
+            def of_group(members: Any) -> Any:
+                split = (
+                    [tuple(text.split()) for text in members.strings] if words else members.strings
+                )
+                return function(split, members.weights, distance)
+
             averages = map_chunks(
-                lambda members: function(members.strings, members.weights, distance),
-                clusters.values(),
-                n_jobs=jobs,
-                description="Averaging",
-                distribute=True,
+                of_group, clusters.values(), n_jobs=jobs, description="Averaging", distribute=True
             )
     names = [dataset.layout.groups] if dataset.layout.groups else []
-    columns = [list(clusters)] * len(names) + [list(map(as_cell, averages))]
-    header = join_headers(names, ["average"])
-    write_table(header, [columns])
+    columns = [list(clusters)] * len(names) + [list(map(as_cell, averages)), *remarks.values()]
+    write_table(join_headers(names, ["average", *remarks]), [columns], output, list(remarks))
+
+
+def _remarks(report: "ConsensusReport", length: int | None) -> dict[str, list[str]]:
+    """Say what stands out, and return the columns that follow the consensus."""
+    ranked = [
+        f"{name} {source.error_rate:.1%}"
+        for name, source in sorted(report.sources.items(), key=lambda item: item[1].error_rate)
+    ]
+    if len(ranked) > 2 * _SOURCES_NAMED:
+        ranked[_SOURCES_NAMED:-_SOURCES_NAMED] = ["..."]
+    if ranked:
+        say(f"Estimated error rates of {len(report.sources):,} sources: {', '.join(ranked)}.")
+    groups = f"of {len(report.strings):,} groups"
+    if mixed := (2 * report.agreeing <= report.copies).sum():
+        say(f"In {mixed:,} {groups}, no more than half of the copies agree with the consensus.")
+    if misfits := (~report.has_length).sum():
+        say(f"In {misfits:,} {groups}, the copies rule out a length of {length:,}.")
+    columns = {
+        "copies": list(map(str, report.copies)),
+        "agreeing": list(map(str, report.agreeing)),
+        "confidence": [f"{confidence:.4f}" for confidence in report.confidences],
+    }
+    if length is not None:
+        columns["has_length"] = [str(int(fits)) for fits in report.has_length]
+    return columns

@@ -34,6 +34,8 @@ def costs(
     ----------
     source
         A table to learn from, with --references, --labels or --groups; or a saved model.
+    output
+        Where to save the costs or, with a name in .tsv, .csv or .xlsx, the table of errors.
     references
         The column of what each string should have been.
     groups
@@ -43,12 +45,9 @@ def costs(
     """
     from stringsom.cli import inputs
     from stringsom.formats.tables.layout import Layout
-    from stringsom.formats.tables.writing import write_table
+    from stringsom.formats.tables.writing import is_table_name, write_table
     from stringsom.hmm.edit_model import EditModel
-    from stringsom.storage.atomic import check_writable
 
-    if output:
-        check_writable(output, [source])
     teachers = len(list(filter(None, [references, labels, groups])))
     if teachers > 1 or (not teachers and not _is_model(source)):
         raise InputError("to learn costs, give one of --references, --labels and --groups")
@@ -64,11 +63,12 @@ def costs(
         (str(reference or ""), str(observed or ""), f"{probability:.4g}", f"{count:.1f}")
         for reference, observed, probability, count in model.confusions(top)
     ]
-    if output:
+    table = output if output and is_table_name(output) else None
+    if output and not table:
         model.save(output)
         say(f"Saved the costs as {output}.")
     header = ("reference", "observed", "probability", "count")
-    write_table(header, [list(zip(*rows, strict=True))])
+    write_table(header, [list(zip(*rows, strict=True))], table, header[2:])
 
 
 def _is_model(source: str) -> bool:
