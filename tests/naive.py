@@ -17,7 +17,11 @@ def edit_distance(a, b, metric=None, transpositions=False):
             return 0
         return metric.substitutions.get((x, y), metric.substitution) if metric else 1
 
-    table = {}
+    table, pieces = {}, {}
+    if metric:
+        pieces = {("", new): cost for new, cost in metric.insertions.items()}
+        pieces |= {(old, ""): cost for old, cost in metric.deletions.items()} | metric.substitutions
+        pieces = {pair: cost for pair, cost in pieces.items() if max(map(len, pair)) > 1}
     for i in range(len(a) + 1):
         for j in range(len(b) + 1):
             ways = [0] if i == j == 0 else []
@@ -29,6 +33,9 @@ def edit_distance(a, b, metric=None, transpositions=False):
                 ways.append(table[i - 1, j - 1] + substitution(a[i - 1], b[j - 1]))
             if transpositions and i > 1 and j > 1 and (a[i - 2], a[i - 1]) == (b[j - 1], b[j - 2]):
                 ways.append(table[i - 2, j - 2] + 1)
+            for (old, new), cost in pieces.items():
+                if a[:i].endswith(old) and b[:j].endswith(new):
+                    ways.append(table[i - len(old), j - len(new)] + cost)
             table[i, j] = min(ways)
     return table[len(a), len(b)]
 

@@ -4,7 +4,9 @@ from . import lm as lm
 from . import pipelines as pipelines
 from . import plots as plots
 from .audio.phones import transcribe as transcribe
+from .averages.consensus import ConsensusReport as ConsensusReport
 from .averages.consensus import consensus as consensus
+from .averages.consensus import consensus_report as consensus_report
 from .averages.consensus import learn_edit_model as learn_edit_model
 from .averages.generalized import mean as mean
 from .averages.generalized import median as median
@@ -40,5 +42,7 @@ from .search.index import Index as Index
 from .search.index import Match as Match
 from .search.index import Matches as Matches
 from .search.scan import cdist as cdist
+from .search.spans import Span as Span
+from .search.spans import find as find
 from .storage.model_file import load as load
 from .symbols.garble import garble as garble

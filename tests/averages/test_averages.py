@@ -86,6 +86,17 @@ def test_totals_from_tables_are_those_of_making_each_edit(power, length, error_r
             np.testing.assert_allclose(totals[:, :-1], true_totals[:, :-1], atol=1e-6)
 
 
+@pytest.mark.parametrize("metric", ["feature", "levenshtein", WEIGHTED])
+def test_no_member_of_a_large_set_is_better(metric):
+    for seed in range(12):
+        draw = random.Random(seed)
+        originals = ["".join(draw.choices("abcdefgh", k=draw.randint(4, 12))) for _ in range(20)]
+        strings = [copy for word in originals for copy in ss.garble(word, 8, 0.2, seed)]
+        found = ss.median(strings, metric=metric), ss.set_median(strings, metric=metric)
+        own, of_member = costs(found, strings, [1] * len(strings), metric, 1)
+        assert own <= of_member
+
+
 def test_a_long_original_is_recovered():
     original = "".join(random.Random(0).choices("ACGT", k=1500))
     assert ss.median(ss.garble(original, 40, 0.1, alphabet="ACGT")) == original

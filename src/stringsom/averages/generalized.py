@@ -1,5 +1,6 @@
 """The set mean, set median, mean and median of strings."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from stringsom.errors import InputError
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import stream_chunks
+from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.runtime.jit import kernel
 from stringsom.runtime.progress import track
 from stringsom.search.scan import Scan
@@ -25,6 +26,10 @@ _CANDIDATE_STARTS = 32
 _MOST_STARTS = 4
 _SIDEWAYS_MOVES = 3
 _SHARP = 0.15
+_KEPT_ONE_IN = 3
+
+_NANOSECONDS_A_ROUND = 2e7
+_DISTANCES_A_TABLE = 2**20
 
 
 def median(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
@@ -115,23 +120,53 @@ def _best_member(strings: Packed, weights: Array, objective: Objective, n_jobs: 
 def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
     """Descend from the best of the heaviest members, and from more while the result is in doubt."""
     check_size(strings)
-    candidates = strings
-    if len(strings) > _CANDIDATE_STARTS:
-        candidates = strings[np.argsort(-weights, kind="stable")[:_CANDIDATE_STARTS]]
-    costs = np.zeros(len(candidates))
-    _add_costs(objective.metric.table(strings, candidates), weights, objective.power, costs)
     # Without edit tables a sweep is dear, so those metrics get the paper's one descent.
     has_tables = type(objective.metric).mutation_scorer is not Metric.mutation_scorer
     effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if has_tables else 0)
     everything = Lists(np.arange(len(strings)), weights, np.array([0, len(strings)]))
-    best, best_cost = candidates, np.inf
-    for start in costs.argsort(kind="stable")[: _MOST_STARTS if has_tables else 1].tolist():
-        one = candidates[start : start + 1]
-        optimum, scores = descend_lists(strings, objective, effort, one, everything)
+    descend_from = partial(descend_lists, strings, objective, effort, lists=everything)
+    starts = strings
+    if len(strings) > _CANDIDATE_STARTS:
+        starts = strings[np.argsort(-weights, kind="stable")[:_CANDIDATE_STARTS]]
+    ranking = _totals(strings, weights, starts, objective).argsort(kind="stable")
+    best, best_cost = starts, np.inf
+    for start in ranking[: _MOST_STARTS if has_tables else 1].tolist():
+        optimum, scores = descend_from(starts[start : start + 1])
         cost, sharpness = scores[0].tolist()
         is_found_again = abs(cost - best_cost) <= TOLERANCE * abs(cost)
         if cost < best_cost and not is_found_again:
             best, best_cost = optimum, cost
         if sharpness > _SHARP or is_found_again:
             break
+    if starts is not strings and not (has_tables and sharpness > _SHARP):
+        member, cost = _likely_best_member(strings, weights, objective, has_tables)
+        if cost < best_cost * (1 - TOLERANCE):
+            best, _ = descend_from(member)
     return best.string(0)
+
+
+def _likely_best_member(
+    strings: Packed, weights: Array, objective: Objective, is_hurried: bool
+) -> tuple[Packed, float]:
+    """A member and its total, by successive halving: the fewer rivals, the more judges they get.
+
+    It is certainly the best if all pairs can be measured at once.
+    """
+    pair = objective.metric.nanoseconds_a_cell * (strings.lengths.mean() + 1) ** 2
+    pairs = max(_CANDIDATE_STARTS * len(strings), 0 if is_hurried else _NANOSECONDS_A_ROUND / pair)
+    rivals, ends = strings, weights.cumsum()
+    while (count := int(pairs // len(rivals))) < len(strings):
+        drawn = ends.searchsorted((np.arange(count) + 0.5) * (ends[-1] / count))
+        ranking = _totals(strings[drawn], np.ones(count), rivals, objective).argsort(kind="stable")
+        rivals = rivals[ranking[: max(len(rivals) // _KEPT_ONE_IN, _CANDIDATE_STARTS)]]
+    totals = _totals(strings, weights, rivals, objective)
+    return rivals[[int(totals.argmin())]], float(totals.min())
+
+
+def _totals(strings: Packed, weights: Array, candidates: Packed, objective: Objective) -> Array:
+    """The weighted sum of each candidate's distances from `strings`, raised to the power."""
+    totals = np.zeros(len(candidates))
+    for run in slices(len(strings), 1 + _DISTANCES_A_TABLE // len(candidates)):
+        table = objective.metric.table(strings[run], candidates)
+        _add_costs(table, weights[run], objective.power, totals)
+    return totals

@@ -9,7 +9,7 @@ from stringsom.errors import InputError, check_count
 from stringsom.hmm.contexts import NEIGHBOURS, Contexts
 from stringsom.hmm.edit_learning import learn_from_pairs
 from stringsom.hmm.events import Events
-from stringsom.hmm.forward import ProfileLayout, log_total_table
+from stringsom.hmm.forward import ProfileLayout, log_end_totals, log_total_table
 from stringsom.hmm.pair import PairHMM
 from stringsom.hmm.viterbi import viterbi
 from stringsom.metrics.alignment import Alignment
@@ -23,6 +23,7 @@ from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
 
 _WEIGHTS_A_PASS = 2**19
+_MOST_INSERTED = 16  # In a span, beyond one insertion for each symbol of the pattern.
 
 
 class CostTable(NamedTuple):
@@ -157,6 +158,20 @@ class EditModel(PairHMM, Metric, saved_as="metrics.EditModel"):
         """The likeliest alignment. It costs more than the distance, which sums over them all."""
         symbols, rows = np.unique(pair.row(0), return_inverse=True)
         return Alignment.along(viterbi(self.profile(pair[1:], symbols), rows), *pair.unpack())
+
+    def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
+        symbols, rows = np.unique(windows, return_inverse=True)
+        weights = self.profile(pattern, symbols)
+        if backwards:  # Insertions belong to the gaps between symbols, and the end stays last.
+            inserted = weights[len(symbols) : -1, ::-1].copy()
+            weights[:, :-1] = weights[:, -2::-1].copy()
+            weights[len(symbols) : -1] = inserted
+        profiles = ProfileLayout.of(pattern).profiles(weights)
+        strings = rows.astype(np.int32).reshape(windows.shape)
+        return -np.array([log_end_totals(profiles, row, not backwards)[:, 0] for row in strings])
+
+    def longest_span(self, length: int) -> float:
+        return 2 * length + _MOST_INSERTED
 
     @property
     def _insertion_counts(self) -> Array:

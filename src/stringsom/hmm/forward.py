@@ -34,8 +34,8 @@ from stringsom.symbols.packed import Packed, offsets_of
 
 LANES = 16
 
-# None stands for off. Numba then compiles the other case only for those who need it.
-_Mode: TypeAlias = Literal[True] | None
+# None stands for plain numbers. Numba then compiles the other case only for those who need it.
+_InLogs: TypeAlias = Literal[True] | None
 
 _LOG_OF_ZERO = -1e30
 _HEADROOM = 1e7
@@ -124,14 +124,15 @@ def log_totals(profiles: Profiles, comparisons: Comparisons) -> Array:
     return _log_totals(profiles, comparisons, None)
 
 
-def log_end_totals(profiles: Profiles, string: Array) -> Array:
+def log_end_totals(profiles: Profiles, string: Array, free_start: bool = True) -> Array:
     """Forward with a free start and end, as float32 of shape (len(string) + 1, profiles).
 
     Row t is the log of the summed totals of all substrings that end at t, the empty one included.
+    Without `free_start` it is the log total of the prefix that ends there.
     """
     blocks = np.arange(len(profiles.starts) - 1)
     everything = Comparisons(string, np.array([0, len(string)]), np.zeros_like(blocks), blocks)
-    logs = _log_totals(profiles, everything, True).reshape(len(blocks), -1, LANES)
+    logs = _log_totals(profiles, everything, free_start).reshape(len(blocks), -1, LANES)
     return logs.swapaxes(0, 1).reshape(len(string) + 1, -1)[:, : profiles.size]
 
 
@@ -158,8 +159,8 @@ def expected_counts(profiles: Profiles, comparisons: Comparisons, shares: Array)
     return counts
 
 
-def _log_totals(profiles: Profiles, comparisons: Comparisons, substrings: _Mode) -> Array:
-    logs = _all_totals(profiles, comparisons, substrings, None)
+def _log_totals(profiles: Profiles, comparisons: Comparisons, free_start: bool | None) -> Array:
+    logs = _all_totals(profiles, comparisons, free_start, None)
     lowest, highest = math.log(_floor(profiles) * _HEADROOM), -math.log(_floor(profiles))
     if logs.dtype == np.float32:
         _take_logs(logs)
@@ -168,25 +169,25 @@ def _log_totals(profiles: Profiles, comparisons: Comparisons, substrings: _Mode)
     if logs.size and not lowest < logs.min() <= logs.max() < highest:
         is_unsafe = ~((lowest < logs) & (logs < highest))
         again = np.flatnonzero(is_unsafe.any(axis=1))
-        exact = _all_totals(_in_logs(profiles), comparisons.where(again), substrings, True)
+        exact = _all_totals(_in_logs(profiles), comparisons.where(again), free_start, True)
         logs[is_unsafe] = exact[is_unsafe[again]]
     return logs
 
 
 def _all_totals(
-    profiles: Profiles, comparisons: Comparisons, substrings: _Mode, in_logs: _Mode
+    profiles: Profiles, comparisons: Comparisons, free_start: bool | None, in_logs: _InLogs
 ) -> Array:
-    """A row for each comparison: the lanes of its total or, with `substrings`, of each end's."""
+    """For each comparison, the lanes of its total or, if `free_start` is a bool, of each end's."""
     dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
     row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
-    ends = len(comparisons.codes) + 1 if substrings else 1
+    ends = 1 if free_start is None else len(comparisons.codes) + 1
     totals = np.empty((len(comparisons.strings), ends * LANES), dtype)
-    _totals(profiles, comparisons, row, totals, floor, substrings, in_logs)
+    _totals(profiles, comparisons, row, totals, floor, free_start, in_logs)
     return totals
 
 
 def _counts(
-    profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _Mode
+    profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _InLogs
 ) -> tuple[Array, Array]:
     """The counts, and the shares that are left because their totals were out of range."""
     weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
@@ -218,7 +219,7 @@ def _take_logs(totals: Array) -> None:
 
 
 @leaf
-def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _Mode) -> Lanes:
+def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _InLogs) -> Lanes:
     """``path * weight + others``."""
     if in_logs is not None:
         return log_sum(path + weight, others)
@@ -226,7 +227,7 @@ def _extend(path: Lanes, weight: Lanes, others: Lanes, in_logs: _Mode) -> Lanes:
 
 
 @leaf
-def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _Mode) -> Lanes:
+def _use(before: Lanes, weight: Lanes, after: Lanes, total: Lanes, in_logs: _InLogs) -> Lanes:
     """The share of the total that goes through an edit, given the inverse of the total."""
     if in_logs is not None:
         return exp((before + after + total) + weight)
@@ -257,11 +258,12 @@ def _forward(
     rows: tuple[Array, int],
     zero: Lanes,
     ends: Array | None,
-    in_logs: _Mode,
+    free_start: bool,
+    in_logs: _InLogs,
 ) -> Lanes:
     """Fill a table with the weights of all prefixes, its rows a step apart; return the total.
 
-    With `ends`, an alignment may start in any row, and each row's total is kept there.
+    With `free_start` an alignment may start in any row. Each row's total is kept in `ends`.
     """
     (table, step), (height, stride) = rows, weights.shape
     insertions, deletions = height // 2 * stride, (height - 1) * stride
@@ -274,7 +276,7 @@ def _forward(
     for row in range(len(string)):
         _keep_end(ends, row, _extend(cell, deletion, zero, in_logs))
         own, above_start = string[row] * stride, row * step - block.start
-        cell, diagonal, deletion = zero, zero if ends is None else one, one
+        cell, diagonal, deletion = zero, one if free_start else zero, one
         for slot in range(block.start, block.stop, LANES):
             above = _load(table, above_start + slot)
             consumed = _extend(above, _load(weights, insertions + own + slot), diagonal, in_logs)
@@ -287,7 +289,7 @@ def _forward(
 
 @inline
 def _backward(
-    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _Mode
+    weights: Array, block: range, string: Array, tables: _Tables, ends: _Ends, in_logs: _InLogs
 ) -> None:
     """Go back through a filled table with the weights of all suffixes, counting each edit."""
     (prefixes, suffixes, counts), (zero, inverse, share) = tables, ends
@@ -329,17 +331,19 @@ def _totals(
     row: Array,
     out: Array,
     floor: float,
-    substrings: _Mode,
-    in_logs: _Mode,
+    free_start: bool | None,
+    in_logs: _InLogs,
 ) -> None:
     weights, width = profiles.weights, out.shape[1]
     zero = lanes.splat(floor, _load(weights, 0))
     for number in range(len(out)):
         block, string = _compared(profiles, comparisons, number)
-        if substrings is None:
-            total = _forward(weights, block, string, (row, 0), zero, None, in_logs)
+        if free_start is None:
+            total = _forward(weights, block, string, (row, 0), zero, None, False, in_logs)
         else:
-            total = _forward(weights, block, string, (row, 0), zero, out[number], in_logs)
+            total = _forward(
+                weights, block, string, (row, 0), zero, out[number], free_start, in_logs
+            )
         lanes.store(out, (number + 1) * width - LANES, total)
         for idle_lane in range(profiles.size - comparisons.blocks[number] * LANES, LANES):
             out[number, idle_lane::LANES] = 1
@@ -352,7 +356,7 @@ def _count(
     shares: Array,
     tables: _Tables,
     floor: float,
-    in_logs: _Mode,
+    in_logs: _InLogs,
 ) -> None:
     """Add to the counts, and clear the shares of each comparison that was within range."""
     weights = profiles.weights
@@ -360,7 +364,7 @@ def _count(
     for number in range(len(shares)):
         block, string = _compared(profiles, comparisons, number)
         rows, share = (tables.prefixes, block.stop - block.start), _load(shares, number * LANES)
-        total = _forward(weights, block, string, rows, zero, None, in_logs)
+        total = _forward(weights, block, string, rows, zero, None, False, in_logs)
         inverse = 0.0 - total
         if in_logs is None:
             is_safe = (total < 1 / floor) & ((total > floor * _HEADROOM) | (share == 0.0))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from stringsom.metrics.alignment import Path
-from stringsom.metrics.edit_table import EditCosts, cheapest_path
+from stringsom.metrics.costs import EditCosts
+from stringsom.metrics.edit_table import cheapest_path
 from stringsom.runtime.arrays import Array
 
 

@@ -17,7 +17,8 @@ class Edit(NamedTuple):
     """One step of an alignment: `source`, found at `source_position`, becomes `target`.
 
     Both are pieces of their strings, in the strings' own form: one symbol long, empty for the
-    missing side of an insertion or deletion, and two long in a transposition.
+    missing side of an insertion or deletion, two long in a transposition, and of any length where
+    a `WeightedLevenshtein` names such pieces.
     """
 
     operation: Operation

@@ -45,6 +45,18 @@ class Metric(Saveable):
         """The cheapest edits that turn the first string of `pair` into the second."""
         raise InputError(f"{self!r} is not made of edits, so it cannot align strings")
 
+    def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
+        """The distances to one string, `pattern`, from spans of each row of `windows`: float32.
+
+        Entry [w, t] is that of the nearest span that ends at t, or a lower bound on it. If the
+        windows are written `backwards`, it is exactly that of the span made of their first t codes.
+        """
+        raise InputError(f"{self!r} is not made of edits, so it cannot find spans")
+
+    def longest_span(self, length: int) -> float:
+        """The length past which no span is the nearest to a pattern of `length`."""
+        return np.inf
+
     def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
         """A function that scores every single edit of a candidate average of `strings`.
 

@@ -96,7 +96,7 @@ def _net_rise(column: tuple[Lanes, ...], used: Lanes) -> Lanes:
 
 
 @inline
-def _step(
+def step(
     equal: Lanes, column: tuple[Lanes, ...], carry: Lanes, transposes: bool | None
 ) -> tuple[tuple[Lanes, ...], Lanes]:
     """Advance (rises, falls, level, equal), with a carry from the stripe above to the one below.
@@ -144,8 +144,8 @@ def scan_words(
             low = high = (~zero, zero, zero, zero)
             for position in range(offsets[query], offsets[query + 1]):
                 equal = _halves_at(masks, min(codes[np.uint64(position)], unknown))
-                low, _ = _step(equal[0], low, zero, transposes)
-                high, _ = _step(equal[1], high, zero, transposes)
+                low, _ = step(equal[0], low, zero, transposes)
+                high, _ = step(equal[1], high, zero, transposes)
             used, length = _halves_at(masks, unknown + 1), offsets[query + 1] - offsets[query]
             low_half, high_half = (
                 _net_rise(low, used[0]) + length,
@@ -219,7 +219,7 @@ def _run_stripe(
         for position in range(offsets[query], offsets[query + 1]):
             row = min(codes[np.uint64(position)], unknown)
             equal = lanes.load_n(masks, row * STRIPE_LANES, STRIPE_LANES)
-            column, carry = _step(
+            column, carry = step(
                 equal, column, lanes.load_n(carries, slot, STRIPE_LANES), transposes
             )
             lanes.store(carries, slot, carry)

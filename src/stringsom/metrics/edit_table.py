@@ -1,36 +1,15 @@
-"""The full edit table of two strings at any costs: it gives alignments and scores mutations."""
-
-from typing import NamedTuple
+"""The edit table of two strings at any costs, for alignments, paired distances and spans."""
 
 import numpy as np
 
 from stringsom.errors import check_limit
 from stringsom.metrics.alignment import Alignment, Path
-from stringsom.metrics.mutations import DELETE, MutationScorer, blank_totals
+from stringsom.metrics.costs import SOURCE, TARGET, EditCosts, has_piece
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.packed import Packed
 
 MAX_ALIGNMENT_CELLS = 200_000_000
-
-
-class EditCosts(NamedTuple):
-    """The float64 costs of turning a source into a target, by classes of like symbols."""
-
-    classes: Array  # (symbols,) int32: the class of each code
-    substitution: Array  # (classes, classes), from source to target, for unequal symbols
-    match: Array  # (classes,)
-    deletion: Array  # (classes,)
-    insertion: Array  # (classes,)
-    transposition: float = np.inf
-    # If not 0, `deletion` has a row of this length for each place in the target, as in a profile.
-    deletion_stride: int = 0
-
-    @classmethod
-    def unit(cls, symbol_count: int, transposition: float) -> "EditCosts":
-        """Every substitution, insertion and deletion costs 1."""
-        classes, one = np.zeros(symbol_count, np.int32), np.ones(1)
-        return cls(classes, np.ones((1, 1)), np.zeros(1), one, one, transposition)
 
 
 def cheapest_alignment(pair: Packed, costs: EditCosts) -> Alignment:
@@ -44,13 +23,23 @@ def cheapest_path(source: Array, target: Array, costs: EditCosts, free_start: bo
     return _traceback(source, target, costs, free_start)
 
 
-def scorer_by_tables(
-    strings: Packed, weights: Array, power: int, costs: EditCosts
-) -> MutationScorer:
-    """Score all mutations from one forward and one backward table for each string."""
-    return lambda candidate: _score_mutations(
-        candidate, strings.codes, strings.offsets, weights, power, costs
-    )
+def paired_costs(sources: Packed, targets: Packed, costs: EditCosts) -> Array:
+    """The cost of turning each source into its own target, in memory linear in their lengths."""
+    rows = np.empty((_rows_needed(costs), sources.longest + 1))
+    return _paired((sources.codes, sources.offsets), (targets.codes, targets.offsets), costs, rows)
+
+
+def last_rows(sources: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
+    """The cost of turning each prefix of each row, or its best suffix, into `target`."""
+    rows = np.empty((_rows_needed(costs), sources.shape[1] + 1))
+    totals = np.empty((len(sources), sources.shape[1] + 1), np.float32)
+    for source, out in zip(sources, totals, strict=True):
+        out[:] = rows[_fill_table(source, target, costs, free_start, rows)]
+    return totals
+
+
+def _rows_needed(costs: EditCosts) -> int:
+    return 1 + max(2, costs.rules.pieces.shape[2])
 
 
 @inline
@@ -61,7 +50,7 @@ def _pairing_cost(costs: EditCosts, source: int, target: int) -> float:
 
 
 @inline
-def _is_swap(source: Array, j: int, first: int, second: int) -> bool:
+def is_swap(source: Array, j: int, first: int, second: int) -> bool:
     """Whether the source has, at j, the two target symbols in the other order."""
     return bool(0 <= j < len(source) - 1 and source[j] == second and source[j + 1] == first)
 
@@ -72,34 +61,87 @@ def _deletion_cost(costs: EditCosts, source: int, place: int) -> float:
 
 
 @inline
-def _edit_table(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
+def full_table(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
     """Entry [i, j] is the cost of turning source[:j] into target[:i]."""
     table = np.empty((len(target) + 1, len(source) + 1))
-    _fill_table(source, target, costs, 0.0 if free_start else np.inf, table)
+    _fill_table(source, target, costs, free_start, table)
     return table
 
 
 @leaf
-def _fill_table(source: Array, target: Array, costs: EditCosts, entry: float, table: Array) -> None:
-    """`entry` is the cost of starting after the source's first symbol."""
-    table[0, 0] = 0.0
+def _fill_table(
+    source: Array, target: Array, costs: EditCosts, free_start: bool, table: Array
+) -> int:
+    """Return the place of the last row. A table with too few rows uses them in turn."""
+    has_rules, transposes = len(costs.rules.costs) > 0, costs.transposition < np.inf
+    row = above = table[0]
+    best = row[0] = 0.0
     for j in range(len(source)):
-        table[0, j + 1] = min(entry, table[0, j] + _deletion_cost(costs, source[j], 0))
-    transposes = costs.transposition < np.inf
+        best = min(0.0 if free_start else np.inf, best + _deletion_cost(costs, source[j], 0))
+        if has_rules and costs.rules.starts[1]:
+            best = min(best, _by_rules(source, target, costs, table, 0, j + 1)[0])
+        row[j + 1] = best
     for i in range(len(target)):
+        row, above, two_above = table[(i + 1) % len(table)], row, above
         insertion = costs.insertion[costs.classes[target[i]]]
-        best = table[i + 1, 0] = table[i, 0] + insertion
+        may_rewrite = has_rules and _has_rules_for(costs, target[i])
+        best = above[0] + insertion
+        if may_rewrite:
+            best = min(best, _by_rules(source, target, costs, table, i + 1, 0)[0])
+        row[0] = best
         for j in range(len(source)):
-            paired = table[i, j] + _pairing_cost(costs, source[j], target[i])
-            if transposes and i and _is_swap(source, j - 1, target[i - 1], target[i]):
-                paired = min(paired, table[i - 1, j - 1] + costs.transposition)
+            paired = above[j] + _pairing_cost(costs, source[j], target[i])
+            if transposes and i and is_swap(source, j - 1, target[i - 1], target[i]):
+                paired = min(paired, two_above[j - 1] + costs.transposition)
+            if may_rewrite and costs.rules.may_end[source[j]]:
+                paired = min(paired, _by_rules(source, target, costs, table, i + 1, j + 1)[0])
             deleted = best + _deletion_cost(costs, source[j], i + 1)
-            best = table[i + 1, j + 1] = min(deleted, min(paired, table[i, j + 1] + insertion))
+            best = row[j + 1] = min(deleted, min(paired, above[j + 1] + insertion))
+    return len(target) % len(table)
+
+
+@inline
+def _has_rules_for(costs: EditCosts, symbol: int) -> bool:
+    """Whether some rule's target is empty or ends in `symbol`."""
+    starts = costs.rules.starts
+    return bool(starts[1] > 0 or starts[symbol + 2] > starts[symbol + 1])
+
+
+@leaf
+def _by_rules(
+    source: Array, target: Array, costs: EditCosts, table: Array, i: int, j: int
+) -> tuple[float, int]:
+    """The least cost of reaching cell [i, j] by a rule, and that rule."""
+    rules, best, chosen = costs.rules, np.inf, -1
+    for key in (0, target[i - 1] + 1 if i else 0):
+        for rule in range(rules.starts[key], rules.starts[key + 1]):
+            if has_piece(rules, rule, SOURCE, source, j) and has_piece(
+                rules, rule, TARGET, target, i
+            ):
+                before = (
+                    (i - rules.lengths[rule, TARGET]) % len(table),
+                    j - rules.lengths[rule, SOURCE],
+                )
+                if table[before] + rules.costs[rule] < best:
+                    best, chosen = table[before] + rules.costs[rule], rule
+    return best, chosen
+
+
+@kernel
+def _paired(
+    sources: tuple[Array, Array], targets: tuple[Array, Array], costs: EditCosts, rows: Array
+) -> Array:
+    totals = np.empty(len(sources[1]) - 1)
+    for pair in range(len(totals)):
+        source = sources[0][sources[1][pair] : sources[1][pair + 1]]
+        target = targets[0][targets[1][pair] : targets[1][pair + 1]]
+        totals[pair] = rows[_fill_table(source, target, costs, False, rows), len(source)]
+    return totals
 
 
 @kernel
 def _traceback(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Path:
-    table = _edit_table(source, target, costs, free_start)
+    table = full_table(source, target, costs, free_start)
     i, j = len(target), len(source)
     step = i + j
     path = Path(np.full(step + 1, j), np.full(step + 1, i), np.empty(step))
@@ -108,8 +150,15 @@ def _traceback(source: Array, target: Array, costs: EditCosts, free_start: bool)
         pairing = _pairing_cost(costs, source[j - 1], target[i - 1]) if i and j else np.inf
         deletion = _deletion_cost(costs, source[j - 1], i) if j else np.inf
         insertion = costs.insertion[costs.classes[target[i - 1]]] if i else np.inf
+        rules = costs.rules
+        by_rule, rule = (
+            _by_rules(source, target, costs, table, i, j) if len(rules.costs) else (np.inf, -1)
+        )
         if i and j and table[i, j] == table[i - 1, j - 1] + pairing:
             cost, i, j = pairing, i - 1, j - 1
+        elif table[i, j] == by_rule:
+            cost = rules.costs[rule]
+            i, j = i - rules.lengths[rule, TARGET], j - rules.lengths[rule, SOURCE]
         elif not i or (j and table[i, j] == table[i, j - 1] + deletion):
             cost, j = deletion, j - 1
         elif min(i, j) < 2 or table[i, j] == table[i - 1, j] + insertion:
@@ -119,98 +168,3 @@ def _traceback(source: Array, target: Array, costs: EditCosts, free_start: bool)
         step -= 1
         path.source_positions[step], path.target_positions[step], path.costs[step] = j, i, cost
     return Path(path.source_positions[step:], path.target_positions[step:], path.costs[step:])
-
-
-class _Tables(NamedTuple):
-    """One string against the candidate: the costs of their prefixes and of their suffixes."""
-
-    string: Array
-    candidate: Array
-    forward: Array
-    reversed_backward: Array
-
-
-@inline
-def _suffix_cost(tables: _Tables, i: int, j: int) -> float:
-    return float(tables.reversed_backward[len(tables.candidate) - i, len(tables.string) - j])
-
-
-@kernel
-def _score_mutations(
-    candidate: Array, codes: Array, offsets: Array, weights: Array, power: int, costs: EditCosts
-) -> tuple[float, Array]:
-    symbol_count, length = len(costs.classes), len(candidate)
-    totals = blank_totals(candidate, symbol_count)
-    class_totals = np.zeros((length + 1, 2, len(costs.match)))
-    by_class, by_symbol = np.empty(len(costs.match)), np.full(symbol_count, np.inf)
-    reversed_candidate, cost = candidate[::-1].copy(), 0.0
-    for index, weight in enumerate(weights):
-        string = codes[offsets[index] : offsets[index + 1]]
-        backward = _edit_table(string[::-1].copy(), reversed_candidate, costs, False)
-        tables = _Tables(string, candidate, _edit_table(string, candidate, costs, False), backward)
-        cost += weight * _raised(tables.forward[-1, -1], power)
-        for i in range(length + 1):
-            for inserts in range(i == length, 2):
-                _bridge(tables, i, i + 1 - inserts, costs, by_class, by_symbol)
-                for kind, distance in enumerate(by_class):
-                    class_totals[i, inserts, kind] += weight * _raised(distance, power)
-                for symbol in string:  # Only a symbol that the string has can beat its class.
-                    usual = by_class[costs.classes[symbol]]
-                    saving = _raised(usual, power) - _raised(min(usual, by_symbol[symbol]), power)
-                    totals[i, inserts * symbol_count + symbol] -= weight * saving
-                    by_symbol[symbol] = np.inf
-            if i < length:
-                totals[i, DELETE] += weight * _raised(_without(tables, i, costs), power)
-    for i in range(length + 1):
-        for column in range(2 * symbol_count):
-            inserts, symbol = divmod(column, symbol_count)
-            totals[i, column] += class_totals[i, inserts, costs.classes[symbol]]
-    return cost, totals
-
-
-@inline
-def _raised(distance: float, power: int) -> float:
-    return distance if power == 1 else distance * distance
-
-
-@leaf
-def _bridge(
-    tables: _Tables, i: int, resume: int, costs: EditCosts, by_class: Array, by_symbol: Array
-) -> None:
-    """The distances to candidate[:i] + one symbol + candidate[resume:], for every symbol."""
-    string, candidate, forward, _ = tables
-    unpaired = np.inf
-    for j in range(len(string) + 1):
-        unpaired = min(unpaired, forward[i, j] + _suffix_cost(tables, resume, j))
-    worst = 0.0
-    for kind in range(len(by_class)):
-        by_class[kind] = unpaired + costs.insertion[kind]
-        worst = max(worst, by_class[kind])
-    for j, symbol in enumerate(string):
-        around = forward[i, j] + _suffix_cost(tables, resume, j + 1)
-        if around < worst:
-            own = costs.classes[symbol]
-            by_symbol[symbol] = min(by_symbol[symbol], around + costs.match[own])
-            for kind in range(len(by_class)):
-                by_class[kind] = min(by_class[kind], around + costs.substitution[own, kind])
-        if costs.transposition < np.inf:
-            around = np.inf
-            if i and _is_swap(string, j, candidate[i - 1], symbol):
-                around = forward[i - 1, j] + _suffix_cost(tables, resume, j + 2)
-            if resume < len(candidate) and _is_swap(string, j - 1, symbol, candidate[resume]):
-                around = min(around, forward[i, j - 1] + _suffix_cost(tables, resume + 1, j + 1))
-            by_symbol[symbol] = min(by_symbol[symbol], around + costs.transposition)
-
-
-@leaf
-def _without(tables: _Tables, i: int, costs: EditCosts) -> float:
-    """The distance to the candidate without its symbol i."""
-    string, candidate, forward, _ = tables
-    may_swap = costs.transposition < np.inf and 0 < i < len(candidate) - 1
-    best = np.inf
-    for j in range(len(string) + 1):
-        best = min(best, forward[i, j] + _suffix_cost(tables, i + 1, j))
-        if may_swap and _is_swap(string, j, candidate[i - 1], candidate[i + 1]):
-            around = forward[i - 1, j] + _suffix_cost(tables, i + 2, j + 2)
-            best = min(best, around + costs.transposition)
-    return best

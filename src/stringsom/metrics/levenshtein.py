@@ -8,12 +8,16 @@ import numpy as np
 
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.edit_table import EditCosts, cheapest_alignment, scorer_by_tables
+from stringsom.metrics.costs import EditCosts
+from stringsom.metrics.edit_table import cheapest_alignment
 from stringsom.metrics.mutations import TRANSPOSE, MutationScorer, try_edits
+from stringsom.metrics.table_mutations import scorer_by_tables
 from stringsom.metrics.unit_mutations import lane_like, lay_out, score_mutations
 from stringsom.metrics.unit_scan import UnitScanner
+from stringsom.metrics.unit_spans import unit_span_costs
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
+from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed
 
 
@@ -42,7 +46,13 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
         return dtype.kind in "iu" and dtype.isnative and longest <= np.iinfo(dtype.str).max
 
     def align(self, pair: Packed) -> Alignment:
-        return cheapest_alignment(pair, self._costs(pair))
+        return cheapest_alignment(pair, self.costs(pair.alphabet))
+
+    def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
+        return unit_span_costs(pattern.codes, windows, backwards, self.transpositions or None)
+
+    def longest_span(self, length: int) -> float:
+        return 2 * length
 
     def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
         if not self.transpositions:
@@ -51,7 +61,7 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
                 strings.codes, strings.offsets, weights, count, power, lane_like(count)
             )
             return partial(score_mutations, laid_out)
-        by_tables = scorer_by_tables(strings, weights, power, self._costs(strings))
+        by_tables = scorer_by_tables(strings, weights, power, self.costs(strings.alphabet))
 
         def with_transpositions(candidate: Array) -> tuple[float, Array]:
             cost, totals = by_tables(candidate)
@@ -62,8 +72,9 @@ class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
 
         return with_transpositions
 
-    def _costs(self, strings: Packed) -> EditCosts:
-        return EditCosts.unit(len(strings.alphabet), 1.0 if self.transpositions else np.inf)
+    def costs(self, alphabet: Alphabet) -> EditCosts:
+        """The costs for the codes of `alphabet`."""
+        return EditCosts.unit(len(alphabet), 1.0 if self.transpositions else np.inf)
 
     def _state(self) -> State:
         return {"transpositions": self.transpositions}

@@ -82,7 +82,7 @@ class WeightedSearch(BoundedSearch[WeightedLevenshtein]):
         """The least that any one edit of each query can cost."""
         costs = self.metric.costs(queries.alphabet)
         by_class = np.minimum(costs.substitution.min(axis=1), costs.deletion)
-        cheapest = np.full(len(queries), costs.insertion.min())
+        cheapest = np.full(len(queries), min(costs.insertion.min(), costs.rules.cheapest))
         rows = np.repeat(np.arange(len(queries)), queries.lengths)
         np.minimum.at(cheapest, rows, by_class[costs.classes[queries.codes]])
         return cheapest

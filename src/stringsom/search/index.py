@@ -4,13 +4,12 @@ import operator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from numbers import Real
 from typing import Any, NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 
-from stringsom.errors import InputError, InputTypeError, check_count
+from stringsom.errors import InputError, check_count
 from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
@@ -25,6 +24,7 @@ from stringsom.search.by_ngrams import FeatureSearch
 from stringsom.search.by_prefixes import LearnedCostSearch
 from stringsom.search.filtered import Search, Wanted, check_matches
 from stringsom.search.found import Found
+from stringsom.search.limit import checked_limit
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.alphabet import Alphabet, String
 from stringsom.symbols.columns import check_weights
@@ -39,7 +39,6 @@ _SEARCHES: dict[type[Metric], type[Search[Any]]] = {
     EditModel: LearnedCostSearch,
 }
 _LONGEST_WORD = 100
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class Match(NamedTuple):
@@ -186,7 +185,7 @@ class Index(Saveable, saved_as="search.Index"):
         k = size if k is None else min(check_count(k, "k"), size)
         if max_distance is None and k > 1:
             check_matches(len(queries) * k)
-        wanted = Wanted(k, _checked_distance(max_distance))
+        wanted = Wanted(k, checked_limit(max_distance, self.metric))
         found = self._search.find(wanted, queries, thread_count(n_jobs))
         if self._indices is None:
             return found
@@ -230,15 +229,3 @@ def _pack_queries(queries: Strings, alphabet: Alphabet) -> Packed:
             if None not in codes:
                 return Packed(np.array(codes, np.int32), np.array((0, len(codes))), alphabet)
     return pack(queries, alphabet)
-
-
-def _checked_distance(max_distance: object) -> float:
-    if max_distance is None:
-        return np.inf
-    if not isinstance(max_distance, (int, float, Real)) or isinstance(max_distance, bool):
-        raise InputTypeError(f"max_distance must be a number, not {max_distance!r}")
-    if max_distance > _LARGEST_FLOAT32:  # type: ignore[operator]
-        return np.inf
-    if not float(max_distance) >= 0:
-        raise InputError(f"max_distance must be 0 or more, not {max_distance}")
-    return float(max_distance)
