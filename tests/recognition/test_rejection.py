@@ -6,7 +6,8 @@ from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import roc_auc_score
 
 import stringsom as ss
-from stringsom.recognition import learned, nearest, verification
+from stringsom.recognition import learned, nearest
+from stringsom.recognition.density import Densities
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.settings import KERNEL_POWER, KERNEL_WIDTH
 from stringsom.symbols.packing import pack
@@ -103,8 +104,7 @@ def test_densities_are_those_of_each_strings_own_class(exemplars, queries):
     texts, labels = zip(*exemplars, strict=True)
     known = Labelled.by_class(pack(texts), np.array(labels), np.ones(len(texts)), 3)
     strings, classes = zip(*queries, strict=True)
-    packed, fits = pack(strings, known.strings.alphabet), np.zeros(len(strings))
-    found = verification._measures(known, packed, np.array(classes), fits, 1)[:, 1]
+    found = Densities(known).logs(pack(strings, known.strings.alphabet), np.array(classes), 1)
     for (string, own), log_density in zip(queries, found, strict=True):
         gaps = [
             Levenshtein.normalized_distance(string, s) for s, label in exemplars if label == own

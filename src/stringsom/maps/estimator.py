@@ -23,7 +23,7 @@ def table_width(y: Any) -> int:
     """The number of columns of an array, a frame or a list of lists; 0 for anything flat."""
     if isinstance(y, list) and y and isinstance(y[0], list):
         return len(y[0])
-    shape = getattr(y, "shape", ())
+    shape: tuple[int, ...] = getattr(y, "shape", ())
     return shape[1] if len(shape) > 1 else 0
 
 

@@ -83,6 +83,8 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
     (['HELSINKI', 'TAMPERE'], ['Helsinki', 'Tampere'])
     """
 
+    history_: History
+
     def __init__(
         self,
         method: str = "learned",
@@ -293,7 +295,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         self, classes: Array, scorer: PrototypeScorer, som: StringSOM | None, history: History
     ) -> Self:
         self.classes_, self._scorer, self.som_ = classes, scorer, som
-        self.history_: History = history
+        self.history_ = history
         self.__dict__.pop("prototypes_", None)
         return self
 
