@@ -1,19 +1,11 @@
 """How a string differs from its prototype, as one sign for each step of their alignment."""
 
+from stringsom.metrics.alignment import Edit
 from stringsom.metrics.base import Metric
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.symbols.packed import Packed
 
 KEPT, REPLACED, EXTRA, MISSING = "=~+-"
-
-# An alignment turns the string into the prototype, so what it deletes is extra in the string.
-_MARKS = {
-    "match": KEPT,
-    "substitute": REPLACED,
-    "transpose": REPLACED * 2,
-    "delete": EXTRA,
-    "insert": MISSING,
-}
 
 
 def edit_marks(pair: Packed, metric: Metric) -> str:
@@ -22,6 +14,17 @@ def edit_marks(pair: Packed, metric: Metric) -> str:
     >>> from stringsom.symbols.packing import pack
     >>> edit_marks(pack(["xabdef", "abcdeg"]), Levenshtein())
     '+==-==~'
+    >>> from stringsom import WeightedLevenshtein
+    >>> edit_marks(pack(["barn", "bam"]), WeightedLevenshtein(substitutions={("rn", "m"): 0.2}))
+    '==~+'
     """
     aligner = Levenshtein() if type(metric).align is Metric.align else metric
-    return "".join([_MARKS[step.operation] for step in aligner.align(pair).steps])
+    return "".join(map(_marks, aligner.align(pair).steps))
+
+
+def _marks(step: Edit) -> str:
+    """An alignment turns the string into the prototype, so what it deletes is extra."""
+    if step.operation == "match":
+        return KEPT
+    own, others = len(step.source), len(step.target)
+    return REPLACED * min(own, others) + EXTRA * (own - others) + MISSING * (others - own)
