@@ -39,8 +39,10 @@ def run(report):
                 "Corrector.correct on a list",
                 lambda: corrector.correct(heard),
             )
-        for suffix in ".srt", ".tsv":
-            memory(report, heard, suffix)
+        memory(report, heard, ".srt", "--model polish.model", 5000)
+        # With next to nothing to correct by, far longer files take no longer.
+        Path("words.txt").write_text("jest\n", encoding="utf-8")
+        memory(report, heard, ".tsv", "--words words.txt", 30_000)
 
 
 def start_up(report, few):
@@ -52,13 +54,13 @@ def start_up(report, few):
         report.record(work, seconds, "import numba, sklearn.base", imports)
 
 
-def memory(report, heard, suffix):
-    for size in 20_000, 200_000:
+def memory(report, heard, suffix, options, least):
+    for size in least, 10 * least:
         write(f"long{suffix}", list(islice(cycle(heard), size)))
         started = time.perf_counter()
-        peak = command(f"long{suffix} --model polish.model --changes changes.tsv")
+        peak = command(f"long{suffix} {options} --changes changes.tsv")
         seconds = time.perf_counter() - started
-        report.note(f"{size:,} utterances as {suffix}: {seconds:.1f} s, {peak:.0f} MB at the peak")
+        report.note(f"{size:,} utterances as {suffix}, {options}: {seconds:.1f} s, {peak:.0f} MB")
 
 
 def python(*arguments):

@@ -186,7 +186,8 @@ def _entries(
         # Old subtitles often come with a new list, which their encoding would garble unnoticed.
         with suppress(FormatError):
             return _entries(path, column, None, option)
-    return inputs.read_words(path, column, encoding, option).strings
+    counts = option == "words-column"  # In a term, such as "route 66", a number is part of it.
+    return inputs.read_words(path, column, encoding, option, counts=counts).strings
 
 
 def _diff_printer() -> Callable[["Correction"], None]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from stringsom.errors import FormatError, check_choice
 from stringsom.formats import kinds
 from stringsom.formats.tables.opening import is_table
-from stringsom.formats.text import InputFile, Source, open_input
+from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 from stringsom.formats.transcripts.passages import Transcript
 from stringsom.formats.transcripts.running_text import PlainText
 from stringsom.formats.transcripts.subtitles import TIMING, SubRip, WebVTT
@@ -92,8 +92,10 @@ def open_transcript(
 
 
 def _format_of(file: InputFile, has_columns: bool) -> str:
-    if file.binary_kind:
+    if file.binary_kind == WORKBOOK:
         return "table"
+    if file.binary_kind:
+        raise kinds.wrong_kind(file, "the text that a recognizer wrote")
     for format, start in _STARTS.items():
         if start.match(file.first_block):
             return format
