@@ -106,18 +106,14 @@ def correct(
 
     printed = diff + as_json + (str(changes) == "-")
     if printed + (str(output) == "-") > 1:
-        raise InputError(
-            "only one of --diff, --json, --changes - and -o - can have standard output"
-        )
+        raise InputError("only one of --diff, --json, --changes - and -o - can be printed")
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the page is HTML, so its name should end in .html, not {page.name}")
     if data is None and save is None:
         raise InputError("name the DATA to correct, or - for standard input")
     if [data, train, vocabulary, words].count("-") > 1:
         raise InputError("only one file can come from standard input")
-    if not (
-        language or vocabulary or terms or language_model or words or model or train or strings[1:]
-    ):
+    if not any([language, vocabulary, terms, language_model, words, model, train, strings[1:]]):
         raise InputError(
             "say what to correct by: --language, such as --language en; your own --vocabulary; "
             "or --language-model, --words or --model"

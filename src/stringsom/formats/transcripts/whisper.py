@@ -44,9 +44,7 @@ class WhisperJson(RunningText):
         self._root = _parse(file)
         self._segments = _segments(self._root)
         if not all(_has(segment, "text") for segment in self._segments):
-            message = (
-                'this JSON is not like Whisper\'s: it needs a "text", or "segments" with one each'
-            )
+            message = "this JSON is not like Whisper's: it, or each segment, needs a 'text'"
             raise FormatError(message, file.name)
 
     def passages(self) -> Iterator[Passage]:
@@ -92,7 +90,8 @@ def _segments(root: Node) -> list[Node]:
         return root.items
     for key in _SEGMENT_KEYS:
         if _has(root, key, list):
-            return root.members[key].items or [root] * _has(root, "text")
+            segments = root.members[key].items
+            return segments if segments or not _has(root, "text") else [root]
     return [root]
 
 
@@ -140,10 +139,8 @@ def _carried_over(lines: Sequence[CorrectedLine], copy: str) -> Iterator[Splice]
             first = bisect_right(ours.stops, change.start, low, high)
             last = bisect_left(ours.starts, change.stop, low, high) - 1
             if first <= last and first in shifts and shifts[first] == shifts.get(last):
-                start, stop = (
-                    theirs.starts[first + shifts[first]],
-                    theirs.stops[last + shifts[last]],
-                )
+                start = theirs.starts[first + shifts[first]]
+                stop = theirs.stops[last + shifts[last]]
                 yield Splice(int(start), int(stop), change.written)
 
 
@@ -180,7 +177,8 @@ class _TimedWords:
         if len(old) == len(words):
             yield from (e.members[self.key].set(word) for e, word in zip(old, words, strict=True))
             return
-        document, start, end = old[0].document, _times(old[0].value)[0], _times(old[-1].value)[1]
+        document = old[0].document
+        (start, _), (_, end) = _times(old[0].value), _times(old[-1].value)
         letters = list(accumulate((len(word.strip()) for word in words), initial=0))
         new = []
         for place, word in enumerate(words):
@@ -191,5 +189,6 @@ class _TimedWords:
                     values[name] = round(start + (end - start) * done / letters[-1], _TIME_DECIMALS)
             edits = [node.set(values[key]) for key, node in model.members.items() if key in values]
             new.append(spliced(document, edits, model.start, model.stop))
+        # The new entries are laid out like the old.
         head = document[max(old[0].start - _WIDEST_INDENT, 0) : old[0].start]
         yield Splice(old[0].start, old[-1].stop, f",{head[len(head.rstrip()) :]}".join(new))

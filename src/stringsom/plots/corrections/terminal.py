@@ -27,21 +27,21 @@ def text_diff(correction: Correction, colour: bool = True) -> Text:
     gutter = where and f"{where:>{_PLACE_CHARS}}  "
     diff.append(gutter, "cyan")
     for number, (kept, change) in enumerate(runs(correction)):
-        kept = visible(kept.replace("\r\n", " ").replace("\n", " "))
-        if len(kept) > _CONTEXT_CHARS * (1 + bool(number and change)):
-            head = f"{kept[:_CONTEXT_CHARS].rsplit(' ', 1)[0]} {ELLIPSIS}"
-            tail = f"{ELLIPSIS} {kept[-_CONTEXT_CHARS:].split(' ', 1)[-1]}"
-            kept = (
-                f"{head}\n{' ' * len(gutter)}{tail}"
-                if number and change
-                else tail
-                if change
-                else head
-            )
-        diff.append(kept)
+        pieces = _shortened(kept, keeps_start=number > 0, keeps_end=change is not None)
+        diff.append(f"\n{' ' * len(gutter)}".join(pieces))
         if change:
             heard, written = visible(change.heard), visible(change.written)
             diff.append(heard if colour else f"[-{heard}-]", "red strike")
             diff.append(f" {written}" if colour else f"{{+{written}+}}", "bold green")
             diff.append(f" ({percent(change.confidence)})", "dim")
     return diff
+
+
+def _shortened(text: str, keeps_start: bool, keeps_end: bool) -> list[str]:
+    """The text on one line or, if it is long, those of its ends that lie beside a change."""
+    text = visible(text.replace("\r\n", " ").replace("\n", " "))
+    if len(text) <= _CONTEXT_CHARS * (keeps_start + keeps_end):
+        return [text]
+    start = f"{text[:_CONTEXT_CHARS].rsplit(' ', 1)[0]} {ELLIPSIS}"
+    end = f"{ELLIPSIS} {text[-_CONTEXT_CHARS:].split(' ', 1)[-1]}"
+    return [start] * keeps_start + [end] * keeps_end
