@@ -4,6 +4,7 @@ from . import lm as lm
 from . import pipelines as pipelines
 from . import plots as plots
 from .audio.phones import transcribe as transcribe
+from .audio.recognizer import VoiceRecognizer as VoiceRecognizer
 from .averages.consensus import ConsensusReport as ConsensusReport
 from .averages.consensus import consensus as consensus
 from .averages.consensus import consensus_report as consensus_report

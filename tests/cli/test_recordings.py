@@ -85,8 +85,31 @@ def test_commands_are_learned_from_a_folder_or_a_column_of_paths(run, takes):
         assert run(f"train {data} -o words.som").status == 0
         result = run(f"predict words.som {takes.parent / 'new.wav'}")
         assert result.column("prediction") == ["vasemmalle"]
-    assert run(f"predict words.som {table}").column("phones") == heard.column("phones")
+    assert run(f"predict words.som {table} --explain").column("phones") == heard.column("phones")
     assert json.loads(run(f"evaluate words.som {takes} --json").out)["error_rate"] == 0
+    assert json.loads(run(f"evaluate words.som {takes} --json --folds 2").out)["samples"] == 9
+    assert "voice recognizer" in run("info words.som").out
+    assert "vasemmalle " in run("export words.som").out
+    assert "listens to recordings" in run("predict words.som @test").err
+    for options in (f"--of {takes.parent / 'new.wav'}", f"--kind confusion --data {takes}"):
+        assert run(f"plot words.som -o figure.svg {options}").status == 0
+        assert "vasemmalle" in Path("figure.svg").read_text(encoding="utf-8")
+
+    parts = [soundfile.read(takes / word / "140.wav") for word in WORDS]
+    soundfile.write("all.wav", np.concatenate([samples for samples, _ in parts]), parts[0][1])
+    soundfile.write("none.wav", np.zeros(100), 8000)
+    found = run("spot words.som none.wav all.wav")
+    assert list(found.rows[0]) == ["path", "start", "end", "prediction", "confidence"]
+    assert found.column("prediction") == list(WORDS)
+
+
+def test_recordings_can_still_be_learned_and_searched_by_their_phones(run, takes):
+    assert "reference strings" in run(f"train {takes} --symbols tokens -o words.som").err
+    assert list(run(f"predict words.som {takes}").rows[0])[:3] == ["path", "word", "phones"]
+    assert "--encoder needs" in run(f"train {takes} --rounds 2 --encoder x -o words.som").err
+    (row,) = run(f"spot @lvq {takes.parent / 'new.wav'}").rows
+    assert row["prediction"] == "vasemmalle"
+    assert 0 <= int(row["start"]) < int(row["end"]) <= len(row["phones"].split())
 
 
 def test_pocketsphinx_decodes_a_recording_with_an_exported_dictionary(run, takes):

@@ -1,1 +1,1 @@
-"""Recordings to symbols."""
+"""Recordings to symbols, and the recognition of spoken commands."""

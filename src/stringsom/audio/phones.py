@@ -4,23 +4,22 @@ Its English phone models need not suit the language spoken: they only have to mi
 much the same way each time.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from stringsom.audio.recordings import read_recording
+from stringsom.audio.recordings import Recording, as_recordings, read_recording
 from stringsom.errors import import_extra
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, thread_count
 from stringsom.runtime.progress import track
-from stringsom.storage.atomic import PathLike
-from stringsom.symbols.columns import as_list
 
 _FILES_A_CHUNK = 8
 _CHUNKS_A_PROCESS = 4  # With fewer, starting a process takes longer than it saves.
 
 
-def transcribe(recordings: Iterable[PathLike], n_jobs: int = -1) -> list[tuple[str, ...]]:
+def transcribe(
+    recordings: Any, n_jobs: int | None = -1, *, rate: float | None = None
+) -> list[tuple[str, ...]]:
     """Return the phones heard in each recording, without silence and noise.
 
     A recording's phones depend on neither its loudness nor the other recordings. The time is
@@ -28,10 +27,12 @@ def transcribe(recordings: Iterable[PathLike], n_jobs: int = -1) -> list[tuple[s
 
     Parameters
     ----------
-    recordings : collection of paths
-        WAV, FLAC, Ogg or MP3 files of any sample rate and any number of channels.
+    recordings : collection of paths, of pairs (samples, rate), or of arrays
+        WAV, FLAC, Ogg or MP3 files, or samples, at any rate and with any number of channels.
     n_jobs : int
         Processes to use; -1 is one for each core.
+    rate : float, optional
+        The sample rate of arrays that come without one.
 
     Examples
     --------
@@ -41,15 +42,18 @@ def transcribe(recordings: Iterable[PathLike], n_jobs: int = -1) -> list[tuple[s
     from joblib import Parallel, delayed
 
     # Worker processes outlive a change of folder, so they get absolute paths.
-    paths = [Path(path).absolute() for path in as_list(recordings, "recordings")]
-    chunks = [paths[part] for part in slices(len(paths), _FILES_A_CHUNK)]
+    items = [
+        item.absolute() if isinstance(item, Path) else item
+        for item in as_recordings(recordings, rate)
+    ]
+    chunks = [items[part] for part in slices(len(items), _FILES_A_CHUNK)]
     processes = max(1, min(thread_count(n_jobs), len(chunks) // _CHUNKS_A_PROCESS))
     # The decoder holds the GIL, so threads would gain nothing.
     heard = Parallel(processes, return_as="generator")(map(delayed(_transcribe_chunk), chunks))
     return [phones for chunk in track(heard, "Transcribing", len(chunks)) for phones in chunk]
 
 
-def _transcribe_chunk(paths: list[Path]) -> list[tuple[str, ...]]:
+def _transcribe_chunk(recordings: list[Recording]) -> list[tuple[str, ...]]:
     pocketsphinx = import_extra("pocketsphinx", "audio")
     decoder = pocketsphinx.Decoder(
         allphone=pocketsphinx.get_model_path("en-us/en-us-phone.lm.bin"),
@@ -62,7 +66,7 @@ def _transcribe_chunk(paths: list[Path]) -> list[tuple[str, ...]]:
         cmn="batch",
         loglevel="FATAL",
     )
-    return [_decode(decoder, read_recording(path)) for path in paths]
+    return [_decode(decoder, read_recording(recording)) for recording in recordings]
 
 
 def _decode(decoder: Any, samples: Array) -> tuple[str, ...]:

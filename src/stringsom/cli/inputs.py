@@ -27,6 +27,7 @@ CORRECTOR, LANGUAGE_MODEL = "a corrector", "a language model (see stringsom lm)"
 _KINDS = {
     "StringSOM": MAP,
     "StringLVQ": RECOGNIZER,
+    "VoiceRecognizer": RECOGNIZER,
     "Index": INDEX,
     "EditModel": COSTS,
     "Corrector": CORRECTOR,
@@ -48,6 +49,11 @@ def load_model(path: PathLike, *kinds: str) -> Any:
     return model
 
 
+def of_strings(model: Any) -> Any:
+    """The model itself or, of one that listens to recordings, its recognizer of phones."""
+    return getattr(model, "phones_", model)
+
+
 def load_metric(name: str | None) -> Metric:
     """The metric of that name, or that of the model in that file."""
     try:
@@ -55,7 +61,7 @@ def load_metric(name: str | None) -> Metric:
     except InputError as error:
         if not name or not Path(name).exists():
             raise InputError(f"{error}, and there is no such file of learned costs") from None
-    model = load_model(name, COSTS, RECOGNIZER, MAP)
+    model = of_strings(load_model(name, COSTS, RECOGNIZER, MAP))
     metric: Metric = getattr(model, "metric_", model)
     return metric
 
@@ -75,14 +81,16 @@ def open_data(
     sources: Sequence[str], layout: Layout, model: object, encoding: str | None, jobs: int
 ) -> Iterator[DatasetReader]:
     """Open DATA for a model or a metric, or None. `layout.symbols` is the user's own word."""
-    with open_table(sources, layout, encoding, jobs) as table:
+    with open_table(sources, layout, encoding) as table:
         yield reader_for(table, layout, model, jobs)
 
 
 def reader_for(table: Table, layout: Layout, model: Any, jobs: int) -> DatasetReader:
     """What `open_data` gives, for a table that is open."""
     symbols = symbols_for(model, layout.symbols)
-    if kind_of(model) == RECOGNIZER:
+    if model is not of_strings(model):
+        layout = replace(layout, recordings="require")
+    elif kind_of(model) == RECOGNIZER:
         suit_recognizer(model, table, layout)
     alphabet = None if layout.symbols else alphabet_of(model)
     layout = replace(layout, symbols=symbols)

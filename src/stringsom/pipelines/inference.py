@@ -11,7 +11,7 @@ import numpy as np
 
 from stringsom.formats.tables.dataset import DatasetReader
 from stringsom.formats.tables.rows import join_headers
-from stringsom.formats.tables.splitting import Splitter, as_cell
+from stringsom.formats.tables.splitting import as_cell
 from stringsom.formats.tables.writing import write_table
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
@@ -20,6 +20,7 @@ from stringsom.storage.atomic import PathLike
 from stringsom.symbols.packed import offsets_of
 
 if TYPE_CHECKING:
+    from stringsom.audio.recognizer import VoiceRecognizer
     from stringsom.maps.string_som import StringSOM
     from stringsom.metrics.alignment import Alignment
     from stringsom.recognition.lvq import StringLVQ
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _PROBABILITY_STEPS = 10_000
 _PREDICTIONS_A_CHUNK = 1 << 18
 _USUALLY_WITHIN_REACH = 1000
+_NUMBERS = ("confidence", "distance", "unit", "start", "end")
 
 
 class Predictions(NamedTuple):
@@ -50,7 +52,7 @@ class Predictor(Protocol):
 class TopLabels:
     """The `k` likeliest labels with their confidences. A rejected prediction is left empty."""
 
-    model: "StringLVQ"
+    model: "StringLVQ | VoiceRecognizer"
     k: int = 1
     min_confidence: float = 0.0
     explain: bool = False
@@ -70,6 +72,12 @@ class TopLabels:
         columns["prediction"][~ranking.accepted] = ""
         if self.explain:
             explanations = list(map(self.model.explain, strings))
+            if hasattr(self.model, "phones_"):
+                heard = (
+                    [phone for edit in reason.edits.steps for phone in edit.source]
+                    for reason in explanations
+                )
+                columns["phones"] = _cells(map(as_cell, heard))
             columns["prototype"] = _cells(as_cell(reason.prototype) for reason in explanations)
             columns["alignment"] = _cells(_in_one_line(reason.edits) for reason in explanations)
         return Predictions(columns)
@@ -77,6 +85,26 @@ class TopLabels:
     @cached_property
     def _names(self) -> Array:
         return _cells(map(str, self.model.classes_.tolist()))
+
+
+@dataclass(frozen=True)
+class Finds:
+    """A row for each word that is found within a recording or a string."""
+
+    model: "StringLVQ | VoiceRecognizer"
+    min_confidence: float = 0.5
+    width = _PREDICTIONS_A_CHUNK
+
+    def __call__(self, strings: list[Any]) -> Predictions:
+        found = [self.model.spot(string, self.min_confidence) for string in strings]
+        finds = [find for each in found for find in each]
+        columns = {
+            "start": _cells(str(find.start) for find in finds),
+            "end": _cells(str(find.end) for find in finds),
+            "prediction": _cells(str(find.prediction) for find in finds),
+            "confidence": _probabilities(np.array([find.confidence for find in finds])),
+        }
+        return Predictions(columns, np.array(list(map(len, found)), np.int64))
 
 
 @dataclass(frozen=True)
@@ -156,12 +184,12 @@ def write_predictions(
     shared = (predict, reader.places["strings"], reader.split)
     results = stream_chunks(_predict_chunk, chunks, *shared, n_jobs=1, distribute=True)
     progress = "Predicting" if path or not sys.stdout.isatty() else None
-    numbers = [name for name in added if name.startswith(("confidence", "distance", "unit"))]
+    numbers = [name for name in added if name.startswith(_NUMBERS)]
     write_table(join_headers(reader.table.header, added), track(results, progress), path, numbers)
 
 
 def _predict_chunk(
-    predict: Predictor, place: int, split: Splitter, columns: list[list[str]]
+    predict: Predictor, place: int, split: Callable[..., list[Any]], columns: list[list[str]]
 ) -> list[list[str]]:
     # Short strings recur, so each is split and predicted once.
     cells = columns[place]

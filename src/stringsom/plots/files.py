@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from stringsom.audio.phones import transcribe
 from stringsom.errors import InputError, check_choice
 from stringsom.plots.samples import ShownStrings
 from stringsom.storage.atomic import PathLike, atomic_write, check_writable
 from stringsom.symbols.packing import Strings
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
+
+_OF_SOUNDS = (None, "path", "confusion")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -33,15 +36,18 @@ def save(
     Parameters
     ----------
     kind : "u-matrix", "hits", "classes", "clusters", "sammon", "training", "confusion", "costs",
-        "alignment", "rules" or "tree". By default a language model gives its rules, an edit model
-        its costs, and any other its U-matrix.
+        "alignment", "rules", "tree" or "path". By default a language model gives its rules, an edit
+        model its costs, a voice recognizer its map of sounds, and any other its U-matrix. A voice
+        recognizer's page, and its figures other than "path" and "confusion", are of its phones.
     strings, labels, weights : data to show. "confusion" and "alignment" need them.
     of : what to draw. For "alignment" a map's unit or a recognizer's word, by default the one with
-        the most varied strings; for "tree" the sentence; for "clusters" their number; for the
-        other figures of a language model, the name of one of its maps.
+        the most varied strings; for "tree" the sentence; for "clusters" their number; for
+        "path" a recording; for the other figures of a language model, the name of one of its maps.
     """
     check_output(path)
     suffix = Path(path).suffix.lower()
+    if hasattr(model, "phones_") and (suffix == ".html" or kind not in _OF_SOUNDS):
+        model, strings = model.phones_, None if strings is None else transcribe(strings)
     if suffix == ".html":
         from stringsom.plots.explorer.document import page
 
@@ -53,8 +59,15 @@ def save(
     else:
         from stringsom.plots.drawing import canvas
         from stringsom.plots.figures import kinds
+        from stringsom.plots.figures.sound_paths import sound_path
 
         ax = canvas.blank_axes()
-        kinds.draw(kinds.Request(model, ShownStrings.given(strings, labels, weights), of, ax), kind)
+        if not hasattr(model, "phones_"):
+            shown = ShownStrings.given(strings, labels, weights)
+            kinds.draw(kinds.Request(model, shown, of, ax), kind)
+        elif kind == "confusion":
+            kinds.draw_confusion(model, strings, labels, weights, ax)
+        else:
+            sound_path(model, of, ax=ax)
         with atomic_write(path) as stream:
             canvas.write(ax, stream, suffix[1:])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from stringsom.audio.recognizer import VoiceRecognizer
 from stringsom.correction.corrector import Corrector
 from stringsom.errors import InputTypeError
 from stringsom.hmm.edit_model import EditModel
@@ -38,6 +39,8 @@ def describe(model: Any) -> dict[str, str]:
             return dict(_map_facts(model))
         case StringLVQ():
             return dict(_recognizer_facts(model))
+        case VoiceRecognizer():
+            return dict(_voice_facts(model))
         case Index():
             size = {"model": "index", "references": number(len(model))}
             return size | {"symbols": _symbols(model.alphabet), "metric": _metric(model.metric)}
@@ -88,6 +91,17 @@ def _recognizer_facts(model: StringLVQ) -> Facts:
         yield "held-out error", f"{history.held_out_error:.1%}"
     is_own = model.som_ is not None
     yield "map", "the one that training started from" if is_own else "of its prototypes"
+
+
+def _voice_facts(model: VoiceRecognizer) -> Facts:
+    grid = model.map_.units.grid
+    yield "model", "voice recognizer"
+    yield "classes", _classes(model.classes_)
+    yield "map of sounds", f"{grid.columns}×{grid.rows}, for {len(model.map_.priors):,} states"
+    yield "encoder", visible(model.encoder or "none")
+    if model.held_out_error_ is not None:
+        yield "held-out error", f"{model.held_out_error_:.1%}"
+    yield "phones", _symbols(model.phones_.alphabet_)
 
 
 def _metric(metric: Metric) -> str:

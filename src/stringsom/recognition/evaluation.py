@@ -2,21 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import clone
 
 from stringsom.errors import InputError, check_count, check_limit
 from stringsom.recognition.lvq import StringLVQ
+from stringsom.recognition.results import Ranking
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.symbols.columns import check_labels, check_weights
-from stringsom.symbols.packing import Strings, pack
+from stringsom.symbols.packing import pack
 
 MAX_MATRIX_CLASSES = 10_000
 
 _CALIBRATION_BINS = 10
+
+
+class Recognizer(Protocol):
+    """A `StringLVQ`, or a `VoiceRecognizer`, whose "strings" are recordings."""
+
+    def top(self, X: Any, k: int, min_confidence: float) -> Ranking: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +115,8 @@ class ErrorReport:
 
 
 def evaluate(
-    model: StringLVQ,
-    strings: Strings,
+    model: Recognizer,
+    strings: Any,
     labels: Any,
     sample_weight: Any = None,
     min_confidence: float = 0.0,
@@ -132,8 +139,8 @@ def evaluate(
 
 
 def cross_validate(
-    model: StringLVQ,
-    strings: Strings,
+    model: Recognizer,
+    strings: Any,
     labels: Any,
     groups: Any = None,
     folds: int = 5,
@@ -150,7 +157,7 @@ def cross_validate(
     >>> cross_validate(StringLVQ(), strings, [0] * 12 + [1] * 12, groups=[*"abc"] * 8)
     ErrorReport(0 errors in 24: 0.00%)
     """
-    strings = pack(strings)
+    strings = pack(strings) if isinstance(model, StringLVQ) else np.fromiter(strings, object)
     classes, numbers = check_labels(labels, len(strings))
     weights = check_weights(sample_weight, len(strings), "sample_weight")
     if groups is None:

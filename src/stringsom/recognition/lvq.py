@@ -3,7 +3,6 @@
 import math
 from dataclasses import astuple, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -18,11 +17,12 @@ from stringsom.metrics.base import Metric
 from stringsom.recognition.learned import learn
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
-from stringsom.recognition.results import Explanation, History, Ranking
+from stringsom.recognition.results import Explanation, History, Ranking, check_confidence
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
 from stringsom.recognition.settings import NOISE_RANGE, USUAL_NOISE
+from stringsom.recognition.spotting import Find, spot_in_string
 from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, listed
 from stringsom.recognition.verification import Trial, Verifier
 from stringsom.runtime.arrays import Array
@@ -162,13 +162,18 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         That allows for strings of no known class. One below `min_confidence` is not accepted.
         """
         strings, k = self._pack(X), min(check_count(k, "k"), len(self.classes_))
-        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
-            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
+        check_confidence(min_confidence)
         self._check_size(len(strings), k)
         classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
         if strings:
             classes, probabilities = self._top(strings, k, self.n_jobs)
         return Ranking(self.classes_[classes], probabilities, probabilities[:, 0] >= min_confidence)
+
+    def spot(self, string: String, min_confidence: float = 0.5) -> list[Find]:
+        """The words within a longer string, in their order, each as ``string[start:end]``."""
+        packed, least = self._pack([string]), check_confidence(min_confidence)
+        prototypes = self._scorer.prototypes.strings
+        return spot_in_string(lambda spans: self.top(spans, 1, least), prototypes, packed)
 
     def explain(self, string: String, label: Any = None) -> Explanation:
         """The prototype and the edits behind the decision on one string, or behind `label`."""

@@ -56,6 +56,7 @@ def costs(
         model = _learn(inputs.read_data([source], layout, None, encoding, jobs), jobs)
     else:
         saved = inputs.load_model(source, inputs.COSTS, inputs.RECOGNIZER, inputs.MAP, inputs.INDEX)
+        saved = inputs.of_strings(saved)
         model = getattr(saved, "metric_", None) or getattr(saved, "metric", saved)
         if not isinstance(model, EditModel):
             raise InputError(f"{source} has no learned costs: its metric is {model!r}")

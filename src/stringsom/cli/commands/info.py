@@ -13,6 +13,7 @@ def info(model: Model, /) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    from stringsom.cli.inputs import of_strings
     from stringsom.formats.tables.layout import Layout
     from stringsom.plots.spelling import visible
     from stringsom.plots.summary import describe
@@ -27,7 +28,7 @@ def info(model: Model, /) -> None:
     for name, value in facts.items():
         table.add_row(Text(name, "dim"), Text(value, overflow="fold"))
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_OFF_A_TERMINAL)
-    drawing = text_map(loaded, console.width)
+    drawing = text_map(of_strings(loaded), console.width)
     with console.capture() as captured:
         console.print(table, *(["", drawing] if drawing else []), sep="\n")
     sys.stdout.write(captured.get())

@@ -71,7 +71,7 @@ def lookup(
         Layout(column, weights=weights, symbols=symbols),
         Layout(strings, symbols=symbols),
     )
-    with open_table(data, layout, encoding, jobs) if data or not save else nullcontext() as table:
+    with open_table(data, layout, encoding) if data or not save else nullcontext() as table:
         queries = query_sample(table, layout) if table else Dataset([])
         index = _open_index(words, entries, metric, queries, encoding)
         if save:

@@ -12,7 +12,7 @@ from stringsom.errors import InputError
 
 Kind = Literal[
     "u-matrix", "hits", "classes", "clusters", "sammon", "training",
-    "confusion", "costs", "alignment", "rules", "tree",
+    "confusion", "costs", "alignment", "rules", "tree", "path",
 ]  # fmt: skip
 
 _MISSING_GLYPH = "Glyph .* missing from"
@@ -38,10 +38,11 @@ def plot(
     output
         A .png, .svg or .pdf file for a figure, or a .html file for the page.
     kind
-        Which figure. By default the U-matrix, a language model's rules, or an edit model's costs.
+        Which figure. By default the U-matrix, a language model's rules, an edit model's costs,
+        or a voice recognizer's map of sounds.
     of
         What to draw: the unit or word of an alignment, the sentence of a tree, the number of
-        clusters, or the name of one of a language model's maps.
+        clusters, the name of one of a language model's maps, or the recording of a path.
     data
         Strings to show with the model. A page then holds them, for anyone who opens it. Its
         columns are by default those that the model was trained on.

@@ -25,12 +25,15 @@ def predict(
 ) -> None:
     """Print the input's columns with a prediction and a confidence, or with a place on a map.
 
+    The confidence is the probability that the prediction is right, allowing for input of no known
+    class.
+
     Parameters
     ----------
     top
         How many of the likeliest labels to give.
     explain
-        Add the winning prototype and the alignment with it.
+        Add the winning prototype and the alignment with it; for a recording, also its phones.
     """
     from stringsom.cli import inputs
     from stringsom.pipelines.inference import BestMatchingUnits, TopLabels, write_predictions

@@ -1,7 +1,8 @@
 """stringsom train"""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -25,11 +26,14 @@ def train(
     rounds: int | None = None,
     shape: options.Shape = None,
     average: options.Average = None,
+    encoder: Annotated[str | None, Parameter(metavar="NAME|FOLDER")] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     encoding: options.Encoding = None,
 ) -> None:
-    """Learn a recognizer: a dictionary of reference strings.
+    """Learn a recognizer: a dictionary of reference strings or, from recordings, a map of sounds.
+
+    With --symbols tokens, or an option for strings, recordings are learned by their phones.
 
     Parameters
     ----------
@@ -40,6 +44,7 @@ def train(
         dictionary: the dictionary as it is.
     dictionary
         A pronunciation dictionary to start from. Its words need no samples, nor is DATA needed.
+        With recordings it serves only `export`.
     start
         A saved map to start from.
     max_prototypes
@@ -48,6 +53,8 @@ def train(
         Rounds of LVQ; as many as help by default.
     shape
         The size of the paper's map; 9x9 by default.
+    encoder
+        A pretrained speech model for recordings, such as facebook/wav2vec2-base-960h.
     """
     from stringsom.cli import inputs
     from stringsom.formats.lexicons.pronunciations import adapt_lexicon
@@ -56,8 +63,11 @@ def train(
 
     if (shape or average) and (method != "paper" or start):
         raise InputError("--shape and --average are for the map that --method paper trains")
+    is_for_strings = method != "learned" or (start, max_prototypes, rounds) != (None,) * 3
+    if encoder and (is_for_strings or symbols or not data):
+        raise InputError("--encoder needs recordings, and none of the options for strings")
     som = inputs.load_model(start, inputs.MAP) if start else None
-    model = StringLVQ(method, som=som, max_prototypes=max_prototypes, rounds=rounds)
+    model: Any = StringLVQ(method, som=som, max_prototypes=max_prototypes, rounds=rounds)
     model.set_params(average=average or model.average, random_state=seed, n_jobs=jobs)
     if shape:
         model.shape = options.parse_shape(shape)
@@ -68,15 +78,27 @@ def train(
         layout = inputs.remembered(som, "strings", "labels").override(
             symbols, strings=strings, labels=labels, weights=weights, groups=groups
         )
+        if not is_for_strings:
+            layout = replace(layout, recordings="require" if encoder else "keep")
         dataset = inputs.read_data(data, layout, som, encoding, jobs, needs_labels=True)
+    if is_voice := any(isinstance(item, Path) for item in dataset.strings[:1]):
+        from stringsom.audio.recognizer import VoiceRecognizer
+
+        model = VoiceRecognizer(encoder, random_state=seed, n_jobs=jobs)
     if lexicon:
-        like = dataset.strings or ["" if symbols == "chars" else ()]
+        like = [()] if is_voice else dataset.strings or ["" if symbols == "chars" else ()]
         model.dictionary = adapt_lexicon(lexicon, dataset.labels or (), like)
 
     model.fit(dataset.strings, dataset.labels, dataset.weights, dataset.groups)
     dataset.layout.remember(model)
     model.save(output)
-    say(
-        f"Saved {len(model.prototypes_):,} reference strings for {len(model.classes_):,} classes, "
-        f"from {len(dataset.strings):,} samples, as {output}."
-    )
+    classes, count = len(model.classes_), len(dataset.strings)
+    if is_voice:
+        what = f"a map of {len(model.map_.units.grid):,} sounds for {classes:,} words"
+        error = model.held_out_error_
+    else:
+        what = f"{len(model.prototypes_):,} reference strings for {classes:,} classes"
+        error = model.history_.held_out_error
+    say(f"Saved {what}, from {count:,} {'takes' if is_voice else 'samples'}, as {output}.")
+    if error is not None:
+        say(f"Held-out error{' on other groups' if groups else ''}: {error:.1%}.")

@@ -12,13 +12,12 @@ from typing import Any
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.tables.layout import Layout, find_column, missing_column
 from stringsom.formats.tables.opening import open_table
-from stringsom.formats.tables.recordings import find_recording, is_recording, with_phones
+from stringsom.formats.tables.recordings import Locator, column_of_recordings, with_phones
 from stringsom.formats.tables.rows import PLAIN, RECORDINGS, MissingCell, Rows, Symbols, Table
 from stringsom.formats.tables.splitting import (
     Splitter,
     detect_symbols,
     match_alphabet,
-    sample_cells,
 )
 from stringsom.formats.tables.totals import CAPTION, find_totals
 from stringsom.formats.tables.weights import parse_weights
@@ -34,7 +33,7 @@ _CELLS_A_SPLIT = 1 << 13
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table's strings (`str`, or tuples of tokens) and such other columns as were asked for.
+    """A table's strings (`str`, tuples of tokens, or paths) and any other columns asked for.
 
     `layout` holds the names that the table gives those columns, and the symbols that were taken.
     `description` says in words how the file was read.
@@ -70,12 +69,12 @@ class DatasetReader:
 
     table: Table
     places: dict[str, int]
-    split: Splitter
+    split: Splitter | Locator
 
     @property
-    def symbols(self) -> Symbols:
-        """Whether the strings are made of "chars" or "tokens"."""
-        return self.split.symbols
+    def symbols(self) -> Symbols | None:
+        """Whether the strings are made of "chars" or "tokens"; None if they are recordings."""
+        return self.split.symbols if isinstance(self.split, Splitter) else None
 
     @property
     def layout(self) -> Layout:
@@ -90,7 +89,7 @@ class DatasetReader:
         names = {role: repr(self.table.header[place]) for role, place in self.places.items()}
         strings = names.pop("strings")
         column = "" if self.table.format == PLAIN else f"; the column {strings}"
-        symbols = "characters" if self.symbols == "chars" else "tokens"
+        symbols = {"chars": "characters", "tokens": "tokens", None: "sound"}[self.symbols]
         others = "".join(f"; {role} from {name}" for role, name in names.items())
         return f"{self.table.name}: {self.table.format}{column}, as {symbols}{others}"
 
@@ -161,7 +160,7 @@ class DatasetReader:
             return parse_weights(cells, lines, self.table.name)
         if role not in ("strings", "references"):
             return list(map(sys.intern, map(str, cells)))
-        if self.symbols == "chars":
+        if self.symbols != "tokens":
             return self.split(cells)
         # Equal tokens become one object.
         chunks = (self.split(cells[part]) for part in slices(len(cells), _CELLS_A_SPLIT))
@@ -210,7 +209,7 @@ def open_dataset(
     processes transcribe recordings.
     """
     sources = [source] if isinstance(source, str | os.PathLike) else source
-    with open_table(sources, layout, encoding, n_jobs) as table:
+    with open_table(sources, layout, encoding) as table:
         yield dataset_reader(table, layout, alphabet, n_jobs)
 
 
@@ -219,16 +218,26 @@ def dataset_reader(
 ) -> DatasetReader:
     """Find a layout's columns in an open table, and settle how its strings are split."""
     places = layout.locate(table)
-    paths = _column_of_recordings(table, places, layout, alphabet)
-    if (paths is not None or table.format == RECORDINGS) and layout.symbols == "chars":
+    paths = column_of_recordings(table, places, layout, alphabet)
+    if paths is None and layout.recordings == "require":
         raise FormatError(
-            "these are recordings, which are heard as phones, but the strings that they are to be "
-            "compared with are letters. Give the letters that your recognizer wrote for them"
-            + ("" if paths is None else ", or --symbols chars if the names are the strings"),
+            "this model listens to recordings: give it files, a folder, or a table of their paths "
+            "(with --strings, if several columns have some)",
             table.name,
         )
     if paths is not None:
-        format = f"{table.format}, with recordings in {table.header[paths]!r}"
+        is_table = table.format != RECORDINGS
+        if layout.recordings == "require" or (layout.recordings == "keep" and not layout.symbols):
+            return DatasetReader(table, places | {"strings": paths}, Locator.of(table))
+        if layout.symbols == "chars":
+            raise FormatError(
+                "these are recordings, which are heard as phones, but the strings that they are to "
+                "be compared with are letters. Give the letters that your recognizer wrote for them"
+                + ", or --symbols chars if the names are the strings"
+                * is_table,
+                table.name,
+            )
+        format = table.format + f", with recordings in {table.header[paths]!r}" * is_table
         table = replace(with_phones(table, paths, n_jobs), format=format)
         places["strings"] = len(table.header) - 1
     if "strings" not in places:
@@ -237,30 +246,3 @@ def dataset_reader(
     respell = None if alphabet is None else match_alphabet(cells, alphabet, table.name)
     symbols = layout.symbols or table.symbols or detect_symbols(cells)
     return DatasetReader(table, places, Splitter(symbols, respell))
-
-
-def _column_of_recordings(
-    table: Table, places: dict[str, int], layout: Layout, alphabet: Alphabet | None
-) -> int | None:
-    """The column whose cells are recordings to listen to, and not just names of files."""
-    takes_names = layout.symbols == "chars" and (alphabet is None or "." in alphabet.codes)
-    if table.symbols or takes_names:
-        return None
-    candidates = [places["strings"]] if "strings" in places else range(len(table.header))
-    samples = {place: sample_cells(table.sample[place]) for place in candidates}
-    named = [
-        place for place, cells in samples.items() if 2 * sum(map(is_recording, cells)) > len(cells)
-    ]
-    if len(named) != 1:
-        return None
-    if layout.symbols == "tokens" or (layout.symbols is None and "labels" in places):
-        return named[0]
-    if not any(find_recording(cell, table.name) for cell in samples[named[0]]):
-        return None
-    if table.format == PLAIN and layout.symbols is None:
-        raise FormatError(
-            "are the strings these names, or what is said in the recordings? For the names, give "
-            "--symbols chars; to transcribe the recordings, --symbols tokens",
-            table.name,
-        )
-    return named[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Literal, Self
 
 from stringsom.errors import FormatError
 from stringsom.formats.tables.rows import PLAIN, Symbols, Table, name_key
@@ -24,6 +24,7 @@ class Layout:
     `references` are what the strings should have been, and `sources` who made each. The data
     decides `strings` and `symbols` where they are None. A role in `optional` is read if its column
     is there. Without a header, the columns are "column_1" and so on, and "whole_line" is a line.
+    `recordings` become their phones or, with "keep", their paths; "require" takes nothing else.
     """
 
     strings: str | None = None
@@ -34,13 +35,16 @@ class Layout:
     symbols: Symbols | None = None
     optional: frozenset[str] = frozenset()
     sources: str | None = None
+    recordings: Literal["transcribe", "keep", "require"] = "transcribe"
 
     @classmethod
     def of(cls, model: Saveable, roles: Sequence[str] = ROLES) -> Self:
         """The columns that a model was trained with, all optional, and its kind of symbols."""
         saved = model.metadata.get("layout")
         names = saved if isinstance(saved, dict) else {}
-        columns = {role: names[role] for role in roles if isinstance(names.get(role), str)}
+        columns: dict[str, Any] = {
+            role: names[role] for role in roles if isinstance(names.get(role), str)
+        }
         return cls(**columns, symbols=symbols_of(model), optional=frozenset(columns))
 
     def remember(self, model: Saveable) -> None:
@@ -49,7 +53,7 @@ class Layout:
 
     def override(self, symbols: Symbols | None = None, **columns: str | None) -> Self:
         """This layout with those of the settings that are not None. Their columns must exist."""
-        given = {role: name for role, name in columns.items() if name is not None}
+        given: dict[str, Any] = {role: name for role, name in columns.items() if name is not None}
         optional = self.optional.difference(given)
         return replace(self, **given, symbols=symbols or self.symbols, optional=optional)
 

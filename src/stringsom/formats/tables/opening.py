@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from stringsom.errors import InputError
@@ -13,8 +12,8 @@ from stringsom.formats.tables.fasta import read_fasta, read_fastq
 from stringsom.formats.tables.header import Wanted
 from stringsom.formats.tables.jsonl import read_json_lines
 from stringsom.formats.tables.layout import WHOLE_LINE, Layout
-from stringsom.formats.tables.recordings import is_recording, read_recordings
-from stringsom.formats.tables.rows import RECORDINGS, Rows, Table, tidy
+from stringsom.formats.tables.recordings import is_recording, list_recordings
+from stringsom.formats.tables.rows import Rows, Table, tidy
 from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
 _SUFFIXES = {
@@ -27,13 +26,13 @@ _READERS = {kinds.JSON_LINES: read_json_lines, kinds.FASTA: read_fasta, kinds.FA
 
 @contextmanager
 def open_table(
-    sources: Sequence[Source], layout: Layout, encoding: str | None = None, n_jobs: int = -1
+    sources: Sequence[Source], layout: Layout, encoding: str | None = None
 ) -> Iterator[Table]:
     """Open one table, or any number of recordings and folders of them."""
     if not sources:
         raise InputError("name the DATA to read, or - for standard input")
     if all(Path(item).is_dir() or is_recording(os.fspath(item)) for item in sources):
-        yield replace(read_recordings(sources, n_jobs), format=RECORDINGS)
+        yield list_recordings(sources)
     elif len(sources) == 1:
         with open_input(sources[0], encoding) as file:
             yield read_table(file, layout)

@@ -82,13 +82,15 @@ def _sammon(request: Request) -> Axes:
     return projection.sammon(strings, labels, weights, metric=metric, ax=request.ax)
 
 
-def _confusion(request: Request) -> Axes:
-    strings, labels, weights = request.columns
-    if labels is None or not isinstance(request.map, StringLVQ):
+def draw_confusion(model: Any, inputs: Any, labels: Any, weights: Any, ax: Axes) -> Axes:
+    """The confusions of a recognizer of strings or of recordings."""
+    if labels is None or not hasattr(model, "top"):
         raise InputError("a confusion matrix needs a recognizer and labelled data")
-    return matrices.confusion_matrix(
-        evaluate(request.model, strings, labels, weights), ax=request.ax
-    )
+    return matrices.confusion_matrix(evaluate(model, inputs, labels, weights), ax=ax)
+
+
+def _path(request: Request) -> Axes:
+    raise InputError("a path needs a recognizer that was trained on recordings")
 
 
 def _unit_alignment(request: Request, samples: ShownStrings) -> Axes:
@@ -147,9 +149,10 @@ KINDS: dict[str, Callable[[Request], Axes]] = {
     "clusters": _clusters,
     "sammon": _sammon,
     "training": lambda request: curves.training_curves(request.map, ax=request.ax),
-    "confusion": _confusion,
+    "confusion": lambda request: draw_confusion(request.map, *request.columns, request.ax),
     "costs": lambda request: matrices.edit_costs(request.map, ax=request.ax),
     "alignment": _alignment,
     "rules": lambda request: unit_maps.rules(request.map, ax=request.ax),
     "tree": _tree,
+    "path": _path,
 }

@@ -50,7 +50,7 @@ def u_matrix(
     """
     view = view_of(model, ShownStrings.given(strings, labels, weights))
     grid = view.grid
-    ax = _map_axes(ax, grid, "Prototypes and the distances between them")
+    ax = map_axes(ax, grid, "Prototypes and the distances between them")
     greys = canvas.scale(canvas.ramp("greys"), Normalize(*view.distance_range))
     faces = greys.to_rgba(view.u_matrix)
     _fill(ax, grid, cells.cells(grid), faces)
@@ -67,7 +67,7 @@ def hits(
 ) -> Axes:
     """How many of `strings`, or else of the training strings, each unit wins."""
     view = view_of(model, ShownStrings.given(strings, None, weights))
-    ax = _map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
+    ax = map_axes(ax, view.grid, f"Hits: {number(view.hits.sum())} in all")
     blues = canvas.scale(canvas.ramp("blues"), PowerNorm(0.5, 0, view.hits.max() or 1))
     faces = np.where(view.hits[:, None] > 0, blues.to_rgba(view.hits)[:, :3], canvas.background())
     _fill(ax, view.grid, cells.cells(view.grid, 0.95), faces, edge=canvas.ink(0.12))
@@ -94,14 +94,14 @@ def class_shares(
     if not view.classes or (strings is not None and labels is None):
         raise InputError("class shares need labels: train the map with them, or pass labelled data")
     grid = view.grid
-    ax = _map_axes(ax, grid, "Class shares")
+    ax = map_axes(ax, grid, "Class shares")
     if max(grid.shape) <= _MOST_PIES_A_SIDE:
-        _draw_regions(ax, grid, view.majorities, _TINT)
+        draw_regions(ax, grid, view.majorities, _TINT)
         _draw_pies(ax, grid, view.class_hits.tocoo())
     else:
         totals = view.class_hits.sum(axis=1)
         largest = view.class_hits.max(axis=1).toarray().ravel()
-        _draw_regions(ax, grid, view.majorities, 0.85 * largest / np.where(totals, totals, 1))
+        draw_regions(ax, grid, view.majorities, 0.85 * largest / np.where(totals, totals, 1))
     named, sizes = view.landmarks(view.majorities)
     names = [view.captions[unit] for unit in named]
     ax.add_artist(Lettering(grid.positions[named] + 0.36 * _DOWN, names, sizes))
@@ -115,8 +115,8 @@ def clusters(model: Any, count: int | None = None, *, ax: Axes | None = None) ->
     """Connected regions of like prototypes: `count` of them, or as many as stand out best."""
     view = view_of(model)
     groups, names = view.clusters(count)
-    ax = _map_axes(ax, view.grid, f"Clusters of units: {len(names)}")
-    faces = _draw_regions(ax, view.grid, groups, 0.33)
+    ax = map_axes(ax, view.grid, f"Clusters of units: {len(names)}")
+    faces = draw_regions(ax, view.grid, groups, 0.33)
     _write_prototypes(ax, view, faces)
     return ax
 
@@ -133,8 +133,8 @@ def rules(model: Any, *, ax: Axes | None = None) -> Axes:
     title = (
         f"The {len(top)} commonest rules cover {sum(rule.share for rule in top):.0%} of the data"
     )
-    ax = _map_axes(ax, grid, title, longest_inches=8, legend_inches=5.5)
-    faces = _draw_regions(ax, grid, view.majorities, _TINT)
+    ax = map_axes(ax, grid, title, longest_inches=8, legend_inches=5.5)
+    faces = draw_regions(ax, grid, view.majorities, _TINT)
     units = np.array([rule.unit for rule in top], int)
     faces[units] = colours.categories(view.majorities[units])
     _fill(ax, grid, cells.cells(grid, 0.9)[units], faces[units])
@@ -175,7 +175,7 @@ def _tag_regions_clear_of(ax: Axes, view: MapView, points: Array) -> None:
     ax.add_artist(Lettering(grid.positions[named], names, sizes, tag_points=7.5))
 
 
-def _map_axes(
+def map_axes(
     ax: Axes | None,
     grid: Grid,
     title: str,
@@ -203,7 +203,7 @@ def _fill(ax: Axes, grid: Grid, polygons: Any, faces: Any, edge: Any = "face") -
     ax.add_collection(shapes, autolim=False)
 
 
-def _draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -> Array:
+def draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -> Array:
     """Tint each unit with its group's colour, rule the groups off, and return the tints."""
     strengths = np.where(groups == NO_CLASS, 0, strength)
     faces = colours.blend(colours.categories(groups), canvas.background(), strengths)

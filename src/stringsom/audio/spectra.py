@@ -1,0 +1,122 @@
+"""Short-time spectra, the speech within them, and the cepstral frames that a map is given."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.fft import dct
+from scipy.ndimage import uniform_filter1d
+
+from stringsom.audio import settings
+from stringsom.audio.recordings import RATE
+from stringsom.errors import import_extra
+from stringsom.runtime.arrays import Array
+
+SPECTRA_A_SECOND = 100
+HOP = RATE // SPECTRA_A_SECOND
+
+_SMOOTHED_SPECTRA = 5
+_FAINTEST = 1e-6  # Of the loudest power.
+
+
+class Utterance(NamedTuple):
+    """Speech with a margin on both sides, which is silent where the recording has none."""
+
+    samples: Array
+    powers: Array  # (spectra, bands)
+
+    @classmethod
+    def within(cls, samples: Array) -> Self:
+        """The speech in a recording, without the silence and the noise around it."""
+        powers = mel_powers(samples)
+        start, stop = find_speech(powers)
+        return cls(samples, powers).cut(start, stop, settings.MARGIN)
+
+    @property
+    def length(self) -> int:
+        """The number of spectra between the margins."""
+        return len(self.powers) - 2 * settings.MARGIN
+
+    @property
+    def contrast(self) -> float:
+        """How many times the loudest part is as strong as the quietest: about 1 for a hum."""
+        energy = self.powers.sum(axis=1)
+        energy = _smoothed(energy[energy > 0], _SMOOTHED_SPECTRA, axis=0)
+        return (
+            float(energy.max() / (energy.min() + _FAINTEST * energy.max())) if energy.any() else 1
+        )
+
+    def cut(self, start: int, stop: int, kept: int) -> Self:
+        """The spectra from `start` to `stop`, with margins that keep `kept` of those around."""
+        first, last = max(start - kept, 0), min(stop + kept, len(self.powers))
+        silence = np.array([first - start, stop - last]) + settings.MARGIN
+        samples = np.pad(self.samples[first * HOP : last * HOP], silence * HOP)
+        return type(self)(samples, np.pad(self.powers[first:last], [silence, (0, 0)]))
+
+
+def mel_powers(samples: Array) -> Array:
+    """Kaldi's mel filter bank, of shape (spectra, bands), for samples scaled to a peak of 1."""
+    kaldi = import_extra("kaldi_native_fbank", "audio")
+    options = kaldi.FbankOptions()
+    options.use_log_fbank = options.frame_opts.snip_edges = False
+    options.frame_opts.dither = options.frame_opts.preemph_coeff = 0
+    options.mel_opts.num_bins = settings.BANDS
+    options.mel_opts.low_freq, options.mel_opts.high_freq = settings.LOWEST_HZ, settings.HIGHEST_HZ
+    bank = kaldi.OnlineFbank(options)
+    bank.accept_waveform(RATE, (samples / (np.abs(samples).max(initial=0) or 1)).tolist())
+    bank.input_finished()
+    spectra = [bank.get_frame(number) for number in range(bank.num_frames_ready)]
+    return np.array(spectra, np.float32).reshape(-1, settings.BANDS)
+
+
+def find_speech(powers: Array) -> tuple[int, int]:
+    """The first and the last spectrum but one that stand out from the noise, clicks aside."""
+    if not powers.any():
+        return 0, 0
+    smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=0)
+    energy = smooth.sum(axis=1)
+    is_heard = energy > _FAINTEST * energy.max()
+    quiet = np.quantile(energy[is_heard], settings.QUIETEST_SHARE)
+    noise = smooth[is_heard & (energy <= quiet)].mean(axis=0)
+    # In a take that is cut close, even the quietest part is speech.
+    noise *= min(1, 0.03 * energy.max() / noise.sum())
+    noise = np.maximum(noise, 0.03 * noise.mean()) + _FAINTEST * energy.max()
+    presence = np.log1p(np.maximum(smooth / noise - settings.TIMES_THE_NOISE, 0)).mean(axis=1)
+    is_speech = presence >= min(settings.LEAST_PRESENCE, 0.3 * presence.max())
+    is_speech &= energy > settings.QUIETEST_SPEECH * energy.max()
+    is_speech[energy.argmax()] = True
+
+    speech = np.flatnonzero(is_speech)
+    stretches = np.split(speech, np.flatnonzero(np.diff(speech) > settings.LONGEST_GAP) + 1)
+    strengths = np.array([presence[stretch].sum() for stretch in stretches])
+    strong = np.flatnonzero(strengths >= settings.LEAST_PHRASE * strengths.max())
+    return int(stretches[strong[0]][0]), int(stretches[strong[-1]][-1]) + 1
+
+
+def cepstral_frames(powers: Array) -> Array:
+    """From (copies, spectra, bands) to (copies, frames, features): root cepstra, in context."""
+    powers = _without_noise(powers)
+    energy = powers.mean(axis=2, keepdims=True)
+    peak = energy.max(axis=1, keepdims=True) + np.finfo(np.float32).tiny
+    roots = (powers / peak + _FAINTEST) ** settings.ROOT / settings.ROOT
+    cepstra = dct(roots, norm="ortho")[..., : settings.CEPSTRA]
+    loudness = np.clip(10 * energy / peak, _FAINTEST, 1) ** 2
+    means = (cepstra * loudness).sum(axis=1, keepdims=True) / loudness.sum(axis=1, keepdims=True)
+    cepstra[..., 1:] -= settings.MEAN_REMOVED * means[..., 1:]
+    cepstra = uniform_filter1d(cepstra, settings.SPECTRA_A_FRAME, axis=1)
+    centres = np.arange(0, powers.shape[1], settings.SPECTRA_A_FRAME)
+    frames: Array = cepstra.take(centres[:, None] + settings.CONTEXT, axis=1, mode="clip")
+    return frames.reshape(len(powers), len(centres), -1)
+
+
+def _without_noise(powers: Array) -> Array:
+    """Spectral subtraction. The noise in a band is the least that was recorded in it."""
+    is_recorded = powers.any(axis=2, keepdims=True)
+    smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=1)
+    noise = smooth.min(axis=1, keepdims=True, where=is_recorded, initial=smooth.max())
+    local = np.maximum(_smoothed(powers, 3, axis=1), noise + np.finfo(np.float32).tiny)
+    gains: Array = np.maximum(1 - settings.OVERSUBTRACTION * noise / local, settings.LEAST_GAIN)
+    return powers * gains
+
+
+def _smoothed(powers: Array, count: int, axis: int) -> Array:
+    return np.asarray(np.maximum(uniform_filter1d(powers, count, axis), 0))
