@@ -17,6 +17,7 @@ _SAMPLE_CELLS = 2000
 _SMALL_INVENTORY = 500
 _FEW_PIECES_SEEN_ONCE = 0.1
 _PIECES_OF_A_LONG_NAME = 4
+_SHORTEST_READ = 6
 _STRESS = re.compile(r"(?<=[A-Za-z])[012](?!\S)")
 
 
@@ -111,6 +112,17 @@ def match_alphabet(
         f"look like {given}. If they are right, say so with --symbols",
         name,
     )
+
+
+def unmasking(cells: Sequence[str]) -> Callable[[str], str] | None:
+    """What respells reads of nucleotides in which lower case marks some stretches."""
+    sample = sample_cells(cells)
+    text = "".join(sample)
+    is_mixed = text.lower() != text != text.upper()
+    are_reads = (
+        _are_nucleotides(set(text.upper()), str.upper) and mean_length(sample) >= _SHORTEST_READ
+    )
+    return str.upper if is_mixed and are_reads else None
 
 
 def has_extra_stress(phones: Collection[str], others: Collection[str]) -> bool:
