@@ -77,6 +77,12 @@ def test_nucleotides_have_no_letter_case(run, reads):
     assert run(f"lookup known.fa {reads}").column("distance") == ["0"]
 
 
+def test_masked_reads_in_a_table_are_the_same_reads(run):
+    write({"reads.csv": "id,read\n1,acgtACGT\n2,acgtacgt\n3,ACGTacgt\n"})
+    assert run("average reads.csv --strings read").column("average") == ["ACGTACGT"]
+    assert run("lookup reads.csv reads.csv --strings read").column("match") == ["ACGTACGT"] * 3
+
+
 def test_a_total_does_not_vote(run):
     write({"a.csv": "typed,n\nvaasa,9\nvasa,2\nvaassa,1\nTotal,12\n"})
     result = run("average a.csv --weights n")
@@ -93,12 +99,21 @@ def test_names_of_audio_files_are_strings_unless_the_files_are_there(run):
 
 
 @pytest.mark.parametrize("data", ["take.wav", "takes.csv", "."])
-def test_a_model_of_letters_names_the_mismatch_with_recordings(run, data_of_a_take, data):
-    ss.StringLVQ.from_dictionary({"up": ["up"]}).save("letters.som")
+@pytest.mark.parametrize("spelling", ["up", ("u", "p")])
+def test_a_model_of_letters_names_the_mismatch_with_recordings(run, data_of_a_take, data, spelling):
+    ss.StringLVQ.from_dictionary({"up": [spelling]}).save("letters.som")
     result = run(f"predict letters.som {data}")
     assert (result.status, result.out) == (2, "")
     assert "recordings" in result.err
     assert "letters" in result.err
+
+
+@pytest.mark.parametrize("data", ["take.wav", "takes.csv"])
+def test_recordings_meet_a_lexicon_without_its_stress(run, data_of_a_take, data):
+    write({"words.dict": STRESSED})
+    assert run(f"lookup words.dict {data}").column("match") == ["K AO R D"]
+    run("train --dictionary words.dict -o words.som")
+    assert run(f"predict words.som {data} --explain").column("prototype") == ["K AO R D"]
 
 
 @pytest.fixture

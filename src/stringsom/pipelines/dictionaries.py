@@ -8,8 +8,10 @@ from stringsom.formats.lexicons.word_list import parse_word_list
 from stringsom.formats.tables.dataset import Dataset
 from stringsom.formats.tables.header import UNNAMED
 from stringsom.formats.tables.layout import Layout
+from stringsom.formats.tables.recordings import column_of_recordings
 from stringsom.formats.tables.rows import PLAIN, Table
 from stringsom.formats.tables.splitting import (
+    HEARD_VOWELS,
     detect_symbols,
     has_extra_stress,
     sample_cells,
@@ -26,10 +28,12 @@ if TYPE_CHECKING:
 
 def query_sample(table: Table, layout: Layout) -> Dataset:
     """Some cells of a table's strings, and the name of their column if the file gives it."""
-    if (place := layout.locate(table).get("strings")) is None:
-        return Dataset([])
-    name = None if table.format == PLAIN else table.header[place]
-    return Dataset(sample_cells(table.sample[place]), layout=Layout(name))
+    places = layout.locate(table)
+    place = places.get("strings")
+    name = None if place is None or table.format == PLAIN else table.header[place]
+    if column_of_recordings(table, places, replace(layout, symbols="tokens"), None) is not None:
+        return Dataset([HEARD_VOWELS], layout=Layout(name))
+    return Dataset([] if place is None else sample_cells(table.sample[place]), layout=Layout(name))
 
 
 def read_entries(file: InputFile, layout: Layout, queries: Dataset) -> Dataset:

@@ -67,10 +67,8 @@ def lookup(
     if words == "-" and "-" in data:
         raise InputError("WORDS and DATA cannot both come from standard input")
     k = None if every else check_count(1 if top is None else top, "-k")
-    entries, layout = (
-        Layout(column, weights=weights, symbols=symbols),
-        Layout(strings, symbols=symbols),
-    )
+    entries = Layout(column, weights=weights, symbols=symbols)
+    layout = Layout(strings, symbols=symbols)
     with open_table(data, layout, encoding) if data or not save else nullcontext() as table:
         queries = query_sample(table, layout) if table else Dataset([])
         index = _open_index(words, entries, metric, queries, encoding)

@@ -16,7 +16,7 @@ from stringsom.formats.tables.header import NUMBER, UNNAMED
 from stringsom.formats.tables.layout import Layout, find_column, missing_column
 from stringsom.formats.tables.opening import read_table
 from stringsom.formats.tables.rows import Rows, Table, gather_rows, name_key
-from stringsom.formats.tables.splitting import Splitter, detect_symbols, sample_cells
+from stringsom.formats.tables.splitting import Splitter, detect_symbols, sample_cells, unmasking
 from stringsom.formats.tables.weights import parse_weights
 from stringsom.formats.text import InputFile, Source, open_input
 
@@ -107,7 +107,7 @@ def _entries(table: Table, layout: Layout, option: str) -> Dataset:
     symbols = layout.symbols or table.symbols or detect_symbols(table.sample[place])
     if symbols == "tokens" and (words := find_column(table, "word")) is not None and words != place:
         places["labels"] = words  # The table is a lexicon.
-    data = DatasetReader(table, places, Splitter(symbols)).read()
+    data = DatasetReader(table, places, Splitter(symbols, unmasking(table.sample[place]))).read()
     if not any(data.strings):
         raise FormatError("there are no strings in it", table.name)
     if all(data.strings):

@@ -15,9 +15,11 @@ from stringsom.formats.tables.opening import open_table
 from stringsom.formats.tables.recordings import Locator, column_of_recordings, with_phones
 from stringsom.formats.tables.rows import PLAIN, RECORDINGS, MissingCell, Rows, Symbols, Table
 from stringsom.formats.tables.splitting import (
+    HEARD_VOWELS,
     Splitter,
     detect_symbols,
     match_alphabet,
+    unmasking,
 )
 from stringsom.formats.tables.totals import CAPTION, find_totals
 from stringsom.formats.tables.weights import parse_weights
@@ -229,10 +231,13 @@ def dataset_reader(
         is_table = table.format != RECORDINGS
         if layout.recordings == "require" or (layout.recordings == "keep" and not layout.symbols):
             return DatasetReader(table, places | {"strings": paths}, Locator.of(table))
-        if layout.symbols == "chars":
+        has_vowels = alphabet is None or any(
+            str(symbol)[:2] in HEARD_VOWELS.split() for symbol in alphabet.symbols
+        )
+        if layout.symbols == "chars" or not has_vowels:
             raise FormatError(
                 "these are recordings, which are heard as phones, but the strings that they are to "
-                "be compared with are letters. Give the letters that your recognizer wrote for them"
+                "be compared with are letters or other symbols. Give what your recognizer wrote"
                 + ", or --symbols chars if the names are the strings"
                 * is_table,
                 table.name,
@@ -243,6 +248,9 @@ def dataset_reader(
     if "strings" not in places:
         raise missing_column(table, "strings", layout.strings)
     cells = table.sample[places["strings"]]
-    respell = None if alphabet is None else match_alphabet(cells, alphabet, table.name)
+    if alphabet is None:
+        respell = unmasking(cells)
+    else:
+        respell = match_alphabet(cells if paths is None else [HEARD_VOWELS], alphabet, table.name)
     symbols = layout.symbols or table.symbols or detect_symbols(cells)
     return DatasetReader(table, places, Splitter(symbols, respell))

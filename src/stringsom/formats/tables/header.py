@@ -124,10 +124,8 @@ def _differs_from(cells: list[str], below: list[list[str]]) -> bool | None:
     """True if a row stands out from those below, False if it has a number as they do, or None."""
     is_like = False
     for place, (cell, *others) in enumerate(zip_longest(cells, *below, fillvalue="")):
-        cell, column = (
-            cell.strip(),
-            [text for text in map(str.strip, others) if not _MISSING.fullmatch(text)],
-        )
+        cell = cell.strip()
+        column = [text for text in map(str.strip, others) if not _MISSING.fullmatch(text)]
         are_numbers = all(map(NUMBER.fullmatch, column))
         if NUMBER.fullmatch(cell):
             is_like |= are_numbers

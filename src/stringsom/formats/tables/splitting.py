@@ -12,6 +12,8 @@ from stringsom.formats.tables.rows import Symbols, TokenCell
 from stringsom.symbols.alphabet import Alphabet
 
 SHORT_PIECE = 2.5
+HEARD_VOWELS = "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW"
+"""A cell that stands for whatever is heard in recordings, before they are transcribed."""
 
 _SAMPLE_CELLS = 2000
 _SMALL_INVENTORY = 500
