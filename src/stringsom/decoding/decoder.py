@@ -1,7 +1,7 @@
 """A log-linear model: weighted scores of any scorer, applied to texts, lists and lattices."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Generic, Self, TypeVar
@@ -40,7 +40,7 @@ class Decoder(Generic[S]):
     sharpness: float = 1.0
     extra_weights: Mapping[str, float] = field(default_factory=dict)
 
-    def caution(self, lists: Sequence[NBest]) -> Caution | None:
+    def caution(self, lists: Iterable[NBest]) -> Caution | None:
         """How far the weights are to be trusted on these lists; None if wholly."""
         return None
 

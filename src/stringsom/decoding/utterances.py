@@ -82,19 +82,30 @@ def rescore_lattices(
 def _rescore(
     decoder: Decoder[Any], beam: float, count: int, chunk: list[Utterance]
 ) -> list[Rescored]:
-    lists = [item if isinstance(item, NBest) else _first_pass(item) for item in chunk]
-    caution = decoder.caution(lists)
-    places = [(place, item) for place, item in enumerate(chunk) if isinstance(item, Lattice)]
-    for place, lattice in places:
-        trust = _trust(caution and caution.only(place))
-        first, best = lattice.nbest(1), decoder.expand(lattice, beam, trust).nbest(count)
-        scores = np.r_[first.scores, best.scores]
-        lists[place] = NBest(lattice.id, first.texts + best.texts, scores, lattice.reference)
+    caution = decoder.caution(u if isinstance(u, NBest) else _first_pass(u) for u in chunk)
+
+    def own(place: int) -> Caution | None:
+        return caution.only(place) if caution else None
+
+    lists = [
+        item if isinstance(item, NBest) else _candidates(decoder, item, beam, count, own(place))
+        for place, item in enumerate(chunk)
+    ]
     results = decoder.rescore(lists, caution)
-    for place, lattice in places:
-        found = lists[place], results[place].scores, decoder.sharpness
-        results[place] = RescoredLattice(*found, lattice, beam, caution and caution.only(place))
+    for place, item in enumerate(chunk):
+        if isinstance(item, Lattice):
+            found = lists[place], results[place].scores, decoder.sharpness
+            results[place] = RescoredLattice(*found, item, beam, own(place))
     return results
+
+
+def _candidates(
+    decoder: Decoder[Any], lattice: Lattice, beam: float, count: int, caution: Caution | None
+) -> NBest:
+    """The recognizer's own choice, and the best sentences under the local scores."""
+    first, best = lattice.nbest(1), decoder.expand(lattice, beam, _trust(caution)).nbest(count)
+    scores = np.r_[first.scores, best.scores]
+    return NBest(lattice.id, first.texts + best.texts, scores, lattice.reference)
 
 
 def _expand(decoder: Decoder[Any], beam: float, chunk: list[Utterance]) -> list[Lattice]:

@@ -1,6 +1,6 @@
 """A language model's components as one scorer, and that scorer with its weights as it is saved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
@@ -18,6 +18,8 @@ from stringsom.lm.morphology.lexicon import Lexicon
 from stringsom.lm.ngram.model import UNKNOWN, NGram
 from stringsom.lm.ngram.scorers import WordScorer
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
+
+_LISTS_THAT_SHOW_COVERAGE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +59,12 @@ class Ensemble:
 class EnsembleDecoder(Decoder[Ensemble], Saveable, saved_as="lm.Rescorer"):
     """The decoder of a language model."""
 
-    def caution(self, lists: Sequence[NBest]) -> Caution | None:
+    def caution(self, lists: Iterable[NBest]) -> Caution | None:
         if self.sharpness != 1:  # Only tuning changes it.
             return None
-        chosen = tokenize([item.texts[item.scores.argmax()] for item in lists])
+        lists = list(lists)
+        sample = lists[:: 1 + len(lists) // _LISTS_THAT_SHOW_COVERAGE]
+        chosen = tokenize([item.texts[item.scores.argmax()] for item in sample])
         is_known = (self.scorer.ngram.number(chosen.alphabet.symbols) != UNKNOWN)[chosen.codes]
         return Caution.of(*joined_scores(lists), is_known.mean() if len(is_known) else 1.0)
 
