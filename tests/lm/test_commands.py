@@ -142,6 +142,13 @@ def test_a_further_key_is_tuned_used_and_written_back(run, tmp_path):
         assert "tuned with the score 'neural'" in run(f"rescore tuned.som {other}", status=2).err
 
 
+def test_a_lexicons_counts_are_not_words(run, tmp_path):
+    (tmp_path / "counts.txt").write_text("kot 20\nstary 7\nstoi 3\nza 2\n")
+    lists = map(json.loads, run("simulate text.txt --lexicon counts.txt").out.splitlines())
+    heard = {word for item in lists for h in item["hypotheses"] for word in h["text"].split()}
+    assert {"kot", "stary"} <= heard <= {"kot", "stary", "stoi", "za"}
+
+
 def test_rules_and_trees_are_listed(run):
     assert "adjective and noun, same case, number and gender" in run("rules m.som --top 3").out
     assert run("parse m.som text.txt").out.startswith("śpi  VERB")

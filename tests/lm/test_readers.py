@@ -160,6 +160,13 @@ def test_each_kind_of_score_becomes_a_natural_logarithm(read, scores, expected):
     assert list(read(lists_with(*scores))["0"].values()) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("written", [float, str])
+def test_further_numbers_are_extra_scores(tmp_path, written):
+    hypothesis = {"text": "7", "score": written(-1), "lm": written(-9.5), "by": "me", "last": True}
+    (tmp_path / "l").write_text(json.dumps({"id": "u", "hypotheses": [hypothesis]}))
+    assert next(read_hypotheses(tmp_path / "l")).extra == {"lm": -9.5}
+
+
 def test_scores_that_are_nearly_all_probabilities_are_refused(read):
     text = lists_with([0.9, 0.1], [1.5])
     with pytest.raises(FormatError, match=r"ambiguous.*1\.5.*--scores log"):

@@ -100,8 +100,8 @@ class Decoder(Generic[S]):
 
     def expand(self, lattice: Lattice, beam: float, trust: float = 1.0) -> Lattice:
         """An equivalent lattice with the local scores, times `trust`, on its links."""
-        for name in self.extra_weights:
-            raise InputError(_lacking(f"the lattice {lattice.id}", name))
+        if self.extra_weights:
+            raise InputError(_lacking(f"the lattice {lattice.id}", min(self.extra_weights)))
         words = tokenize(lattice.words)
         score = self.local_scores(self.scorer.prepare(words.alphabet.symbols))
         return expand(lattice, words, lambda rows: trust * score(rows), self.scorer.width, beam)
@@ -148,5 +148,5 @@ def _required(lists: Sequence[NBest], name: str) -> Array:
 def _lacking(what: str, name: str) -> str:
     return (
         f"the model was tuned with the score {name!r}, which {what} lacks: "
-        "add it, or tune on lists without it"
+        "add it, or use a model that was tuned without it"
     )

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -89,7 +90,7 @@ def _parse_list(line: str, name: str, number: int) -> NBest:
         raise FormatError(str(error), name, number) from None
     except KeyError as error:
         raise FormatError(f"{error} is missing; a list is like {_EXAMPLE}", name, number) from None
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise FormatError(
             f"expected one list a line, like {_EXAMPLE}: {error}", name, number
         ) from None
@@ -100,9 +101,12 @@ def _extra_scores(hypotheses: list[dict[str, Any]]) -> dict[str, list[float]]:
     """Each further key that holds a number, with NaN for the hypotheses that have none there."""
     extra: dict[str, list[float]] = defaultdict(lambda: [math.nan] * len(hypotheses))
     for index, hypothesis in enumerate(hypotheses):
+        # A file that quotes its scores quotes its other numbers too.
+        kinds = {int, float, type(hypothesis["score"])}
         for name, value in hypothesis.items():
-            if name != "score" and type(value) in (int, float):
-                extra[name][index] = value
+            if name not in ("text", "score") and type(value) in kinds:
+                with suppress(ValueError):
+                    extra[name][index] = float(value)
     return extra
 
 

@@ -139,9 +139,8 @@ class _Reader:
             links, times[added], start = links.with_link(added, start, 0), times[start], added
         of_nodes = labels[links.sources if self._is_pocketsphinx else links.targets]
         links = links._replace(labels=np.where(links.labels, links.labels, of_nodes))
-        return builder.finish(
-            name, self._scaled(links, scales), list(builder.labels), times, (start, end)
-        )
+        links = self._scaled(links, scales)
+        return builder.finish(name, links, list(builder.labels), times, (start, end))
 
     def _scaled(self, links: Links, scales: Scales) -> Links:
         """Bring the scores to the scale of the language model's log probabilities."""
@@ -162,10 +161,8 @@ class _Reader:
     def _implied_language(self, links: Links, acoustic_scale: float) -> Array | None:
         """For links with posteriors but no language scores, the scores that would give those."""
         posteriors = np.append(self._posteriors, 1)
-        if (
-            len(posteriors) != len(links.sources)
-            or not 0 <= posteriors.min() <= posteriors.max() < 2
-        ):
+        is_complete = len(posteriors) == len(links.sources)
+        if not (is_complete and 0 <= posteriors.min() <= posteriors.max() < 2):
             return None
         posteriors = np.maximum(posteriors, _LEAST_POSTERIOR)
         transitions = np.log(posteriors / np.bincount(links.sources, posteriors)[links.sources])

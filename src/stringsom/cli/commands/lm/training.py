@@ -16,7 +16,17 @@ from stringsom.cli.commands.lm.files import (
     warnings_as_notes,
     write_text,
 )
-from stringsom.cli.options import UPDATED, Encoding, Jobs, Model, Output, Seed, Strings, parse_shape
+from stringsom.cli.options import (
+    UPDATED,
+    Column,
+    Encoding,
+    Jobs,
+    Model,
+    Output,
+    Seed,
+    Strings,
+    parse_shape,
+)
 from stringsom.cli.terminal import say
 
 
@@ -138,6 +148,7 @@ def simulate(
     output: Output | None = None,
     strings: Strings = None,
     lexicon: str | None = None,
+    lexicon_column: Column = None,
     error_rate: float = 0.02,
     nbest: int = 20,
     seed: Seed = 0,
@@ -148,15 +159,20 @@ def simulate(
     Parameters
     ----------
     lexicon
-        The words that it knows; by default those of the text.
+        A list of the words that it knows; by default those of the text.
+    lexicon_column
+        Their column, if the list is a table.
     error_rate
         The probability that a letter is changed.
     nbest
         The most hypotheses in a list.
     """
+    from stringsom.cli.inputs import read_words
     from stringsom.decoding import simulation
     from stringsom.formats.hypotheses.nbest import format_list
 
-    known = list(read_texts(lexicon, None, encoding)) if lexicon else None
+    known = (
+        read_words(lexicon, lexicon_column, encoding, "lexicon-column").strings if lexicon else None
+    )
     lists = simulation.simulate(read_texts(text, strings, encoding), known, error_rate, nbest, seed)
     write_text(map(format_list, lists), output)
