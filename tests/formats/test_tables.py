@@ -201,6 +201,7 @@ def test_a_remembered_name_among_plain_lines_is_not_a_header(save):
         ("a.csv", COMMAS.replace("NA", '"NA'), "line 3: a quote is not closed"),
         ("a.tsv", CLEAN.replace("0.5", "-1"), "line 2: the weight '-1'"),
         ("a.tsv", CLEAN.replace("0.5", "1,234"), "line 2: the weight '1,234' is ambiguous"),
+        ("a.tsv", CLEAN.replace("0.5", "1.200"), "line 2: the weight '1.200' is ambiguous"),
         ("a.tsv", CLEAN.split("\n")[0], "no strings"),
         ("a.jsonl", '{"phones": null, "word": "on", "weight": 1}', "line 1: the string is missing"),
         ("a.jsonl", '{"phones": "A"}\n{"phones"', "line 2: this is not valid JSON"),

@@ -37,6 +37,11 @@ def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list
             raise refuse(cell, "has another decimal mark than the weights above it")
     if len(marks) > 1 and (unclear := next((cell for cell in spellings if "," in cell), None)):
         raise refuse(unclear, "is ambiguous: use a decimal point, and no commas between thousands")
+    # Whoever writes 1.200 for 1.2 writes 3.000 for 3, so beside a bare 3 it may well be 1200.
+    if len(marks) > 1 and any(map(str.isdigit, spellings.values())):
+        padded = [cell for cell in spellings if re.fullmatch(r"\+?\d+\.\d\d0", cell)]
+        if padded:
+            raise refuse(padded[0], "is ambiguous: drop the point between thousands, or the last 0")
     as_python = str.maketrans({",": ""} if "." in marks else {".": "", ",": "."})
     values = {cell: float(spelling.translate(as_python)) for cell, spelling in spellings.items()}
     for cell, value in values.items():
