@@ -1,0 +1,194 @@
+"""Find the spans of some texts that are entries of their lists, and those that sound like one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.correction.alignment import Projection
+from stringsom.correction.vocabulary import settings
+from stringsom.correction.vocabulary.phrases import Glossary, Phrases, distances, shared_ends
+from stringsom.correction.vocabulary.speech import Speech
+from stringsom.correction.vocabulary.terms import Entries, identities
+from stringsom.correction.words import BARRIER, PAUSE
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.weighted import WeightedLevenshtein
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.distinct import distinct
+from stringsom.symbols.packing import pack
+
+_NO_CODE = -1
+
+
+class Exact(NamedTuple):
+    """Spans of the texts, and the entry that each is."""
+
+    spans: Phrases
+    entries: Array
+
+
+class Near(NamedTuple):
+    """Spans, the entry that each may stand for, and the cost of mishearing it so.
+
+    `heard` and `meant` are the span and the entry without the words that they share at their ends.
+    """
+
+    spans: Phrases
+    entries: Array
+    costs: Array
+    heard: Phrases
+    meant: Phrases
+
+    def take(self, rows: Array) -> "Near":
+        """Those at some positions."""
+        return Near(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+    def outcomes(self, truth: Projection) -> Array:
+        """(matches, 2): whether each is right, and whether it would replace a word that is."""
+        words, terms = truth.base.forms, self.meant.glossary.words.forms
+        starts, stops = self.heard.starts, self.heard.stops
+        lows, highs = truth.word_spans[0][starts], truth.word_spans[1][stops - 1]
+        rows = np.c_[lows, highs, starts, stops, self.meant.starts, self.meant.stops]
+        outcomes = np.zeros((len(rows), 2), np.bool_)
+        for row, (low, high, start, stop, first, last) in enumerate(rows.tolist()):
+            said, heard = set(truth.other.forms[low:high]), words[start:stop]
+            term = terms[first:last]
+            if heard[-1].endswith("'s") and not term[-1].endswith("s"):
+                term[-1] += "'s"
+            harms = not said.difference(term).isdisjoint(heard) or term == heard
+            outcomes[row] = said.issuperset(term) and not harms, harms
+        return outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The words of some texts beside one list for all, or one for each."""
+
+    heard: Glossary
+    entries: Entries
+    speech: Speech
+
+    @cached_property
+    def lists(self) -> Array:
+        """The list of each word."""
+        return np.asarray(self.heard.words.owners * (len(self.entries.terms) > 1))
+
+    @cached_property
+    def codes(self) -> Array:
+        """Each word's code among the terms' words."""
+        return self._codes(self.heard.forms)
+
+    @cached_property
+    def exact(self) -> Exact:
+        """The entries that were heard right, also as in "Culp's" or "d'Artagnan"."""
+        stems = [max(form.split("'"), key=len) for form in self.heard.forms]
+        (hashes, order), found = self.entries.identities, []
+        for codes in self.codes, self._codes(stems):
+            spans = self._spans(np.unique(self.entries.phrases.sizes), codes != _NO_CODE, 1)
+            wanted = identities(spans, codes, self.lists[spans.starts])
+            places = hashes.searchsorted(wanted).clip(max=len(hashes) - 1)
+            found.append(np.c_[spans.starts, spans.stops, order[places]][hashes[places] == wanted])
+        starts, stops, entries = np.unique(np.vstack(found), axis=0).T
+        return Exact(Phrases(self.heard, starts, stops), entries)
+
+    @cached_property
+    def is_listed(self) -> Array:
+        """Whether each word is part of an entry that was heard right."""
+        return self.exact.spans.mask()
+
+    def near(self, mishearing: WeightedLevenshtein) -> Near:
+        """The spans that may be misheard entries. None would change a listed word or a mark."""
+        spans, entries, costs = self._similar(mishearing)
+        terms = self.entries.phrases[entries]
+        ends = shared_ends(spans.slices(self.codes), terms.slices(terms.glossary.codes))
+        heard, meant = spans.trimmed(*ends), terms.trimmed(*ends)
+        is_sound = (heard.sizes > 0) & (meant.sizes > 0) & (heard.total(self.is_listed) == 0)
+        is_sound &= _pauses(spans) <= _pauses(terms)
+        is_sound &= (_numerals(heard) == 0) | (_numerals(meant) > 0)
+        return Near(spans, entries, costs, heard, meant).take(np.flatnonzero(is_sound))
+
+    def _similar(self, mishearing: WeightedLevenshtein) -> tuple[Phrases, Array, Array]:
+        """Spans and entries whose outlines are near, and then their sounds too."""
+        terms, widest = self.entries.phrases, settings.WIDEST_SPAN
+        is_shared = self.codes != _NO_CODE
+        narrow = self._spans(np.arange(1, widest + 1), is_shared, 0)
+        wide = self._spans(np.arange(widest + 1, terms.sizes.max() + 2), is_shared, 0.5)
+        starts, stops = np.r_[narrow.starts, wide.starts], np.r_[narrow.stops, wide.stops]
+        spans = Phrases(self.heard, starts, stops)[starts.argsort(kind="stable")]
+        spans = spans[spans.total(self.is_listed) < spans.sizes]
+        rows, entries = self._neighbours(spans)
+        spans = spans[rows]
+        said = terms[entries].joined(terms.glossary.sounds)
+        costs = distances(said, spans.joined(self.heard.sounds), mishearing)
+        is_near = costs <= np.minimum(
+            self._budgets(spans), settings.COST_A_SOUND * (said.lengths + 1)
+        )
+        return spans[is_near], entries[is_near], costs[is_near]
+
+    def _neighbours(self, spans: Phrases) -> tuple[Array, Array]:
+        """Pairs of a span and an entry of its list whose outlines are within the span's radius."""
+        references = self.entries.outlines
+        outlines = pack(spans.joined(self.heard.outlines), references.alphabet)
+        by_length = np.digitize(outlines.lengths, settings.LENGTHS_FOR_EDITS)
+        radii = np.floor(np.minimum(by_length, self._budgets(spans) / settings.NATS_AN_EDIT))
+        pairs = [np.zeros((2, 0), np.int64)]
+        if len(self.entries.terms) == 1:
+            for radius in np.unique(radii[radii >= 0]).tolist():
+                rows = np.flatnonzero(radii == radius)
+                queries, _, places = distinct(outlines[rows])
+                found = self.entries.index.query(
+                    queries, settings.NEAREST, radius, n_jobs=1
+                ).indices
+                which, ranks = (found >= 0)[places].nonzero()
+                pairs.append(np.array([rows[which], found[places[which], ranks]]))
+        else:
+            # A list that serves one text would not repay an index.
+            bounds = spans.starts.searchsorted(self.heard.words.offsets).tolist()
+            runs = zip(pairwise(bounds), pairwise(self.entries.offsets.tolist()), strict=True)
+            for (start, stop), (first, last) in runs:
+                table = Levenshtein().table(outlines[start:stop], references[first:last])
+                rows, entries = (table <= radii[start:stop, None]).nonzero()
+                pairs.append(np.array([rows + start, entries + first]))
+        rows, entries = np.hstack(pairs)
+        return rows, entries
+
+    def _budgets(self, spans: Phrases) -> Array:
+        """The nats that mishearing may cost: fewer where the span is common or the list is long."""
+        sizes = np.diff(self.entries.offsets).clip(1)[self.lists[spans.starts]]
+        return np.asarray(
+            settings.NATS_TO_SPARE
+            - spans.priors
+            - np.log(sizes)
+            - settings.NATS_A_WORD * (spans.sizes - 1)
+        )
+
+    def _spans(self, sizes: Array, is_shared: Array, least_share: float) -> Phrases:
+        """All spans of some sizes, within one text, of which enough words are the terms' own."""
+        barriers, shared = (self.heard.words.gaps == BARRIER).cumsum(), np.r_[0, is_shared.cumsum()]
+        found = [np.zeros((2, 0), np.int64)]
+        for size in sizes[sizes <= len(barriers)].tolist():
+            is_whole = barriers[size - 1 :] == barriers[: len(barriers) - size + 1]
+            starts = np.flatnonzero(
+                is_whole & (shared[size:] - shared[:-size] >= least_share * size)
+            )
+            found.append(np.array([starts, starts + size]))
+        return Phrases(self.heard, *np.hstack(found))
+
+    def _codes(self, forms: list[str]) -> Array:
+        numbers = self.entries.numbers
+        return np.array([numbers.get(form, _NO_CODE) for form in forms], np.int32)[self.heard.codes]
+
+
+def _pauses(phrases: Phrases) -> Array:
+    """The punctuation marks between each phrase's words."""
+    return phrases.trimmed(1, 0).total(phrases.glossary.words.gaps >= PAUSE)
+
+
+def _numerals(phrases: Phrases) -> Array:
+    """The words of each phrase that hold a digit."""
+    letters = phrases.glossary.letters
+    is_digit = np.array([symbol.isdigit() for symbol in letters.alphabet.symbols], np.bool_)
+    digits = np.diff(np.r_[0, is_digit[letters.codes].cumsum()][letters.offsets])
+    return phrases.total(digits[phrases.glossary.codes] > 0)

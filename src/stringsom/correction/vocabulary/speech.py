@@ -1,0 +1,118 @@
+"""How words sound: English ones by pocketsphinx's dictionary, and others as they are spelled."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from stringsom.correction.vocabulary.letter_to_sound import LetterToSound
+from stringsom.runtime.arrays import Array
+
+_ARPABET = """AA AE AH AO AW AY CH DH EH ER EY HH IH IY JH NG OW OY SH TH UH UW ZH
+    B D F G K L M N P R S T V W Y Z"""
+_PHONES = dict(zip(_ARPABET.split(), "ɑæʌɔäïčðɛɝehɪiǰŋoöʃθʊuʒbdfgklmnprstvwjz", strict=True))
+_UNSOUNDED = re.compile(r"[\u0300-\u036f'.,]")
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_DOUBLED = re.compile(r"(\D)\1")
+_NATS = np.log(1.0001)  # The unit of pocketsphinx's scores.
+_LEAST_SCORE = -40.0  # Far under any word that it knows, and far over one that it does not.
+# By wordfreq, the dictionary has 93% of English text, and at most 58% of 13 other languages.
+_LEAST_SHARE_OF_ENGLISH = 0.66
+
+
+def _classes(groups: str) -> dict[int, str]:
+    return {ord(member): group[0] for group in groups.split() for member in group}
+
+
+class Speech:
+    """A language whose letters, without their accents, are taken for its sounds.
+
+    >>> Speech().pronounce(["zoë", "o'neill"]), Speech().outline(["zoe", "soy"])
+    (['zoe', 'oneil'], ['saa', 'saa'])
+    """
+
+    name = "letters"
+    has_frequencies = False
+    prior_of_an_unknown_word = -3.5  # Before its letters are paid for.
+    _alike = _classes("aeiouyæøœı pb tdđ kgcq fvw sz nm lł аеиоуыэюяіє пб тд кг фв сз шжщ αεηιουω")
+
+    def pronounce(self, words: Sequence[str]) -> list[str]:
+        """The sounds of each folded word, a character each."""
+        return _DOUBLED.sub(r"\1", plain("\n".join([*words, ""]))).splitlines()
+
+    def outline(self, sounds: Sequence[str]) -> list[str]:
+        """The same with one character for each class of like sounds, to search by."""
+        return "\n".join([*sounds, ""]).translate(self._alike).splitlines()
+
+    def knows(self, words: Sequence[str]) -> Array:
+        """Whether a pronouncing dictionary has each word."""
+        return np.zeros(len(words), np.bool_)
+
+    def log_probabilities(self, words: Sequence[str]) -> Array:
+        """Of each word out of context, or minus infinity where there is no telling."""
+        return np.full(len(words), -np.inf)
+
+    def fit_in_context(self, words: Sequence[str]) -> float:
+        """How much likelier the words after the first two are in this order than each alone."""
+        return 0.0
+
+
+class English(Speech):
+    """CMUdict and a word 3-gram, both from pocketsphinx's wheel, with rules for other words."""
+
+    name = "phones"
+    has_frequencies = True
+    prior_of_an_unknown_word = -12.0
+    _alike = _classes("aɑæʌɔäïɛeɪioöʊu pb td kg čǰ fv θð sz ʃʒ nŋ") | {ord("ɝ"): "ar"}
+
+    def __init__(self) -> None:
+        from pocketsphinx import NGramModel, get_model_path
+
+        lines = Path(get_model_path("en-us/cmudict-en-us.dict")).read_text("utf-8").splitlines()
+        entries = map(str.split, lines)
+        self._dictionary = {
+            word: "".join(map(_PHONES.__getitem__, said)) for word, *said in entries
+        }
+        words = [word for word in self._dictionary if word.replace("'", "").isalpha()]
+        self._rules = LetterToSound.learn(words, list(map(self._dictionary.__getitem__, words)))
+        self._score = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin")).prob
+
+    def pronounce(self, words: Sequence[str]) -> list[str]:
+        unknown = [word for word in words if word not in self._dictionary]
+        spellings = _ACCENTS.sub("", unicodedata.normalize("NFKD", "\n".join(unknown)))
+        guesses = iter(self._rules.pronounce(spellings.split("\n")))
+        return [self._dictionary.get(word) or next(guesses) for word in words]
+
+    def knows(self, words: Sequence[str]) -> Array:
+        return np.fromiter(map(self._dictionary.__contains__, words), np.bool_, len(words))
+
+    def log_probabilities(self, words: Sequence[str]) -> Array:
+        scores = _NATS * np.array([self._score([word]) for word in words])
+        return np.where(scores > _LEAST_SCORE, scores, -np.inf)
+
+    def fit_in_context(self, words: Sequence[str]) -> float:
+        score, trigrams = self._score, zip(words[2:], words[1:], words, strict=False)
+        return float(_NATS * sum(score([*trigram]) - score([trigram[0]]) for trigram in trigrams))
+
+
+def speech_of(language: str | None, words: Sequence[str]) -> Speech:
+    """English for that language, or with no language for words that are mostly English."""
+    if language not in ("en", None) or not find_spec("pocketsphinx"):
+        return _LETTERS
+    spoken = [word for word in words if not word[0].isdigit()]
+    if language or _english().knows(spoken).sum() >= _LEAST_SHARE_OF_ENGLISH * len(spoken):
+        return _english()
+    return _LETTERS
+
+
+def plain(text: str) -> str:
+    """A folded text without accents, apostrophes or points."""
+    return _UNSOUNDED.sub("", unicodedata.normalize("NFKD", text))
+
+
+_LETTERS = Speech()
+_english = cache(English)

@@ -1,0 +1,132 @@
+"""A user's lists of terms, and the entries in them that a text is searched for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from threading import Lock
+from typing import Self
+
+import numpy as np
+
+from stringsom.correction.lexicon import Lexicon
+from stringsom.correction.vocabulary import settings
+from stringsom.correction.vocabulary.phrases import Glossary, Phrases
+from stringsom.correction.vocabulary.speech import Speech
+from stringsom.correction.words import Words
+from stringsom.errors import InputTypeError, check_limit
+from stringsom.runtime.arrays import Array
+from stringsom.search.index import Index
+from stringsom.symbols.distinct import hash_strings
+from stringsom.symbols.numbering import number
+from stringsom.symbols.packed import Packed, gather, offsets_of
+
+MAX_TERMS = 1_000_000
+MAX_TERM_LENGTH = 300
+
+
+class Terms:
+    """One list of terms for all texts. It is indexed once, however many blocks it serves."""
+
+    def __init__(self, terms: Sequence[str], language: str | None = None) -> None:
+        self.terms, self.language, self._lock = checked_terms(terms), language, Lock()
+        self._entries: dict[tuple[Speech, Lexicon], Entries] = {}
+
+    def entries(self, speech: Speech, lexicon: Lexicon) -> "Entries":
+        """What to search for."""
+        with self._lock:
+            if (speech, lexicon) not in self._entries:
+                self._entries[speech, lexicon] = Entries.of(
+                    [self.terms], self.language, speech, lexicon
+                )
+        return self._entries[speech, lexicon]
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Sequence[str], str | None]]:
+        return type(self), (self.terms, self.language)
+
+
+def checked_terms(terms: Sequence[str]) -> Sequence[str]:
+    """Return a list if all of it is text, within the limits."""
+    check_limit(len(terms), MAX_TERMS, "the number of terms in a vocabulary")
+    try:
+        longest = max(map(str.__len__, terms), default=0)
+    except TypeError:
+        wrong = next(term for term in terms if not isinstance(term, str))
+        raise InputTypeError(f"a vocabulary's terms must be text, not {wrong!r}") from None
+    check_limit(longest, MAX_TERM_LENGTH, "the length of a term", "Give each term on its own.")
+    return terms
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """Each list's terms, and the rare words of its longer ones, which are often said alone.
+
+    They are in the order of their `lists`, and no list has the same words twice. `terms` are the
+    lists as given, and `shouts` says which of them are all in capitals.
+    """
+
+    phrases: Phrases
+    lists: Array
+    is_part: Array
+    terms: Sequence[Collection[str]]
+    shouts: list[bool]
+
+    @classmethod
+    def of(
+        cls, lists: Sequence[Sequence[str]], language: str | None, speech: Speech, lexicon: Lexicon
+    ) -> Self:
+        """From lists that have passed `checked_terms`."""
+        texts, members = number(chain.from_iterable(lists))
+        words = Words.of(texts, language)
+        glossary, sizes = Glossary.of(words, speech, lexicon), np.diff(words.offsets)
+        owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        is_name = (glossary.priors < settings.RARE) & (glossary.letters.lengths > 2)
+        names = np.flatnonzero(is_name[glossary.codes] & (sizes[words.owners] > 1))
+        parts, offsets = gather(
+            names.astype(np.int32), names.searchsorted(words.offsets), members.astype(np.int64)
+        )
+        phrases = Phrases(
+            glossary,
+            np.r_[words.offsets[members], parts],
+            np.r_[words.offsets[members + 1], parts + 1],
+        )
+        owners = np.r_[owners, owners.repeat(np.diff(offsets))]
+        rows = np.unique(identities(phrases, glossary.codes, owners), return_index=True)[1]
+        rows = rows[np.lexsort([rows, owners[rows]])]
+        rows = rows[phrases.sizes[rows] > 0]
+        shouts = ["".join(terms).isupper() for terms in lists]
+        return cls(phrases[rows], owners[rows], rows >= len(members), list(map(set, lists)), shouts)
+
+    def __len__(self) -> int:
+        return len(self.phrases)
+
+    @cached_property
+    def offsets(self) -> Array:
+        """Where each list's entries start."""
+        return offsets_of(np.bincount(self.lists, minlength=len(self.terms)))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The code of each of the terms' words."""
+        return {form: code for code, form in enumerate(self.phrases.glossary.forms)}
+
+    @cached_property
+    def identities(self) -> tuple[Array, Array]:
+        """The entries' sorted `identities`, and the entry of each."""
+        hashes = identities(self.phrases, self.phrases.glossary.codes, self.lists)
+        return np.sort(hashes), hashes.argsort()
+
+    @cached_property
+    def outlines(self) -> Packed:
+        """The classes of each entry's sounds."""
+        return self.phrases.joined(self.phrases.glossary.outlines)
+
+    @cached_property
+    def index(self) -> Index:
+        """Of all outlines, with the likelier entry first among equals."""
+        return Index(self.outlines, weights=self.phrases.priors - self.phrases.priors.min() + 1)
+
+
+def identities(phrases: Phrases, codes: Array, lists: Array) -> Array:
+    """A hash of the codes of each phrase's words, and of the number of its list."""
+    return np.asarray(hash_strings(*phrases.slices(codes)) + lists.astype(np.uint64))
