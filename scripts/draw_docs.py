@@ -22,6 +22,17 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 EXACT_COLOURS = 160
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
+# A transcript with made-up errors.
+TALK = """Good morning, and thank you for comming.
+Today we look at how Kubernetis restarts a contaner.
+It takes about 30 seconds.
+First thescheduler picks a machine with enough memmory.
+Then Graphana shows the new process on its dashboard.
+Kubernetis does the same when a whole machine fails.
+We will try that after the break.
+Are there any questons so far?"""
+TERMS = ["Kubernetes", "Grafana"]
+
 # A toy Polish grammar. Forms are in the order of CASES.
 CASES = ("Nom", "Gen", "Acc", "Ins", "Loc")
 NOUNS = {
@@ -110,6 +121,8 @@ def draw_figures(folder, som, recognizer, commands):
 def photograph_pages(folder, som, recognizer, commands):
     plots.save(som, folder / "map.html", None, commands.train.strings, commands.train.labels)
     plots.save(recognizer, folder / "words.html", None, commands.test.strings, commands.test.labels)
+    corrections = ss.Corrector(language="en").review(TALK.splitlines(), TERMS)
+    plots.CorrectionPage(corrections, "talk.txt").save(folder / "talk.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         page = browser.new_page(viewport={"width": 1500, "height": 780})
@@ -123,6 +136,12 @@ def photograph_pages(folder, som, recognizer, commands):
         page.locator("#map").blur()
         store(io.BytesIO(page.screenshot()), "explorer")
 
+        page.set_viewport_size({"width": 1200, "height": 500})
+        page.goto((folder / "talk.html").as_uri())
+        page.locator(".change").nth(2).click()
+        store(io.BytesIO(page.screenshot()), "corrections")
+
+        page.set_viewport_size({"width": 1500, "height": 780})
         page.emulate_media(color_scheme="dark")
         page.goto((folder / "words.html").as_uri())
         page.get_by_role("button", name="Dictionary").click()

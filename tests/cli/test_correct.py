@@ -117,6 +117,17 @@ def test_nbest_lists_give_a_table(correct):
     assert "1 fixed and 0 broken" in result.err
 
 
+def test_a_vocabulary_for_the_file_or_for_each_row(correct):
+    Path("terms.txt").write_text("Kubernetes\nSmith, John\n")
+    Path("talk.txt").write_text("We run kubernetis.\n")
+    assert correct("talk.txt --vocabulary terms.txt").out == "We run Kubernetes.\n"
+    Path("rows.tsv").write_text("text\tnames\nrun kubernetis\tOslo; Kubernetes\nrun kubernetis\t\n")
+    assert correct("rows.tsv --terms names").column("corrected") == [
+        "run Kubernetes",
+        "run kubernetis",
+    ]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
