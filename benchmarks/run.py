@@ -16,6 +16,7 @@ AREAS = (
     "index",
     "lm",
     "commands",
+    "transcripts",
     "plots",
 )
 

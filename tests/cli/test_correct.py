@@ -60,9 +60,8 @@ def test_the_diff_the_list_and_the_page_come_from_one_run(correct):
     assert correct("talk.srt --words words.txt --changes -").out == Path("c.tsv").read_text()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1250"])
-def test_a_list_is_in_utf8_or_in_the_stated_encoding(correct, encoding):
-    Path("words.txt").write_text("the\nżółwiowaty\n", encoding)
+def test_a_list_is_in_utf8_whatever_the_encoding_of_the_text(correct):
+    Path("words.txt").write_text("the\nżółwiowaty\n", "utf-8")
     Path("old.txt").write_text("The żółwiowty.", "cp1250")
     assert correct("old.txt --words words.txt --encoding cp1250 -o new.txt").status == 0
     assert Path("new.txt").read_text("cp1250") == "The żółwiowaty."

@@ -39,6 +39,15 @@ def test_a_pipe_gives_utf8_in_any_locale_and_ends_quietly_when_its_reader_leaves
     assert (run.returncode, len(messages)) == (0, 1)
 
 
+def test_a_corrected_file_is_finished_although_the_reader_of_its_diff_leaves(tmp_path):
+    (tmp_path / "words.txt").write_text("the\nnightingale\n")
+    (tmp_path / "in.txt").write_text("The nightingle.\n\n" * 3000)
+    arguments = [*COMMAND, "correct", "in.txt", "--words", "words.txt", "--diff", "-o", "out.txt"]
+    with subprocess.Popen(arguments, stdout=PIPE, cwd=tmp_path) as run:
+        run.stdout.close()
+    assert (tmp_path / "out.txt").read_text() == "The nightingale.\n\n" * 3000
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_ends_a_run_without_a_traceback(finnish, tmp_path):
     (tmp_path / "big.txt").write_text("K AW\n" * 200_000)

@@ -155,7 +155,8 @@ class InputFile:
         if isinstance(error, UnicodeDecodeError):
             encoding = error.encoding
             lines_done += error.object.count(b"\n", 0, error.start)
-        message = f"these bytes are not {encoding} text; name the encoding, as in --encoding cp1252"
+        advice = "save the file as UTF-8, or name the encoding, as in --encoding cp1252"
+        message = f"these bytes are not {encoding} text; {advice}"
         return FormatError(message, self.name, lines_done + 1)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -11,7 +11,7 @@ from cyclopts import Group, Parameter, validators
 from stringsom.cli import options
 from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
-from stringsom.errors import FormatError, InputError
+from stringsom.errors import InputError
 
 if TYPE_CHECKING:
     from stringsom.correction import Correction, Corrector
@@ -100,6 +100,8 @@ def correct(
         Save the corrector for --model. DATA may then be left out.
     format
         What DATA is, where its content does not show.
+    encoding
+        That of DATA and --train, if it is not UTF-8. Lists of words and terms are always UTF-8.
     """
     from stringsom.formats.transcripts.opening import open_transcript
     from stringsom.pipelines.correction import correct_transcript, fit_transcript, open_for
@@ -118,8 +120,8 @@ def correct(
             "say what to correct by: --language, such as --language en; your own --vocabulary; "
             "or --language-model, --words or --model"
         )
-    forms = _entries(words, words_column, encoding, "words-column")
-    listed = _entries(vocabulary, vocabulary_column, encoding, "vocabulary-column")
+    forms = _entries(words, words_column, "words-column")
+    listed = _entries(vocabulary, vocabulary_column, "vocabulary-column")
     corrector = _corrector(model, language, language_model, forms).set_params(n_jobs=jobs)
     if min_confidence is not None:
         corrector.set_params(min_confidence=min_confidence)
@@ -140,7 +142,7 @@ def correct(
         if data is None:
             return
         say(f"Reading {transcript.name}: {transcript.description}.")
-        watchers = [_diff_printer()] if diff else []
+        watchers = [_diff_printer(goes_on=bool(output or changes or page))] if diff else []
         if page:
             from stringsom.plots import CorrectionPage
 
@@ -171,22 +173,18 @@ def _corrector(
     return corrector
 
 
-def _entries(
-    path: str | None, column: str | None, encoding: str | None, option: str
-) -> list[str] | None:
+def _entries(path: str | None, column: str | None, option: str) -> list[str] | None:
     from stringsom.cli import inputs
 
     if path is None:
         return None
-    if encoding and path != "-":
-        # Old subtitles often come with a new list, which their encoding would garble unnoticed.
-        with suppress(FormatError):
-            return _entries(path, column, None, option)
     counts = option == "words-column"  # In a term, such as "route 66", a number is part of it.
-    return inputs.read_words(path, column, encoding, option, counts=counts).strings
+    # Old subtitles often come with a new list, which their --encoding would garble unnoticed.
+    return inputs.read_words(path, column, None, option, counts=counts).strings
 
 
-def _diff_printer() -> Callable[["Correction"], None]:
+def _diff_printer(goes_on: bool) -> Callable[["Correction"], None]:
+    """If the reader, such as head, has had enough, the run `goes_on` only to finish its files."""
     from rich.console import Console
 
     from stringsom.plots import text_diff
@@ -196,6 +194,9 @@ def _diff_printer() -> Callable[["Correction"], None]:
 
     def show(correction: "Correction") -> None:
         if correction.changes:
-            console.print(text_diff(correction, has_colour))
+            with console.capture() as diff:
+                console.print(text_diff(correction, has_colour))
+            with suppress(BrokenPipeError) if goes_on else nullcontext():
+                print(diff.get(), end="")
 
     return show
