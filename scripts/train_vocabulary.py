@@ -20,9 +20,10 @@ import morfeusz2
 import numpy as np
 from wordfreq import top_n_list, zipf_frequency
 
-from stringsom.correction.alignment import Projection
+from stringsom.correction.candidates.sources import lexicon_of
 from stringsom.correction.ranker import Ranker
-from stringsom.correction.sources import lexicon_of
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.words import SPACE, Words
 from stringsom.correction.vocabulary.features import features_of
 from stringsom.correction.vocabulary.model import DEFAULTS, TermModel
 from stringsom.correction.vocabulary.phrases import Glossary
@@ -30,7 +31,6 @@ from stringsom.correction.vocabulary.search import Search
 from stringsom.correction.vocabulary.settings import SHARE_OF_WRONG_MATCHES
 from stringsom.correction.vocabulary.speech import Speech, speech_of
 from stringsom.correction.vocabulary.terms import Entries
-from stringsom.correction.words import SPACE, Words
 from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.weighted import WeightedLevenshtein
 

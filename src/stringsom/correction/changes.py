@@ -1,6 +1,7 @@
 """From the decoder's probabilities to each text's changes."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ import numpy as np
 from stringsom.correction import settings
 from stringsom.correction.lattices import Lattices
 from stringsom.correction.results import Change, Correction, Source
-from stringsom.correction.words import SPACE, Words
-from stringsom.correction.writing import rewritten
+from stringsom.correction.text.transcripts import Utterances
+from stringsom.correction.text.words import SPACE, Words
+from stringsom.correction.text.writing import as_term, rewritten
 from stringsom.runtime.arrays import Array
 
-_MOST_RIVALS = 5
+_RIVALS = 4
 
 
-class Verdicts(NamedTuple):
+class Ranking(NamedTuple):
     """For each proposal: P that it is right and that the heard words are; its text; its source."""
 
     probabilities: Array
@@ -24,45 +26,48 @@ class Verdicts(NamedTuple):
 
 
 def corrections(
-    lattices: Lattices, verdicts: Verdicts, min_confidence: float, language: str | None
+    utterances: Utterances, lattices: Lattices, ranking: Ranking, least: float, language: str | None
 ) -> list[Correction]:
-    """Make the changes, among those that are sure enough, that are expected to gain the most."""
+    """Make the changes that are expected to gain the most, of those with the `least` confidence."""
     words, proposals = lattices.words, lattices.proposals
-    right, heard_right = verdicts.probabilities.T
-    gains = (right - heard_right - settings.LEAST_GAIN) * np.sqrt(
-        proposals.stops - proposals.starts
-    )
-    path = lattices.best(np.r_[np.zeros(len(words)), np.where(right < min_confidence, -1, gains)])
+    (right, heard_right), sizes = ranking.probabilities.T, proposals.stops - proposals.starts
+    gains = np.where(right < least, -1, (right - heard_right - settings.LEAST_GAIN) * sizes**0.5)
+    path = lattices.best(np.r_[np.zeros(len(words)), gains])
     spans = list(zip(proposals.starts.tolist(), proposals.stops.tolist(), strict=True))
-    rivals = defaultdict(list)
+    rivals, spellings = defaultdict(list), cache(utterances.spellings)
     for row in np.argsort(-right, kind="stable").tolist():
         rivals[spans[row]].append(row)
 
     def reading(row: int) -> str:
-        is_term = verdicts.sources[row] == "vocabulary"
-        return rewritten(words, *spans[row], verdicts.texts[row], language, is_term)
+        if ranking.sources[row] == "vocabulary":
+            return as_term(words, spans[row], ranking.texts[row])
+        known = spellings(int(words.owners[spans[row][0]]))
+        return rewritten(words, spans[row], ranking.texts[row], language, known)
 
     changes: list[list[Change]] = [[] for _ in words.texts]
     for row in (path[path >= len(words)] - len(words)).tolist():
         (start, stop), heard, written = spans[row], words.written(*spans[row]), reading(row)
-        if written == heard:
-            continue
-        others = {
-            reading(rival): right[rival] for rival in rivals[start, stop][:_MOST_RIVALS][::-1]
-        }
-        others[heard] = heard_right[row]
-        others.pop(written, None)
-        made = changes[words.owners[start]]
-        before, after = ("", "") if written else _spaces(words, start, stop, made)
-        scale = min(1, (1 - right[row]) / (sum(others.values()) + 1e-12))
-        ranked = sorted(others, key=others.__getitem__, reverse=True)
-        alternatives = tuple(
-            (before + text + after, float(scale * others[text])) for text in ranked
-        )
-        place = int(words.starts[start]) - len(before), int(words.stops[stop - 1]) + len(after)
-        verdict = float(right[row]), alternatives, verdicts.sources[row]
-        made.append(Change(*place, before + heard + after, written, *verdict))
+        if written != heard:
+            others = {reading(rival): right[rival] for rival in rivals[start, stop][_RIVALS::-1]}
+            others[heard] = heard_right[row]
+            others.pop(written, None)
+            made, confidence = changes[words.owners[start]], float(right[row])
+            before, after = ("", "") if written else _spaces(words, start, stop, made)
+            low, high = int(words.starts[start]) - len(before), int(words.stops[stop - 1])
+            others = {before + text + after: share for text, share in others.items()}
+            heard, alternatives = before + heard + after, _sharing(others, 1 - confidence)
+            source = ranking.sources[row]
+            made.append(
+                Change(low, high + len(after), heard, written, confidence, alternatives, source)
+            )
     return list(map(Correction.of, words.texts, changes))
+
+
+def _sharing(readings: dict[str, float], most: float) -> tuple[tuple[str, float], ...]:
+    """The readings, likeliest first, scaled down if their probabilities add up to more."""
+    scale = min(1, most / (sum(readings.values()) + 1e-12))
+    ranked = sorted(readings, key=readings.__getitem__, reverse=True)
+    return tuple((text, float(scale * readings[text])) for text in ranked)
 
 
 def _spaces(words: Words, start: int, stop: int, earlier: list[Change]) -> tuple[str, str]:

@@ -1,41 +1,44 @@
 """The corrector that users make, train and apply."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from stringsom.correction.evidence import Knowledge
-from stringsom.correction.languages import code_of
-from stringsom.correction.pipeline import Lessons, Pipeline
+from stringsom.correction.blocks import Vocabulary, blocks_of, checked_pairs, split_vocabulary
+from stringsom.correction.candidates.features import Proposer
+from stringsom.correction.candidates.languages import code_of
+from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.candidates.sources import WordList, lexicon_of
+from stringsom.correction.pipeline import Pipeline, TrainedModel
 from stringsom.correction.results import Correction, CorrectionReport
-from stringsom.correction.sources import WordList, lexicon_of
-from stringsom.correction.spelling.channel import Channel
-from stringsom.correction.transcripts import Text, checked_texts, kind_of, transcripts_of
+from stringsom.correction.text.transcripts import Text
+from stringsom.correction.vocabulary.terms import Terms
 from stringsom.errors import InputError, InputTypeError
 from stringsom.lm.model import LanguageModel
 from stringsom.maps.estimator import StringEstimator
 from stringsom.runtime.chunks import stream_chunks
 from stringsom.runtime.progress import track
 from stringsom.storage.model_file import State, checked_type
-from stringsom.symbols.columns import as_list
 
-Vocabulary = Iterable[str] | Iterable[Iterable[str]] | None
 
-_CHARACTERS_A_BLOCK = 150_000
-_COST_OF_A_TEXT = 5  # In characters.
+class _Built(NamedTuple):
+    """What was made from a corrector's `language`, its model's n-gram and its `words`."""
+
+    made_of: tuple[Any, Any, Any]
+    words: WordList | None
+    pipeline: Pipeline
 
 
 @dataclass(eq=False, repr=False)
 class Corrector(StringEstimator, saved_as="correction.Corrector"):
     """Correct the words of a recognizer's text, and leave all else in it as it is.
 
-    It works without `fit`, and then learns what it can of the recognizer's errors from each block
-    of about 20,000 words. A text is a `str`, a list of transcripts of one utterance, always in the
-    same order, or an `NBest`.
+    A text is a `str`, a list of transcripts of one utterance, always in the same order, or an
+    `NBest`. Without `fit`, the corrector learns what it can of the recognizer's errors from each
+    block of about 20,000 words, so give it all of a document in one call.
 
     Parameters
     ----------
@@ -44,7 +47,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
     language_model : LanguageModel, optional
         A trained model, which judges words by their context.
     words : collection of str, optional
-        Valid word forms. There may be millions.
+        Valid word forms. There may be millions. They are read once, on first use.
     min_confidence : float
         No change is made that is less likely than this to be right.
 
@@ -65,18 +68,14 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         self, heard: Iterable[Text], meant: Iterable[str], vocabulary: Vocabulary = None
     ) -> Self:
         """Learn a recognizer's errors, and the weight of each score, from corrected texts."""
-        from stringsom.correction.training import learn
+        from stringsom.correction.training import train
 
-        heard, meant = _pairs(heard, meant)
-        if not heard:
+        heard, meant = checked_pairs(heard, meant)
+        shared, lists = self._terms(vocabulary)
+        block = next(blocks_of(heard, lists, size=float("inf")), None)
+        if block is None:
             raise InputError("there are no texts to learn from")
-        shared, lists = self._vocabulary(vocabulary)
-        terms = shared if lists is None else [own for _, own in _with_terms(heard, lists)]
-        kind = Counter(map(kind_of, heard)).most_common(1)[0][0]
-        rows = [row for row, text in enumerate(heard) if kind_of(text) == kind]
-        heard, meant = [heard[row] for row in rows], [meant[row] for row in rows]
-        terms = terms if lists is None else [terms[row] for row in rows]
-        self.lessons_ = learn(self._pipeline(), heard, meant, terms, self.n_jobs)
+        self.trained_ = train(self._pipeline(), heard, meant, block.lists or shared, self.n_jobs)
         return self
 
     def correct(self, texts: Iterable[Text], vocabulary: Vocabulary = None) -> list[str]:
@@ -97,17 +96,18 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         """Like `review`, but hold only a few blocks at a time, on threads or the Dask cluster."""
         if not isinstance(self.min_confidence, Real) or not 0 <= self.min_confidence <= 1:
             raise InputError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}")
-        shared, lists = self._vocabulary(vocabulary)
-        blocks = _blocks(_with_terms(checked_texts(texts), lists))
-        arguments = self._pipeline(), shared, self.min_confidence
-        results = stream_chunks(_review, blocks, *arguments, n_jobs=self.n_jobs, distribute=True)
+        shared, lists = self._terms(vocabulary)
+        blocks, arguments = blocks_of(texts, lists), (self._pipeline(), shared, self.min_confidence)
+        results = stream_chunks(
+            Pipeline.review, blocks, *arguments, n_jobs=self.n_jobs, distribute=True
+        )
         return chain.from_iterable(track(results, "Correcting"))
 
     def evaluate(
         self, heard: Iterable[Text], meant: Iterable[str], vocabulary: Vocabulary = None
     ) -> CorrectionReport:
         """The word error rate before and after correction, and the words fixed and broken."""
-        heard, meant = _pairs(heard, meant)
+        heard, meant = checked_pairs(heard, meant)
         return CorrectionReport.of(self.review_stream(heard, vocabulary), meant)
 
     def score(self, heard: Iterable[Text], meant: Iterable[str]) -> float:
@@ -117,127 +117,83 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
     def describe(self) -> dict[str, str | int | float]:
         """The main facts about the corrector."""
         pipeline = self._pipeline()
-        facts: dict[str, str | int | float] = {
+        proposer = pipeline.trained.proposer if pipeline.trained else pipeline.default
+        return {
             "language": pipeline.language or "none",
             "language model": pipeline.model.architecture if pipeline.model else "none",
-            "words": sum(trie.size for trie in pipeline.usual.lexicon.tries),
-            "trained on": pipeline.lessons.kind if pipeline.lessons else "nothing",
+            "words": sum(trie.size for trie in proposer.lexicon.tries[:1]),
+            "trained on": pipeline.trained.kind if pipeline.trained else "nothing",
+            "channels": len(proposer.channels),
+            "rules": sum(len(channel.rules) for channel in proposer.channels),
         }
-        for position, channel in enumerate(
-            pipeline.lessons.knowledge.channels if pipeline.lessons else []
-        ):
-            facts[f"rules of channel {position + 1}"] = len(channel.rules)
-        return facts
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
     def __sklearn_clone__(self) -> Self:
         """A clone keeps the language model trained, and shares it and the lexicon."""
-        self._pipeline()
         clone = copy(self)
-        for name in "lessons_", "_metadata":
-            clone.__dict__.pop(name, None)
+        clone.__dict__ = self.get_params(deep=False) | {"_cache": self._shared_cache}
         return clone
 
+    @property
+    def _shared_cache(self) -> dict[str, Any]:
+        cache: dict[str, Any] = self.__dict__.setdefault("_cache", {})
+        return cache
+
     def _pipeline(self) -> Pipeline:
-        """Its lexicon is built on first use, and again only if what it is made of is replaced."""
+        pipeline, trained = self._built().pipeline, vars(self).get("trained_")
+        return replace(pipeline, model=self.language_model, trained=trained)
+
+    def _built(self) -> _Built:
+        """The lexicon is built on first use, and again only if what it is made of is replaced."""
         if not isinstance(self.language_model, LanguageModel | None):
-            raise InputTypeError(
-                f"language_model must be a LanguageModel, as from load, not {self.language_model!r}"
-            )
-        ngram = self.language_model.ngram_ if self.language_model else None
-        made_of = vars(self).get("_made_of")
-        if (
-            not made_of
-            or made_of[0] != self.language
-            or made_of[1] is not ngram
-            or made_of[2] is not self.words
-        ):
-            self._code = None if self.language is None else code_of(self.language)
-            self._list = None if self.words is None else WordList.of(self.words)
-            lexicon = lexicon_of(self._code, ngram, self._list)
-            self._usual = Knowledge(lexicon, [Channel.usual(lexicon.alphabet)])
-            self._made_of = self.language, ngram, self.words
-        return Pipeline(self._code, self._usual, self.language_model, vars(self).get("lessons_"))
+            found = type(self.language_model).__name__
+            raise InputTypeError(f"language_model must be a LanguageModel, as from load: {found}")
+        language, ngram, words = made_of = self._made_of()
+        built: _Built | None = self._shared_cache.get("built")
+        if built and built.made_of[0] == language and _are_same(built.made_of[1:], made_of[1:]):
+            return built
+        code = None if language is None else code_of(language)
+        listed = None if words is None else WordList.of(words)
+        lexicon = lexicon_of(code, ngram, listed)
+        pipeline = Pipeline(code, Proposer.default(lexicon))
+        built = self._shared_cache["built"] = _Built(made_of, listed, pipeline)
+        return built
 
-    def _vocabulary(self, vocabulary: Vocabulary) -> tuple[Any, Iterator[Any] | None]:
-        """The terms of all texts, or else a list for each."""
-        if vocabulary is None:
-            return None, None
-        from stringsom.correction.vocabulary.source import Terms
+    def _made_of(self) -> tuple[Any, Any, Any]:
+        return self.language, self.language_model and self.language_model.ngram_, self.words
 
-        if isinstance(vocabulary, Terms):
-            return vocabulary, None
-        if isinstance(vocabulary, str | bytes) or not isinstance(vocabulary, Iterable):
-            raise InputTypeError("a vocabulary is a list of terms, or one such list for each text")
-        items = iter(vocabulary)
-        for first in items:
-            if isinstance(first, str):
-                return Terms([first, *items], self._pipeline().language), None
-            return None, chain([first], items)
-        return None, None
+    def _terms(self, vocabulary: Vocabulary) -> tuple[Terms | None, Iterator[Any] | None]:
+        """The terms of all texts, which are kept for the next call, or else a list for each."""
+        shared, lists = split_vocabulary(vocabulary)
+        if not shared:
+            return None, lists
+        language, terms = self._built().pipeline.language, self._shared_cache.get("terms")
+        if terms is None or (terms.terms, terms.language) != (shared, language):
+            terms = self._shared_cache["terms"] = Terms(shared, language)
+        return terms, None
 
     def _state(self) -> State:
-        pipeline = self._pipeline()
-        params = self.get_params(deep=False) | {"words": self._list}
+        _, words, pipeline = self._built()
         return {
-            "params": params,
-            "code": self._code,
-            "usual": self._usual,
-            "lessons": pipeline.lessons,
+            "params": self.get_params(deep=False) | {"words": words},
+            "language": pipeline.language,
+            # A trained model's lexicon holds the default one, which may be very large.
+            "model": vars(self).get("trained_") or pipeline.default.lexicon,
         }
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        corrector = cls(**state["params"])
-        model = checked_type(corrector.language_model, LanguageModel | None)
-        corrector._code = checked_type(state["code"], str | None)
-        corrector._list = checked_type(corrector.words, WordList | None)
-        corrector._usual = checked_type(state["usual"], Knowledge)
-        corrector._made_of = corrector.language, model and model.ngram_, corrector.words
-        if state["lessons"] is not None:
-            corrector.lessons_ = checked_type(state["lessons"], Lessons)
+        corrector, language = cls(**state["params"]), checked_type(state["language"], str | None)
+        checked_type(corrector.language_model, LanguageModel | None)
+        words, lexicon = checked_type(corrector.words, WordList | None), state["model"]
+        if isinstance(trained := state["model"], TrainedModel):
+            corrector.trained_, lexicon = trained, trained.proposer.lexicon.out_of_domain()
+        pipeline = Pipeline(language, Proposer.default(checked_type(lexicon, Lexicon)))
+        corrector._shared_cache["built"] = _Built(corrector._made_of(), words, pipeline)
         return corrector
 
 
-def _pairs(heard: Iterable[Text], meant: Iterable[str]) -> tuple[list[Text], list[str]]:
-    heard, meant = list(checked_texts(heard)), as_list(meant, "meant")
-    if len(heard) != len(meant):
-        raise InputError(f"there are {len(heard)} heard texts but {len(meant)} corrected ones")
-    for row, text in enumerate(meant):
-        if not isinstance(text, str):
-            raise InputTypeError(f"what was meant in row {row} must be text, not {text!r}")
-    return heard, meant
-
-
-def _with_terms(texts: Iterable[Text], lists: Iterator[Any] | None) -> Iterator[tuple[Text, Any]]:
-    """Each text with its own terms, or with None."""
-    for text in texts:
-        if lists is None:
-            yield text, None
-        elif (terms := next(lists, None)) is None:
-            raise InputError("the vocabulary has fewer lists of terms than there are texts")
-        else:
-            yield text, as_list(terms, "a text's terms")
-    if lists is not None and next(lists, None) is not None:
-        raise InputError("the vocabulary has more lists of terms than there are texts")
-
-
-def _blocks(rows: Iterable[tuple[Text, Any]]) -> Iterator[Sequence[tuple[Text, Any]]]:
-    block, size = [], 0
-    for text, terms in rows:
-        block.append((text, terms))
-        size += _COST_OF_A_TEXT + sum(map(len, transcripts_of(text))) + len(terms or ())
-        if size >= _CHARACTERS_A_BLOCK:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
-
-
-def _review(
-    pipeline: Pipeline, shared: Any, min_confidence: float, block: Sequence[tuple[Text, Any]]
-) -> list[Correction]:
-    texts, lists = zip(*block, strict=True)
-    return pipeline.review(texts, shared if lists[0] is None else list(lists), min_confidence)
+def _are_same(firsts: Iterable[Any], seconds: Iterable[Any]) -> bool:
+    return all(first is second for first, second in zip(firsts, seconds, strict=True))

@@ -1,4 +1,4 @@
-"""The noisy-channel decoder: a beam search over all candidates, then a closer look at the best."""
+"""The noisy-channel decoder: a beam search of all candidates, and features to rerank the best."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.correction import settings
+from stringsom.correction.candidates.proposals import Proposals
 from stringsom.correction.lattices import Lattices
-from stringsom.correction.proposals import Proposals
-from stringsom.correction.words import Words, phrases_of
+from stringsom.correction.text.words import Words, phrases_of
 from stringsom.lm.model import LanguageModel
 from stringsom.runtime.arrays import Array
 
@@ -63,17 +63,17 @@ def shortlist(
     return Shortlist(Lattices(words, proposals.take(rows)), rows, kept, changed[is_plausible])
 
 
-def closer_look(found: Shortlist, model: LanguageModel | None) -> dict[str, Array]:
-    """The features of a shortlist's proposals, with those that only the search could give."""
+def ranker_features(found: Shortlist, model: LanguageModel | None) -> dict[str, Array]:
+    """The main features of a shortlist's proposals, and those that only the search can give."""
     proposals, sentences = found.lattices.proposals, found.lattices.sentences
     starts, stops, log_odds = proposals.starts, proposals.stops, found.log_odds
     firsts, lasts = (sentences.searchsorted(sentences[starts], side) for side in ("left", "right"))
     lows, highs = np.maximum(starts - _NEARBY, firsts), np.minimum(stops + _NEARBY, lasts)
     doubts, own = np.r_[0, (1 - found.kept).cumsum()], proposals.sums(1 - found.kept)
-    best = np.zeros(len(found.kept))
+    given, best = proposals.features, np.zeros(len(found.kept))
     np.maximum.at(best, starts, found.changed)
     features = {
-        **proposals.features,
+        **{name: given[name] for name in settings.RANKED_FEATURES if name in given},
         "posterior": log_odds[:, 0],
         "heard posterior": log_odds[:, 1],
         "lead": np.log(found.changed / best[starts]),
@@ -89,8 +89,7 @@ def _in_context(found: Shortlist, model: LanguageModel) -> dict[str, Array]:
     forms, chosen = lattices.words.forms, [lattices.texts[choice] for choice in path.tolist()]
     starts, stops = lattices.starts[path], lattices.stops[path]
     sentences = lattices.sentences[starts]
-    keys = proposals.starts * (len(forms) + 1) + proposals.stops
-    _, distinct, spans = np.unique(keys, return_index=True, return_inverse=True)
+    distinct, spans = proposals.distinct_spans
     lows, highs = proposals.starts[distinct], proposals.stops[distinct]
     # The choices that a span cuts into give way to the heard words.
     left, right = stops.searchsorted(lows, "right"), starts.searchsorted(highs)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.proposals import Proposals
-from stringsom.correction.words import PAUSE, Words, phrases_of
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.text.words import PAUSE, Words, phrases_of
 from stringsom.decoding.beam_search import Trellis, beam_search
 from stringsom.decoding.graph import Graph
 from stringsom.lm.ngram.model import NGram
@@ -53,18 +53,12 @@ class Lattices:
         opened = np.bincount(self.proposals.starts + 1, minlength=size)
         is_free = (opened - np.bincount(self.proposals.stops, minlength=size)).cumsum()[:-1] == 0
         is_first = is_free & words.opens_sentence
+        merits = is_free * (1 + (words.gaps >= PAUSE))
         firsts = np.r_[np.flatnonzero(is_first), len(words)]
         for sentence in np.flatnonzero(np.diff(firsts) > settings.LONGEST_SENTENCE).tolist():
-            start, stop, half = (
-                firsts[sentence],
-                firsts[sentence + 1],
-                settings.LONGEST_SENTENCE // 2,
-            )
-            while stop - start > settings.LONGEST_SENTENCE:
-                places = slice(start + half, start + 2 * half)
-                start += half + int(
-                    (is_free[places] * (1 + (words.gaps[places] >= PAUSE))).argmax()
-                )
+            start, half = firsts[sentence], settings.LONGEST_SENTENCE // 2
+            while firsts[sentence + 1] - start > settings.LONGEST_SENTENCE:
+                start += half + merits[start + half : start + 2 * half].argmax()
                 is_first[start] = is_free[start]
         return np.asarray(is_first.cumsum() - 1)
 
@@ -82,13 +76,11 @@ class Lattices:
         alone = ngram.values[numbers, 0]
 
         def evidence(windows: Array) -> Array:
-            return np.asarray(
-                weight * (ngram.log_probabilities(numbers, windows) - alone[windows[:, -1]])
-            )
+            in_context = ngram.log_probabilities(numbers, windows)
+            return np.asarray(weight * (in_context - alone[windows[:, -1]]))
 
-        return beam_search(
-            graph, self.phrases, evidence, ngram.order, settings.BEAM, settings.HISTORIES
-        )
+        width, beam = ngram.order, settings.BEAM
+        return beam_search(graph, self.phrases, evidence, width, beam, settings.HISTORIES)
 
     def posteriors(self, trellis: Trellis) -> Array:
         """The probability of each choice."""

@@ -1,21 +1,23 @@
 """All that a corrector does with a block of texts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.adaptation import adapted
-from stringsom.correction.changes import Verdicts, corrections
-from stringsom.correction.decoder import Shortlist, closer_look, shortlist
-from stringsom.correction.evidence import Knowledge
-from stringsom.correction.proposals import Proposals
+from stringsom.correction.adaptation import adapted, default_weights
+from stringsom.correction.blocks import Block
+from stringsom.correction.candidates.features import Proposer
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.changes import Ranking, corrections
+from stringsom.correction.decoder import Shortlist, ranker_features, shortlist
 from stringsom.correction.ranker import Ranker, logistic
 from stringsom.correction.results import Correction, Source
-from stringsom.correction.transcripts import Kind, Text, Utterances, kind_of
-from stringsom.correction.words import Words
+from stringsom.correction.text.transcripts import Kind, Utterances, kind_of
+from stringsom.correction.text.words import Words
+from stringsom.correction.vocabulary.source import Lists, TermSource
+from stringsom.correction.vocabulary.terms import Terms
 from stringsom.errors import InputError, check_choice
 from stringsom.lm.model import LanguageModel
 from stringsom.runtime.arrays import Array
@@ -23,110 +25,107 @@ from stringsom.storage.model_file import Saveable, State, checked_type
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons(Saveable, saved_as="correction.Lessons"):
-    """What corrected texts of one kind have taught, or what serves without any."""
+class TrainedModel(Saveable, saved_as="correction.TrainedModel"):
+    """What was learned from corrected texts of one kind, or what serves without any."""
 
     kind: Kind
-    knowledge: Knowledge
+    proposer: Proposer
     weights: dict[str, float]
     ranker: Ranker | None = None
-    term_source: Any = None
-
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+    term_source: TermSource | None = None
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        lessons = cls(**state)
-        check_choice(lessons.kind, tuple(settings.WEIGHTS), "the kind of text")
-        checked_type(lessons.knowledge, Knowledge)
-        for name in "context", *lessons.weights:
-            checked_type(lessons.weights[name], float)
-        if lessons.ranker is not None:
-            checked_type(lessons.ranker, Ranker)
-        return lessons
+        trained = cls(**state)
+        check_choice(trained.kind, tuple(settings.WEIGHTS), "the kind of text")
+        checked_type(trained.proposer, Proposer)
+        for name in "context", *trained.weights:
+            checked_type(trained.weights[name], float)
+        checked_type(trained.ranker, Ranker | None)
+        checked_type(trained.term_source, TermSource | None)
+        return trained
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """A corrector's parts. `terms` is always None, one `Terms`, or a list for each text."""
+    """A corrector's parts. The `default` proposer serves for texts that it was not trained on."""
 
     language: str | None
-    usual: Knowledge
-    model: LanguageModel | None
-    lessons: Lessons | None = None
+    default: Proposer
+    model: LanguageModel | None = None
+    trained: TrainedModel | None = None
 
-    def review(self, texts: Sequence[Text], terms: Any, min_confidence: float) -> list[Correction]:
-        """Correct texts, which may be of several kinds."""
+    def review(self, shared: Terms | None, least: float, block: Block) -> list[Correction]:
+        """Correct texts, which may be of several kinds, with the `least` confidence."""
         results: dict[int, Correction] = {}
-        for kind in dict.fromkeys(map(kind_of, texts)):
-            rows = [row for row, text in enumerate(texts) if kind_of(text) == kind]
-            utterances = Utterances.of([texts[row] for row in rows], self.language)
-            found = self._review(utterances, terms_of(terms, rows), min_confidence)
-            results |= zip(rows, found, strict=True)
-        return [results[row] for row in range(len(texts))]
+        for kind in dict.fromkeys(map(kind_of, block.texts)):
+            rows = [row for row, text in enumerate(block.texts) if kind_of(text) == kind]
+            utterances = Utterances.of([block.texts[row] for row in rows], self.language)
+            terms = [block.lists[row] for row in rows] if block.lists else shared
+            results |= zip(rows, self._review(utterances, terms, least), strict=True)
+        return [results[row] for row in range(len(block.texts))]
 
-    def _review(self, utterances: Utterances, terms: Any, least: float) -> list[Correction]:
+    def _review(
+        self, utterances: Utterances, terms: Lists | None, least: float
+    ) -> list[Correction]:
         words = utterances.base
         if not len(words):
             return [Correction(text, text, ()) for text in words.texts]
-        lessons = self._lessons_for(utterances)
-        own = lessons.knowledge.propose(utterances, widely=bool(self.model or lessons.ranker))
+        trained = self._model_for(utterances)
+        own = trained.proposer.propose(utterances, is_wide=bool(self.model or trained.ranker))
         offered = self._offers(words, terms)
         folded = replace(offered, texts=Words.of(offered.texts, self.language).phrases())
         proposals = Proposals.concatenate([own, replace(folded, features={})])
-        found = shortlist(words, proposals, lessons.weights, self.model)
-        is_term, written = found.rows >= len(own), [*own.texts, *offered.texts]
-        probabilities = self._judge(found, lessons)
-        if is_term.any():
-            covered = offered.features["covered"][found.rows[is_term] - len(own)]
-            probabilities[is_term] = logistic(found.log_odds[is_term]) * covered[:, None]
-            _credit_terms(found.lattices.proposals, is_term, probabilities[:, 0])
+        found = shortlist(words, proposals, trained.weights, self.model)
         source: Source = "lexicon" if utterances.kind == "text" else "transcripts"
-        sources: list[Source] = ["vocabulary" if term else source for term in is_term.tolist()]
-        verdicts = Verdicts(probabilities, [written[row] for row in found.rows.tolist()], sources)
-        return corrections(found.lattices, verdicts, least, self.language)
+        texts, sources = found.lattices.proposals.texts.copy(), [source] * len(found.rows)
+        ranking = Ranking(self._judge(found, trained), texts, sources)
+        _rank_terms(ranking, found, offered, found.rows - len(own))
+        return corrections(utterances, found.lattices, ranking, least, self.language)
 
-    def _judge(self, found: Shortlist, lessons: Lessons) -> Array:
+    def _judge(self, found: Shortlist, trained: TrainedModel) -> Array:
         """(proposals, 2): the probability that each is right, and that the heard words are."""
-        if lessons.ranker and len(found.rows):
-            return logistic(lessons.ranker.log_odds(closer_look(found, self.model), found.log_odds))
+        if trained.ranker and len(found.rows):
+            features = ranker_features(found, self.model)
+            return logistic(trained.ranker.log_odds(features, found.log_odds))
         # The search cannot know that the right word is not in its lattice at all.
-        sharpness, coverage = settings.UNTRAINED_CALIBRATION
-        return coverage * logistic(sharpness * found.log_odds)
+        return settings.COVERAGE * logistic(settings.SHARPNESS * found.log_odds)
 
-    def _lessons_for(self, utterances: Utterances) -> Lessons:
-        """Those that were learned, if they are about such texts; or else the usual ones."""
-        kind, lessons = utterances.kind, self.lessons
-        if not lessons or lessons.kind != kind:
-            knowledge = adapted(self.usual, utterances.base) if kind == "text" else self.usual
-            return Lessons(kind, knowledge, settings.WEIGHTS[kind])
-        positions, counts = len(lessons.knowledge.channels), np.isfinite(utterances.scores).sum(1)
+    def _model_for(self, utterances: Utterances) -> TrainedModel:
+        """The trained model, if it learned from such texts; or else one with default weights."""
+        kind, trained = utterances.kind, self.trained
+        if not trained or trained.kind != kind:
+            proposer = adapted(self.default, utterances.base) if kind == "text" else self.default
+            return TrainedModel(kind, proposer, default_weights(kind, self.default.lexicon))
+        positions, counts = len(trained.proposer.channels), np.isfinite(utterances.scores).sum(1)
         if positions > 1 and (counts != positions).any():
             raise InputError(
                 f"the corrector learned from {positions} transcripts of each utterance, but here "
                 f"is one with {counts[counts != positions][0]}"
             )
-        return lessons
+        return trained
 
-    def _offers(self, words: Words, terms: Any) -> Proposals:
+    def _offers(self, words: Words, terms: Lists | None) -> Proposals:
         if terms is None:
             return Proposals.concatenate([])
-        from stringsom.correction.vocabulary.source import TermSource
-
-        source = (self.lessons and self.lessons.term_source) or TermSource(self.language)
-        return source.propose(words, terms, self.usual.lexicon)
+        source = (self.trained and self.trained.term_source) or TermSource(self.language)
+        return source.propose(words, terms, self.default.lexicon)
 
 
-def terms_of(terms: Any, rows: Sequence[int]) -> Any:
-    """The terms for some of the texts."""
-    return [terms[row] for row in rows] if isinstance(terms, list) else terms
+def _rank_terms(ranking: Ranking, found: Shortlist, offered: Proposals, offers: Array) -> None:
+    """Terms keep their own odds and spelling. `offers` is each proposal's row in `offered`, if any.
 
-
-def _credit_terms(proposals: Proposals, is_term: Array, right: Array) -> None:
-    """Where the lexicon proposes a term too, the term takes the probability of both."""
+    Where the lexicon proposes a term too, the term takes the probability of both.
+    """
+    rows, proposals = np.flatnonzero(offers >= 0), found.lattices.proposals
+    if not len(rows):
+        return
+    covered = offered.features["covered"][offers[rows], None]
+    ranking.probabilities[rows] = logistic(found.log_odds[rows]) * covered
     keys = list(zip(proposals.starts, proposals.stops, proposals.texts, strict=True))
-    terms = {keys[row]: row for row in np.flatnonzero(is_term).tolist()}
-    for row in np.flatnonzero(~is_term).tolist():
-        if (term := terms.get(keys[row])) is not None:
+    terms, right = {keys[row]: row for row in rows.tolist()}, ranking.probabilities[:, 0]
+    for row, key in enumerate(keys):
+        if offers[row] >= 0:
+            ranking.texts[row], ranking.sources[row] = offered.texts[offers[row]], "vocabulary"
+        elif (term := terms.get(key)) is not None:
             right[term], right[row] = min(right[term] + right[row], 1), 0

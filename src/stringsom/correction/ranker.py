@@ -65,9 +65,6 @@ class Ranker(Saveable, saved_as="correction.Ranker"):
         inputs = _standardised(table, self.scaling)
         return np.asarray(priors + np.c_[inputs, np.tanh(inputs @ self.inner)] @ self.outer)
 
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
-
     @classmethod
     def _from_state(cls, state: State) -> Self:
         width = len([checked_type(name, str) for name in state["names"]])

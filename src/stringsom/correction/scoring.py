@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stringsom.correction.results import Correction
-from stringsom.correction.words import Words
+from stringsom.correction.text.words import Words
 from stringsom.decoding.word_errors import word_errors
 from stringsom.errors import InputError
 from stringsom.metrics.diagonals import trace_path

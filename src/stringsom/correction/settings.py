@@ -1,62 +1,111 @@
-"""The corrector's tuned constants. Costs, odds and margins are natural logarithms.
+"""The corrector's tuned constants. Costs, odds, priors and margins are natural logarithms.
 
 They were chosen on the `tune` halves of the Polish transcripts, the scanned pages and the n-best
-lists, and on every other utterance of the crowd's. Those for text with no training were then
-checked on right text in other languages.
+lists, and on every other utterance of the crowd's. Those that serve without training were then
+checked on right text in eighteen other languages.
 """
 
-# The lexicon. A list's words share a little probability, and leave fewer words unknown.
-SHARE_OF_A_LIST, UNKNOWN_SHARE_BESIDE_A_LIST = 0.02, 0.3
-UNKNOWN_SHARE_OF_A_MODEL, UNKNOWN_SHARE_OF_FEW = 0.03, 0.2
-WORDS_WORTH_A_LEXICON = 200_000  # A text of so many words counts as much as the lexicon.
-RAREST_LETTER = 1e-4
-COST_OF_A_MARK = 3.0  # A digit or a punctuation mark inside a word.
+from typing import NamedTuple
 
-# New words, learned from so many words of each source, and from the rarest share of those.
-SPELLED_WORDS, RARE_SHARE = 60_000, 0.3
-LETTER_ORDER = 5
-CHANCE_PREFIXES = 3
-COMMONEST_PART, SHARE_OF_PARTS, SHARE_OF_LINKS = 2e-5, 0.3, 0.1
+# The lexicon.
+SHARE_OF_A_LIST = 0.02  # The probability that a word list's forms share, beside frequencies.
+UNKNOWN_SHARE_OF_A_MODEL = 0.03  # Of running words, those that a language model lacks.
+UNKNOWN_SHARE_OF_FEW = 0.2  # The same where the corrected texts are the only source of words.
+UNKNOWN_SHARE_BESIDE_A_LIST = 0.3  # Of either, those that a word list lacks too.
+WORDS_WORTH_A_LEXICON = 200_000  # The user's text counts as much as the lexicon at this length.
+RAREST_LETTER = 1e-4  # A rarer one is foreign, and changes only by a learned rule.
+COST_OF_A_MARK = 3.0  # Of a digit or a punctuation mark inside a word.
 
-# The usual channel: P(heard | meant) for each chance. GENERAL_EDITS are a given letter in place
-# of another, a given letter inserted, and a letter dropped.
-SPACE_DROPPED, SPACE_INSERTED, ACCENT, SWAPPED = 3e-3, 4e-4, 4e-3, 5e-4
+# New words.
+SPELLED_WORDS, LETTER_ORDER = 60_000, 5  # The sample of each source for the n-gram of letters.
+RARE_SHARE = 0.3  # The part of that sample that shows how words are put together.
+PREFIX_DISCOUNT = 3  # So many words may seem to have a prefix by accident.
+COMMONEST_PART = 2e-5  # A commoner word is no likelier to be part of a new one.
+SHARE_OF_PARTS = 0.3  # About what words' probabilities add up to under that cap.
+SHARE_OF_LINKS = 0.1  # Compounds with a letter between their parts.
+
+# The default channel: P(heard | meant) at each place where the error could happen.
+SPACE_DROPPED, SPACE_INSERTED = 3e-3, 4e-4
 DOUBLE_AS_SINGLE, SINGLE_AS_DOUBLE = 1e-2, 5e-4
-GENERAL_EDITS = 1e-4, 1e-4, 1e-3
+ACCENT, SWAPPED = 4e-3, 5e-4
+GENERAL_EDITS = 1e-4, 1e-4, 1e-3  # A given letter for another; a given one inserted; one dropped.
 
-# Learning the channel. Each estimate starts as if from so many chances.
-DISCOUNTS = 0.5, 1.0  # Of a rule without context, and with it.
-CHANCES_OF_A_NEW_RULE, CHANCES_OF_A_USUAL_RULE, CHANCES_OF_GENERAL_EDITS = 8, 200, 2000
+# Learning the channel. A prior is the number of occurrences that the estimate starts from.
+DISCOUNTS = 0.5, 1.0  # From the count of a rule without context, and of one with it.
+NEW_RULE_PRIOR, DEFAULT_RULE_PRIOR, GENERAL_EDIT_PRIOR = 8, 200, 2000
 
 # Learning it from the heard text alone.
-ADAPTATION_ROUNDS, FEWEST_TEACHING_WORDS = 2, 100
-RARE_PRIOR, LEAST_TEACHING_POSTERIOR = -12.0, 0.3
+ADAPTATION_ROUNDS, FEWEST_WORDS_TO_ADAPT = 2, 100
+RARE_PRIOR = -12.0  # Only the errors in rarer words are counted,
+LEAST_COUNTED_POSTERIOR = 0.3  # and only if they are this likely.
 
-# The search for candidates, which may be so much less likely than the heard word. See `Effort`.
-NARROW_MARGIN, WIDE_MARGIN, MARGIN_OF_DOUBT, MARGIN_OF_MISSPELLINGS = 1.0, 7.0, 6.0, 3.5
-PAIR_MARGIN = 0.8  # As a share of the margin for one word.
-NARROW_EFFORT = 4, 3.5, 3.0, 4.0, 1.0, 15.0, 2_000
-WIDE_EFFORT = 12, 9.0, 4.5, 4.0, 0.8, 13.0, 10_000
+
+class Effort(NamedTuple):
+    """How hard to search the lexicon.
+
+    It keeps the `most` best phrases within `beam` of the first. Each edit after the first lowers
+    the limit by `surcharge`, and assumes words that cost at least `floor`, and `per_letter` for
+    each letter of the query, up to `ceiling`. A query gets so many `steps`.
+    """
+
+    most: int
+    beam: float
+    surcharge: float
+    floor: float
+    per_letter: float
+    ceiling: float
+    steps: int
+
+
+# The search for candidates is wide where a language model or a ranker will judge them. Four times
+# its effort removes 0.1% more of the words' errors.
+NARROW_EFFORT = Effort(
+    most=4, beam=3.5, surcharge=3.0, floor=4.0, per_letter=1.0, ceiling=15.0, steps=2_000
+)
+WIDE_EFFORT = Effort(
+    most=12, beam=9.0, surcharge=4.5, floor=4.0, per_letter=0.8, ceiling=13.0, steps=10_000
+)
+NARROW_MARGIN, WIDE_MARGIN = 1.0, 7.0  # How much less likely than the heard word one may be.
+MARGIN_OF_DOUBT = 6.0  # More, in a wide search, for an unknown or unlisted word.
+MARGIN_OF_MISSPELLINGS = 3.5  # More, in a narrow one, for a word that may be a common misspelling.
+PAIR_MARGIN = 0.8  # For a join, as a share of the margin for one word.
 
 # Features.
-STRANGE_PRIOR = -15.0
-SHORTEST_MISSPELLING, LEAD_OVER_A_MISSPELLING = 7, 3.5
+COMMON_PRIOR = -5.5  # Of articles, prepositions and the like.
+FOREIGN_PRIOR = -15.0  # A run of rarer words is probably in another language.
+SHORTEST_MISSPELLING = 7  # In letters.
+LEAD_OVER_A_MISSPELLING = 3.5  # How much commoner than that the right spelling is, at least.
 
-# Several transcripts. The first is the base unless it is an OUTLIER, in errors a word.
-MOST_HYPOTHESES, MOST_POSITIONS = 20, 5
-OUTLIER, SHARPNESS_OF_AGREEMENT = 0.25, 8.0
+# Several transcripts.
+MOST_HYPOTHESES = 20  # Of an n-best list.
+MOST_POSITIONS = 5  # More transcripts than this are a crowd's, in no fixed order.
+OUTLIER = 0.25  # The first is the base unless it has this many more errors a word than the best.
+SHARPNESS_OF_AGREEMENT = 8.0  # What a transcript's score loses for each error a word.
 
-# The search of the lattices, and the closer look with so many words of CONTEXT on each side.
-LEAST_ODDS, BEAM, HISTORIES, LONGEST_SENTENCE = -10.0, 12.0, 8, 80
-LEAST_POSTERIOR, CONTEXT = 0.005, 7
+# The search of the lattices.
+LEAST_ODDS = -10.0  # Of a candidate that enters them.
+BEAM, HISTORIES = 12.0, 8
+LONGEST_SENTENCE = 80  # In words.
+
+# The ranker. More of the search's features, more units or boosted trees did no better.
+LEAST_POSTERIOR = 0.005  # Of a candidate that it sees.
+CONTEXT = 7  # The words on each side that the whole language model sees.
+RANKED_FEATURES = (
+    *("channel", "prior", "heard prior", "heard unknown", "heard listed"),
+    *("votes", "weighted votes", "unheard", "score", "heard agreeing", "distance"),
+)
+UNITS, DECAY, STEPS = 8, 15.0, 100
 LEAST_GAIN = 0.05  # By how much a change must be likelier than the heard words.
 
 # Training.
-FOLDS, MOST_TUNING_CHARACTERS = 5, 400_000
-STIFFNESS = 2.0
-UNITS, DECAY, STEPS = 8, 15.0, 100
+FOLDS = 5
+MOST_TUNING_CHARACTERS = 400_000  # Further texts add to the counts only.
+STIFFNESS = 1.0  # The penalty on moving a weight, in units of its feature's spread.
 
-# With no training: the weights for each kind of text, and what turns their odds into confidence.
+# Without training: the features' weights for each kind of text. A confidence is then the posterior
+# with its log odds flattened by SHARPNESS, times the share of right words that the lattices hold.
+SHARPNESS, COVERAGE = 0.7, 0.92
+DOUBT_OF_UNKNOWN_WORDS = (0.015, 0.05), (0.0, 0.11)  # By the share of words that are unknown.
 WEIGHTS = {
     "text": {
         "context": 0.8,
@@ -65,9 +114,14 @@ WEIGHTS = {
         "change": -0.3,
         "listed": 1.5,
         "misspelling": 2.0,
+        "compound split": -6.0,
+        "suffix split": -3.0,
+        "new end": -0.5,
+        "heard short": -1.0,
+        "heard acronym": -6.0,
         "heard known": -1.3,
         "heard capital": -3.0,
-        "heard strangers": -9.0,
+        "heard rare neighbours": -9.0,
     },
     "transcripts": {
         "context": 0.4,
@@ -89,4 +143,3 @@ WEIGHTS = {
         "weighted channel": 0.1,
     },
 }
-UNTRAINED_CALIBRATION = 0.7, 0.92

@@ -10,15 +10,18 @@ import numpy as np
 from scipy.optimize import minimize
 
 from stringsom.correction import settings
-from stringsom.correction.alignment import Projection
-from stringsom.correction.decoder import closer_look, shortlist, weighted
-from stringsom.correction.evidence import Knowledge
+from stringsom.correction.candidates.features import Proposer
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.decoder import Shortlist, ranker_features, shortlist, weighted
 from stringsom.correction.lattices import Lattices
-from stringsom.correction.pipeline import Lessons, Pipeline, terms_of
-from stringsom.correction.proposals import Proposals
+from stringsom.correction.pipeline import Pipeline, TrainedModel
 from stringsom.correction.ranker import Ranker
-from stringsom.correction.transcripts import Text, Utterances, kind_of, transcripts_of
-from stringsom.correction.words import Words
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.transcripts import Text, Utterances, kind_of, transcripts_of
+from stringsom.correction.text.words import Words
+from stringsom.correction.vocabulary.source import Lists, TermSource
+from stringsom.correction.vocabulary.terms import Terms
+from stringsom.errors import InputError
 from stringsom.lm.model import LanguageModel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
@@ -29,42 +32,39 @@ _SPREAD_OF_THE_CONTEXT, _LEAST_SPREAD = 2.0, 0.1
 _STOPPING = {"maxiter": 50, "ftol": 1e-5}
 
 
-def learn(
-    pipeline: Pipeline, heard: Sequence[Text], meant: Sequence[str], terms: Any, n_jobs: int | None
-) -> Lessons:
-    """From texts of one kind, and what each should have been.
+def train(
+    pipeline: Pipeline,
+    heard: Sequence[Text],
+    meant: Sequence[str],
+    terms: Lists | None,
+    n_jobs: int | None,
+) -> TrainedModel:
+    """Learn from texts, and from what each should have been.
 
     Counts from the same texts would make every rule and word look reliable. So the weights and the
     ranker learn from candidates that each fold of the texts got from the counts of the others.
     """
-    corpus, kind, language = _Corpus(pipeline, heard, meant), kind_of(heard[0]), pipeline.language
-    size = np.cumsum(list(map(len, meant))).searchsorted(settings.MOST_TUNING_CHARACTERS) + 1
-    tuning = range(len(meant))[:size]
-    folds = [tuning[fold :: settings.FOLDS] for fold in tuning[: settings.FOLDS]]
-    held_out = map_chunks(corpus.held_out, folds, n_jobs=n_jobs, description="Learning")
-    order, parts, shift = [row for fold in folds for row in fold], [], 0
-    for base, part in held_out:
-        parts.append(replace(part, starts=part.starts + shift, stops=part.stops + shift))
-        shift += len(base)
-    words = Words.of([text for base, _ in held_out for text in base.texts], language)
-    truth = Projection.of(words, Words.of([meant[row] for row in order], language))
-    lessons = Lessons(kind, corpus.knowledge(range(len(meant))), settings.WEIGHTS[kind])
-    if terms is not None:
-        from stringsom.correction.vocabulary.source import TermSource
+    corpus, language = _Corpus(pipeline, _of_one_kind(heard), meant), pipeline.language
+    rows, words, proposals = corpus.cross_proposed(n_jobs)
+    truth = Projection.of(words, Words.of([meant[row] for row in rows], language))
+    kind, source, ranker = kind_of(corpus.heard[0]), None, None
+    if terms is not None and len(words):
+        terms = terms if isinstance(terms, Terms) else [terms[row] for row in rows]
+        source = TermSource(language).fit(words, terms, pipeline.default.lexicon, truth)
+    weights = settings.WEIGHTS[kind]
+    if len(proposals):
+        weights = _fitted_weights(Lattices(words, proposals), truth, weights, pipeline.model)
+        found = shortlist(words, proposals, weights, pipeline.model)
+        ranker = _fitted_ranker(found, truth, pipeline.model)
+    return TrainedModel(kind, corpus.proposer(range(len(meant))), weights, ranker, source)
 
-        source = TermSource(language).fit(
-            words, terms_of(terms, order), pipeline.usual.lexicon, truth
-        )
-        lessons = replace(lessons, term_source=source)
-    if not len(proposals := Proposals.concatenate(parts)):
-        return lessons
-    weights = _fitted_weights(Lattices(words, proposals), truth, lessons.weights, pipeline.model)
-    found, ranker = shortlist(words, proposals, weights, pipeline.model), None
-    if len(found.rows):
-        kept, changed = np.split(_errors(found.lattices, truth), [len(words)])
-        is_right = np.column_stack([changed, found.lattices.proposals.sums(kept)]) == 0
-        ranker = Ranker.fit(closer_look(found, pipeline.model), is_right, found.log_odds)
-    return replace(lessons, weights=weights, ranker=ranker)
+
+def _of_one_kind(texts: Sequence[Text]) -> Sequence[Text]:
+    """Among lists of transcripts, a plain text is a list of one."""
+    kinds = set(map(kind_of, texts))
+    if len(kinds) > 1 and "nbest" in kinds:
+        raise InputError("to learn from n-best lists, give nothing but n-best lists")
+    return texts if len(kinds) == 1 else list(map(transcripts_of, texts))
 
 
 @dataclass(frozen=True)
@@ -79,21 +79,36 @@ class _Corpus:
         count, *others = {len(transcripts_of(text)) for text in self.heard}
         return 1 if others or count > settings.MOST_POSITIONS else count
 
-    def held_out(self, fold: range) -> tuple[Words, Proposals]:
-        """The words of some texts, and their candidates from the knowledge of all others."""
-        knowledge = self.knowledge([row for row in range(len(self.meant)) if row not in fold])
-        utterances = Utterances.of([self.heard[row] for row in fold], self.pipeline.language)
-        return utterances.base, knowledge.propose(utterances, widely=True)
+    def cross_proposed(self, n_jobs: int | None) -> tuple[list[int], Words, Proposals]:
+        """The rows of the texts to tune on, fold by fold, their words, and their candidates."""
+        sizes = np.cumsum(list(map(len, self.meant)))
+        rows = range(len(sizes))[: sizes.searchsorted(settings.MOST_TUNING_CHARACTERS) + 1]
+        folds = [rows[fold :: settings.FOLDS] for fold in rows[: settings.FOLDS]]
+        texts, parts, shift = list[str](), [], 0
+        for words, part in map_chunks(self._held_out, folds, n_jobs=n_jobs, description="Learning"):
+            parts.append(replace(part, starts=part.starts + shift, stops=part.stops + shift))
+            texts += words.texts
+            shift += len(words)
+        words = Words.of(texts, self.pipeline.language)
+        return [row for fold in folds for row in fold], words, Proposals.concatenate(parts)
 
-    def knowledge(self, rows: Sequence[int]) -> Knowledge:
-        """The usual knowledge, with the errors and the words of some of the texts."""
-        usual, language = self.pipeline.usual, self.pipeline.language
+    def _held_out(self, fold: range) -> tuple[Words, Proposals]:
+        """The words of some texts, and their candidates from the counts of all others."""
+        proposer = self.proposer([row for row in range(len(self.meant)) if row not in fold])
+        utterances = Utterances.of([self.heard[row] for row in fold], self.pipeline.language)
+        if not len(utterances.base):
+            return utterances.base, Proposals.concatenate([])
+        return utterances.base, proposer.propose(utterances, is_wide=True)
+
+    def proposer(self, rows: Sequence[int]) -> Proposer:
+        """The default proposer, with the errors and the words of some of the texts."""
+        default, language = self.pipeline.default, self.pipeline.language
         if not rows:
-            return replace(usual, channels=[usual.channels[0]] * self.positions)
+            return replace(default, channels=[default.channels[0]] * self.positions)
         forms, codes = Words.of([self.meant[row] for row in rows], language).distinct
-        total = len(codes) + settings.WORDS_WORTH_A_LEXICON * bool(usual.lexicon)
-        lexicon = usual.lexicon.with_words(forms, np.bincount(codes) / max(total, 1))
-        channels, habits = [], Counter[str]()
+        total = len(codes) + settings.WORDS_WORTH_A_LEXICON * bool(default.lexicon)
+        lexicon = default.lexicon.with_words(forms, np.bincount(codes) / max(total, 1))
+        channels, confusions = [], Counter[str]()
         for position in range(self.positions):
             pairs = [
                 (copy, self.meant[row])
@@ -101,11 +116,11 @@ class _Corpus:
                 for copy in transcripts_of(self.heard[row])[position :: self.positions]
             ]
             heard, meant = (Words.of(side, language) for side in zip(*pairs, strict=True))
-            channels.append(usual.channels[0].updated(Projection.of(meant, heard)))
+            channels.append(default.channels[0].updated(Projection.of(meant, heard)))
             for start, stop, low, high in Projection.of(heard, meant).differences.tolist():
                 phrase = " ".join(heard.forms[start:stop]) + ">"
-                habits.update(sorted({phrase, phrase + " ".join(meant.forms[low:high])}))
-        return Knowledge(lexicon, channels, dict(habits))
+                confusions.update(sorted({phrase, phrase + " ".join(meant.forms[low:high])}))
+        return Proposer(lexicon, channels, dict(confusions))
 
 
 def _errors(lattices: Lattices, truth: Projection) -> Array:
@@ -113,25 +128,35 @@ def _errors(lattices: Lattices, truth: Projection) -> Array:
     return truth.errors(lattices.starts, lattices.stops, lattices.phrases)
 
 
+def _fitted_ranker(
+    found: Shortlist, truth: Projection, model: LanguageModel | None
+) -> Ranker | None:
+    if not len(found.rows):
+        return None
+    kept, changed = np.split(_errors(found.lattices, truth), [len(found.kept)])
+    is_right = np.column_stack([changed, found.lattices.proposals.sums(kept)]) == 0
+    return Ranker.fit(ranker_features(found, model), is_right, found.log_odds)
+
+
 def _fitted_weights(
-    lattices: Lattices, truth: Projection, usual: Mapping[str, float], model: LanguageModel | None
+    lattices: Lattices, truth: Projection, default: Mapping[str, float], model: LanguageModel | None
 ) -> dict[str, float]:
     """The weights under which the paths with the fewest errors are likeliest.
 
-    This is a conditional random field over the lattices. Weights stay near the `usual` ones where
+    This is a conditional random field over the lattices. Weights stay near the `default` ones where
     the texts say little.
     """
     proposals, size, errors = lattices.proposals, len(lattices.words), _errors(lattices, truth)
     names, table = [*proposals.features, "context"], np.column_stack([*proposals.features.values()])
     spreads = np.r_[np.sqrt(np.mean(table**2, 0)), _SPREAD_OF_THE_CONTEXT].clip(_LEAST_SPREAD)
-    start, odds = np.array([usual.get(name, 0.0) for name in names]), weighted(proposals, usual)
+    start, odds = np.array([default.get(name, 0.0) for name in names]), weighted(proposals, default)
     is_better = errors[size:] < proposals.sums(errors[:size])
     odds[is_better] = odds[is_better].clip(_ODDS_OF_THE_TRUTH)
-    trellis = lattices.search(odds, model.ngram_ if model else None, usual["context"])
-    # The link that ends a sentence has no features and no errors, like a word that was heard right.
+    trellis = lattices.search(odds, model.ngram_ if model else None, default["context"])
+    # The link that ends a sentence has no features, like a word that is kept, and no errors.
     choices = np.r_[lattices.order, np.zeros(len(trellis.ends), np.int64)][trellis.origins]
     penalties = _COST_OF_AN_ERROR * errors[choices] * (trellis.origins < trellis.link_count)
-    context = trellis.gains / usual["context"]
+    context = trellis.gains / default["context"]
 
     def expectation(scores: Array) -> tuple[float, Array]:
         graph = trellis.graph._replace(scores=scores)
@@ -146,4 +171,4 @@ def _fitted_weights(
         return of_all - of_best + pull @ moves, slopes / spreads + 2 * pull
 
     moves = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options=_STOPPING).x
-    return dict(usual) | dict(zip(names, (start + moves / spreads).tolist(), strict=True))
+    return dict(default) | dict(zip(names, (start + moves / spreads).tolist(), strict=True))

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.lexicon import Lexicon
+from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary.speech import Speech, plain
-from stringsom.correction.words import Words
 from stringsom.metrics.edit_table import paired_costs
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.correction.alignment import Projection
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.words import BARRIER, PAUSE
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases, distances, shared_ends
 from stringsom.correction.vocabulary.speech import Speech
 from stringsom.correction.vocabulary.terms import Entries, identities
-from stringsom.correction.words import BARRIER, PAUSE
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from stringsom.correction.alignment import Projection
-from stringsom.correction.lexicon import Lexicon
-from stringsom.correction.proposals import Proposals
+from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.candidates.proposals import Proposals
 from stringsom.correction.ranker import Ranker
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.model import TermModel, default_model
 from stringsom.correction.vocabulary.phrases import Glossary
@@ -18,7 +19,6 @@ from stringsom.correction.vocabulary.search import Search
 from stringsom.correction.vocabulary.speech import speech_of
 from stringsom.correction.vocabulary.spelling import Speller
 from stringsom.correction.vocabulary.terms import Entries, Terms, checked_terms
-from stringsom.correction.words import Words
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_type
 

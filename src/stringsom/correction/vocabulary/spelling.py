@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from stringsom.correction.text.words import PAUSE, Words, capitals
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.search import Search
-from stringsom.correction.words import PAUSE, Words, capitals
 
 _INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ\d]+|\w")
 _NAME = re.compile(r"(MC|[OD]['’])?(.)(.*)")

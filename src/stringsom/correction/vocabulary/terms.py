@@ -9,11 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.lexicon import Lexicon
+from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases
 from stringsom.correction.vocabulary.speech import Speech
-from stringsom.correction.words import Words
 from stringsom.errors import InputTypeError, check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.search.index import Index

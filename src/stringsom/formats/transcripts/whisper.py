@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Any
 
-from stringsom.correction.words import Words
+from stringsom.correction.text.words import Words
 from stringsom.errors import FormatError, check_limit
 from stringsom.formats.text import InputFile
 from stringsom.formats.transcripts.json_edits import Node, Splice, spliced

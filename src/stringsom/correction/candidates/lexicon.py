@@ -9,12 +9,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.spelling.new_words import NewWords
-from stringsom.correction.spelling.trie import BLANK, Spelled, Trie, letters_of, text_of
+from stringsom.correction.candidates.new_words import NewWords
+from stringsom.correction.candidates.trie import Trie
+from stringsom.correction.text.letters import BLANK, Spelled, letters_of, text_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
-FREQUENT, MODELLED, LISTED, TAUGHT = 1, 2, 4, 8  # Marks: where a word is known from.
+FREQUENT, MODELLED, LISTED, IN_DOMAIN = 1, 2, 4, 8  # Marks: where a word is known from.
 
 _NOT_LETTERS = re.compile(r"[\d!-@\[-`{-~«»„“”]")
 _LONGEST_ENDING, _SHORTEST_STEM = 2, 4
@@ -55,13 +56,13 @@ class WordSource(NamedTuple):
 class Facts(NamedTuple):
     """What a lexicon says of some words. All but the marks are natural-log probabilities.
 
-    `family` is that of the likeliest word with the same stem, and `taught` that in the user's text.
+    `family` is that of the likeliest word with the same stem; `in_domain`, that in the user's text.
     """
 
     prior: Array
     marks: Array
     family: Array
-    taught: Array
+    in_domain: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +94,16 @@ class Lexicon(Saveable, saved_as="correction.Lexicon"):
 
     def with_words(self, words: Sequence[str], probabilities: Array) -> Self:
         """With the words of the user's own texts, which are few."""
-        source = WordSource.of("\n".join(words), probabilities, TAUGHT)
+        source = WordSource.of("\n".join(words), probabilities, IN_DOMAIN)
         if not self:
             return self.of([source], settings.UNKNOWN_SHARE_OF_FEW)
         trie = Trie.of(source.letters, source.probabilities, source.marks)
-        return replace(self, tries=[*self.tries, trie], sources=self.sources | TAUGHT)
+        return replace(self, tries=[*self.tries, trie], sources=self.sources | IN_DOMAIN)
+
+    def out_of_domain(self) -> Self:
+        """As it was before `with_words`."""
+        sources = self.sources & ~IN_DOMAIN
+        return replace(self, tries=self.tries[:1], sources=sources) if sources else type(self)()
 
     def __bool__(self) -> bool:
         return bool(self.tries)
@@ -109,7 +115,8 @@ class Lexicon(Saveable, saved_as="correction.Lexicon"):
 
     def is_doubtful(self, marks: Array) -> Array:
         """Whether words with these marks are unknown or, if there is a list, are not in it."""
-        return np.asarray(marks & (LISTED | TAUGHT if self.sources & LISTED else self.sources) == 0)
+        trusted = LISTED | IN_DOMAIN if self.sources & LISTED else self.sources
+        return np.asarray(marks & trusted == 0)
 
     def facts(self, words: Sequence[str]) -> Facts:
         """Look up folded words."""
@@ -125,32 +132,29 @@ class Lexicon(Saveable, saved_as="correction.Lexicon"):
         return facts
 
     def _look_up(self, words: Sequence[str]) -> Facts:
-        (prior, family, taught), marks = np.zeros((3, len(words))), np.zeros(len(words), np.int32)
+        prior, family, in_domain = np.zeros((3, len(words)))
+        marks = np.zeros(len(words), np.int32)
         if not self.new_words or not words:
-            return Facts(prior, marks, family, taught)
+            return Facts(prior, marks, family, in_domain)
         letters, starts, stops = Spelled.of(words)
         stems = np.maximum(stops - _LONGEST_ENDING, np.minimum(starts + _SHORTEST_STEM, stops))
         for trie in self.tries:
             found = trie.find(letters, starts, stops)
             prior, marks = prior + found.words, marks | found.marks
-            taught += found.words * (found.marks == TAUGHT)
+            in_domain += found.words * (found.marks == IN_DOMAIN)
             family = np.maximum(family, trie.find(letters, starts, stems).likeliest)
-        new = np.flatnonzero(marks & ~TAUGHT == 0)
+        new = np.flatnonzero(marks & ~IN_DOMAIN == 0)
         spelled = Spelled.of([words[index] for index in new.tolist()])
         prior[new] += self.unknown * self.new_words.probabilities(spelled, self.tries[0])
         prior = prior.clip(np.finfo(float).tiny)
-        return Facts(np.log(prior), marks, np.log(family + _NEVER), np.log(taught + _NEVER))
-
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return Facts(np.log(prior), marks, np.log(family + _NEVER), np.log(in_domain + _NEVER))
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         lexicon = cls(**state)
         for trie in lexicon.tries:
             checked_type(trie, Trie)
-        if lexicon.tries or lexicon.new_words:
-            checked_type(lexicon.tries[0] and lexicon.new_words, NewWords)
+        checked_type(lexicon.new_words, NewWords if lexicon.tries else type(None))
         checked_type(lexicon.alphabet, str)
         checked_type(lexicon.sources, int)
         checked_array(np.array([lexicon.unknown]), np.float64, [1], 0, 1)

@@ -7,38 +7,37 @@ from functools import cached_property
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.lexicon import LISTED, Facts, Lexicon
-from stringsom.correction.proposals import Proposals
-from stringsom.correction.spelling.channel import Channel
-from stringsom.correction.spelling.lookup import (
+from stringsom.correction.candidates.channel import Channel
+from stringsom.correction.candidates.lexicon import LISTED, Facts, Lexicon
+from stringsom.correction.candidates.lookup import (
     HEARD,
     LONGEST_WORD,
     MEANT,
-    Effort,
     Phrases,
     look_up_phrases,
 )
-from stringsom.correction.spelling.trie import letters_of
-from stringsom.correction.words import HYPHEN, SPACE, Words
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.text.letters import letters_of
+from stringsom.correction.text.words import HYPHEN, SPACE, Words
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import offsets_of
 
-_STRAYS = "0123456789'^}\\|_"
-_ELIDED = re.compile(r"[^\W\d]{1,2}'(?=[^\W\d]{4})|")  # As in l'ouverture; or nothing.
+_ODD_MARKS = "0123456789'^}\\|_"
+_ELIDED = re.compile(r"[^\W\d]{1,2}'(?=[^\W\d]{4})")  # As in l'ouverture.
 
 
 @dataclass(frozen=True, eq=False)
 class Respeller:
-    """Searches a lexicon, `widely` if a later judge may prefer a word that is unlikely in itself.
+    """A search of a lexicon, which `is_wide` if the context may favour an unlikely word.
 
-    Digits and stray marks inside words change only by the channel's rules, unless it
-    `edits_strays`. Numbers, and words in another script, never change.
+    Digits and odd marks inside words change only by the channel's rules, unless it
+    `edits_marks`. Numbers, and words in another script, never change.
     """
 
     lexicon: Lexicon
     channel: Channel
-    widely: bool
-    edits_strays: bool = False
+    is_wide: bool
+    edits_marks: bool = False
 
     def propose(self, words: Words, facts: Facts, suspects: Array) -> Proposals:
         """Proposals for the `suspects` among the words, with the feature "channel".
@@ -49,7 +48,7 @@ class Respeller:
         lengths = np.fromiter(map(len, forms), np.int64, len(forms))
         is_short = lengths <= LONGEST_WORD
         is_open = is_short & ~np.fromiter(map(alphabet.isdisjoint, forms), np.bool_, len(forms))
-        margin = settings.WIDE_MARGIN if self.widely else settings.NARROW_MARGIN
+        margin = settings.WIDE_MARGIN if self.is_wide else settings.NARROW_MARGIN
         costs = self._costs(facts, lengths)
 
         singles = np.flatnonzero(suspects & is_open[codes])
@@ -75,7 +74,7 @@ class Respeller:
 
     def _costs(self, facts: Facts, lengths: Array) -> Array:
         """What a candidate has to beat: -log P of each heard word, and more if that is in doubt."""
-        if self.widely:
+        if self.is_wide:
             doubts = settings.MARGIN_OF_DOUBT * self.lexicon.is_doubtful(facts.marks)
         else:
             is_long = (lengths >= settings.SHORTEST_MISSPELLING) & (facts.marks & LISTED == 0)
@@ -86,32 +85,30 @@ class Respeller:
         """An elided word at the start of an unknown one is set aside for the search."""
         heads = [""] * len(queries)
         for index in np.flatnonzero(is_unknown).tolist():
-            heads[index] = _ELIDED.match(queries[index])[0]  # type: ignore[index]
+            if elided := _ELIDED.match(queries[index]):
+                heads[index] = elided[0]
         found = self._search(list(map(str.removeprefix, queries, heads)), limits)
         starts = map(heads.__getitem__, found.queries.tolist())
         return found._replace(texts=list(map(str.__add__, starts, found.texts)))
 
     def _search(self, queries: list[str], limits: Array) -> Phrases:
         """The finds in all the lexicon's tries, each once, in the order of their queries."""
-        effort = Effort(*(settings.WIDE_EFFORT if self.widely else settings.NARROW_EFFORT))
-        parts = [
-            look_up_phrases(trie, self.channel, self._editable, queries, limits, effort)
-            for trie in self.lexicon.tries
-        ]
-        texts = [text for part in parts for text in part.texts]
-        owners, costs, totals = (
-            np.concatenate([np.zeros(0, np.int64), *(part[field] for part in parts)])
-            for field in (0, 2, 3)
-        )
-        last = dict(zip(zip(owners.tolist(), texts, strict=True), range(len(texts)), strict=True))
-        rows = np.fromiter(last.values(), np.int64, len(last))
-        rows = rows[np.argsort(owners[rows], kind="stable")]
-        return Phrases(owners[rows], [texts[i] for i in rows.tolist()], costs[rows], totals[rows])
+        effort = settings.WIDE_EFFORT if self.is_wide else settings.NARROW_EFFORT
+        finds: dict[tuple[int, str], list[float]] = {}
+        for trie in self.lexicon.tries:
+            found = look_up_phrases(trie, self.channel, self._editable, queries, limits, effort)
+            keys = zip(found.queries.tolist(), found.texts, strict=True)
+            finds |= dict(zip(keys, np.c_[found.costs, found.totals].tolist(), strict=True))
+        rows = sorted(finds)
+        if "ß" in self.lexicon.alphabet:  # Folded words do not say which of ss and ß is right.
+            rows = [row for row in rows if row[1].count("ss") <= queries[row[0]].count("ss")]
+        owners, texts = np.array([row[0] for row in rows], np.int64), [row[1] for row in rows]
+        return Phrases(owners, texts, *np.array([finds[row] for row in rows]).reshape(-1, 2).T)
 
     @cached_property
     def _editable(self) -> Array:
         editable = np.zeros(1 << 16, np.uint8)
-        editable[letters_of(_STRAYS * self.edits_strays)] = HEARD
+        editable[letters_of(_ODD_MARKS * self.edits_marks)] = HEARD
         editable[letters_of(self.lexicon.alphabet)] = MEANT
         return editable
 

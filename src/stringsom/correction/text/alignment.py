@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.spelling.trie import BLANK
-from stringsom.correction.words import Words
+from stringsom.correction.text.letters import BLANK
+from stringsom.correction.text.words import Words
 from stringsom.decoding.word_errors import MAX_ERRORS_A_SENTENCE, word_errors
 from stringsom.metrics.diagonals import bounded_distance, new_triangle, trace_path
 from stringsom.runtime.arrays import Array
@@ -37,16 +37,7 @@ class Projection:
         if max(np.diff(base.offsets).max(), np.diff(other.offsets).max()) > MAX_ERRORS_A_SENTENCE:
             word_errors(base.texts, other.texts, [1] * len(base.texts))  # It refuses too many.
         _, codes = number([*base.forms, *other.forms])
-        sides = [
-            (
-                own,
-                words.offsets,
-                words.letters.astype(np.int32),
-                words.places,
-                words.text_places,
-            )
-            for words, own in ((base, codes[: len(base)]), (other, codes[len(base) :]))
-        ]
+        sides = _side(base, codes[: len(base)]), _side(other, codes[len(base) :])
         return cls(base, other, _project(*sides))
 
     @cached_property
@@ -98,6 +89,10 @@ class Projection:
         codes = np.array([known.get(form, -1) for form in forms], np.int32)[numbers]
         lows, highs = self.word_spans[0][starts], self.word_spans[1][stops - 1]
         return _errors(phrases.codes, phrases.offsets, codes, lows, highs)
+
+
+def _side(words: Words, codes: Array) -> tuple[Array, ...]:
+    return codes, words.offsets, words.letters.astype(np.int32), words.places, words.text_places
 
 
 @kernel

@@ -12,7 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.spelling.trie import BLANK, Spelled, Trie, text_of
+from stringsom.correction.candidates.trie import Trie
+from stringsom.correction.text.letters import BLANK, Spelled, text_of
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.words import as_sentences
 from stringsom.lm.ngram.model import UNKNOWN, NGram
@@ -53,7 +54,7 @@ class NewWords(Saveable, saved_as="correction.NewWords"):
         is_prefix = cuts.places - cuts.starts <= _LONGEST_PREFIX
         spans = zip(cuts.starts[is_prefix].tolist(), cuts.places[is_prefix].tolist(), strict=True)
         prefixes, codes = number(text_of(rare.letters[start:stop]) for start, stop in spans)
-        counts = np.bincount(codes, minlength=len(prefixes)) - settings.CHANCE_PREFIXES
+        counts = np.bincount(codes, minlength=len(prefixes)) - settings.PREFIX_DISCOUNT
         usual = Spelled.of([prefixes[index] for index in np.flatnonzero(counts > 0)])
         shares = counts[counts > 0] / len(rare.starts)
         compounds = np.unique(cuts.words[_first_parts(rare, cuts, known) > 0])
@@ -70,16 +71,12 @@ class NewWords(Saveable, saved_as="correction.NewWords"):
         cuts = _cuts(words, known)
         firsts = self.prefixes.find(words.letters, cuts.starts, cuts.places).words
         firsts += self.compounds * _first_parts(words, cuts, known)
-        return np.asarray(
-            by_letters + np.bincount(cuts.words, firsts * cuts.bases, len(by_letters))
-        )
+        by_parts = np.bincount(cuts.words, firsts * cuts.bases, len(by_letters))
+        return np.asarray(by_letters + by_parts)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {letter: number for number, letter in enumerate(self.letters.words)}
-
-    def _state(self) -> State:
-        return {"letters": self.letters, "prefixes": self.prefixes, "compounds": self.compounds}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

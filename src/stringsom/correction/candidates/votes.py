@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stringsom.correction.lexicon import Lexicon
-from stringsom.correction.proposals import Proposals
-from stringsom.correction.spelling.channel import UNRELATED, Channel
-from stringsom.correction.spelling.respelling import Respeller
-from stringsom.correction.transcripts import Utterances
-from stringsom.correction.words import BARRIER, phrases_of
+from stringsom.correction.candidates.channel import UNRELATED, Channel
+from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.candidates.respelling import Respeller
+from stringsom.correction.text.transcripts import Utterances
+from stringsom.correction.text.words import BARRIER, phrases_of
 from stringsom.runtime.arrays import Array
 
 _Span: TypeAlias = tuple[int, int, str]  # A start and a stop in the base, and the new words.
@@ -24,10 +24,8 @@ def variants(utterances: Utterances, lexicon: Lexicon, channels: Sequence[Channe
     """What each transcript has in place of the base's words, and other spellings of that."""
     base, spans = utterances.base, set[_Span]()
     for position, transcript in enumerate(utterances.transcripts):
-        forms, differences = transcript.other.forms, transcript.differences.tolist()
-        spans |= {
-            (start, stop, " ".join(forms[low:high])) for start, stop, low, high in differences
-        }
+        for start, stop, low, high in transcript.differences.tolist():
+            spans.add((start, stop, " ".join(transcript.other.forms[low:high])))
         respeller = Respeller(lexicon, channels[position % len(channels)], len(channels) > 1)
         spans |= set(_respelled(utterances, position, respeller))
     barriers = np.cumsum(base.gaps == BARRIER).tolist()
@@ -56,8 +54,8 @@ def votes(
         "votes": gains.sum(1),
         "mean votes": gains.sum(1) / is_there.sum(1),
         "weighted votes": (gains * shares).sum(1),
-        "witnesses": np.log1p(has_new.sum(1)) - np.log1p(has_old.sum(1)),
-        "heard witnesses": has_old.sum(1) / is_there.sum(1),
+        "agreeing": np.log1p(has_new.sum(1)) - np.log1p(has_old.sum(1)),
+        "heard agreeing": has_old.sum(1) / is_there.sum(1),
         "unheard": ~has_new.any(1),
         "share": np.log(share_after / share_before),
         "score": np.where(has_new, scores, last).max(1) - np.where(has_old, scores, last).max(1),
@@ -67,7 +65,7 @@ def votes(
     }
     for position in range(len(channels) if len(channels) > 1 else 0):
         features[f"votes {position}"] = gains[:, position]
-        features[f"witness {position}"] = 1 * has_new[:, position] - has_old[:, position]
+        features[f"agrees {position}"] = 1 * has_new[:, position] - has_old[:, position]
         features[f"channel {position}"] = nearer[:, position]
     return features
 
@@ -75,14 +73,12 @@ def votes(
 def _channel_costs(utterances: Utterances, found: Proposals, channels: Sequence[Channel]) -> Array:
     """(2, proposals, transcripts): what each would cost as the source of each, before and after."""
     base, (starts, stops) = utterances.base, (found.starts, found.stops)
-    keys = starts * (len(base) + 1) + stops
-    _, distinct, spans = np.unique(keys, return_index=True, return_inverse=True)
+    distinct, spans = found.distinct_spans
     unchanged = np.c_[base.places[starts] - 1, base.ends[stops - 1]][distinct]
     costs = np.full((2, len(found), len(utterances.transcripts)), UNRELATED)
     # The hypotheses of one recognizer are not separate evidence about the letters.
-    for position, other in enumerate(
-        utterances.transcripts[: 1 if utterances.kind == "nbest" else None]
-    ):
+    measured = utterances.transcripts[: 1 if utterances.kind == "nbest" else None]
+    for position, other in enumerate(measured):
         measure, letters = channels[position % len(channels)].costs, other.other.letters
         there = np.c_[other.letter_spans[0][starts] - 1, other.letter_spans[1][stops - 1]]
         costs[0, :, position] = measure(letters, there[distinct], base.letters, unchanged)[spans]
@@ -96,16 +92,15 @@ def _respelled(utterances: Utterances, position: int, respeller: Respeller) -> I
     words, stretches = transcript.other, transcript.stretches
     if not len(stretches) or not len(words):
         return
-    homes = (
-        stretches[:, 3].searchsorted(np.arange(len(words)), "right").clip(max=len(stretches) - 1)
-    )
+    homes = stretches[:-1, 3].searchsorted(np.arange(len(words)), "right")
     starts, stops, lows, highs = stretches[homes].T
     facts = lexicon.facts(words.distinct[0])
     suspects = lexicon.is_doubtful(facts.marks)[words.distinct[1]]
     is_disputed = utterances.disputes[stops] > utterances.disputes[starts]
-    suspects = (
-        suspects | is_disputed if respeller.widely else suspects & (is_disputed | (not position))
-    )
+    if respeller.is_wide:
+        suspects |= is_disputed
+    elif position:  # The first transcript has answered for the words that all have.
+        suspects &= is_disputed
     suspects &= highs - lows <= _LONGEST_RESPELLED_STRETCH
     suspects &= np.isfinite(utterances.scores[words.owners, position])
     found = respeller.propose(words, facts, suspects)

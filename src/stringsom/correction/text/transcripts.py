@@ -1,21 +1,19 @@
 """Several transcripts of an utterance, or an n-best list, laid along one of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import Any, Literal, Self, TypeAlias
+from itertools import combinations, filterfalse
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.alignment import Projection
-from stringsom.correction.words import Words
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.words import Words
 from stringsom.decoding.nbest import NBest
 from stringsom.decoding.word_errors import word_errors
-from stringsom.errors import InputTypeError
 from stringsom.runtime.arrays import Array
-from stringsom.symbols.columns import as_list
 from stringsom.symbols.packed import offsets_of
 
 Text: TypeAlias = str | Sequence[str] | NBest
@@ -24,9 +22,9 @@ Kind: TypeAlias = Literal["text", "transcripts", "nbest"]
 
 def kind_of(text: Text) -> Kind:
     """Which of the three kinds of input a text is."""
-    return (
-        "text" if isinstance(text, str) else "nbest" if isinstance(text, NBest) else "transcripts"
-    )
+    if isinstance(text, str):
+        return "text"
+    return "nbest" if isinstance(text, NBest) else "transcripts"
 
 
 def transcripts_of(text: Text) -> Sequence[str]:
@@ -34,21 +32,6 @@ def transcripts_of(text: Text) -> Sequence[str]:
     if isinstance(text, NBest):
         return [text.texts[int(text.scores.argmax())]]
     return [text] if isinstance(text, str) else text
-
-
-def checked_texts(texts: Iterable[Any]) -> Iterator[Text]:
-    """A user's texts, one at a time. A lone transcript is a plain text."""
-    for row, text in enumerate(texts if isinstance(texts, Iterator) else as_list(texts, "texts")):
-        copies = list(text) if isinstance(text, list | tuple | np.ndarray) else [text]
-        if isinstance(text, NBest):
-            yield text
-        elif not all(isinstance(copy, str) for copy in copies):
-            raise InputTypeError(
-                f"row {row} holds {text!r:.80}; a text is a str, a list of str or an NBest, and "
-                "an empty one is ''"
-            )
-        else:
-            yield copies if len(copies) > 1 else "".join(copies)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +50,12 @@ class Utterances:
     @classmethod
     def of(cls, texts: Sequence[Text], language: str | None) -> Self:
         """Choose each text's base, and align the others to it."""
-        kind = kind_of(texts[0])
+        kind, transcripts = kind_of(texts[0]), list(map(transcripts_of, texts))
         if kind == "text":
-            return cls(kind, Words.of(texts, language), [], np.zeros((len(texts), 1)))  # type: ignore[arg-type]
-        ranked = list(_best_hypotheses(texts) if kind == "nbest" else _by_agreement(texts))  # type: ignore[arg-type]
+            base = Words.of([copies[0] for copies in transcripts], language)
+            return cls(kind, base, [], np.zeros((len(texts), 1)))
+        lists = [text for text in texts if isinstance(text, NBest)]
+        ranked = list(_best_hypotheses(lists) if lists else _by_agreement(transcripts))
         base = Words.of([copies[first] for copies, _, first in ranked], language)
         scores = np.full((len(texts), max(len(copies) for copies, _, _ in ranked)), -np.inf)
         for row, (_, own, first) in zip(scores, ranked, strict=True):
@@ -79,8 +64,8 @@ class Utterances:
             [copies[place if place < len(copies) else first] for copies, _, first in ranked]
             for place in range(scores.shape[1])
         )
-        transcripts = [Projection.of(base, Words.of(column, language)) for column in columns]
-        return cls(kind, base, transcripts, scores)
+        projections = [Projection.of(base, Words.of(column, language)) for column in columns]
+        return cls(kind, base, projections, scores)
 
     @cached_property
     def disputes(self) -> Array:
@@ -90,6 +75,16 @@ class Utterances:
             steps[transcript.differences[:, 0]] += 1
             steps[transcript.differences[:, 1]] -= 1
         return offsets_of(steps.cumsum()[:-1])
+
+    def spellings(self, text: int) -> dict[str, str]:
+        """How the transcripts of a text that use capitals write each word inside a sentence."""
+        found: dict[str, str] = {}
+        for words in (transcript.other for transcript in self.transcripts):
+            span = range(words.offsets[text], words.offsets[text + 1])
+            if words.texts[text] not in (words.texts[text].lower(), words.texts[text].upper()):
+                for word in filterfalse(words.opens_sentence.__getitem__, span):
+                    found.setdefault(words.forms[word], words.spellings[word])
+        return found if self.base.texts[text] != self.base.texts[text].lower() else {}
 
     @property
     def shares(self) -> Array:
@@ -110,7 +105,7 @@ def _best_hypotheses(lists: Sequence[NBest]) -> _Ranked:
 def _by_agreement(utterances: Sequence[Sequence[str]]) -> _Ranked:
     """A transcript is believed as far as it agrees with the rest."""
     pairs = [pair for copies in utterances for pair in combinations(copies, 2)]
-    firsts, seconds = zip(*pairs, strict=True)
+    firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
     errors = iter(word_errors(firsts, seconds, [1] * len(pairs))[0].tolist())
     for copies in utterances:
         distances = np.zeros(len(copies))
@@ -118,7 +113,7 @@ def _by_agreement(utterances: Sequence[Sequence[str]]) -> _Ranked:
             distances[first] += (error := next(errors))
             distances[second] += error
         lengths = [len(copy.split()) for copy in copies]
-        distances /= (len(copies) - 1) * max(sum(lengths) / len(copies), 1)
+        distances /= max(len(copies) - 1, 1) * max(sum(lengths) / len(copies), 1)
         eligible = np.where(lengths, distances, np.inf)
         eligible[0] -= settings.OUTLIER if len(copies) <= settings.MOST_POSITIONS else 1e-9
         yield copies, -settings.SHARPNESS_OF_AGREEMENT * distances, int(eligible.argmin())

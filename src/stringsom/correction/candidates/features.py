@@ -10,40 +10,45 @@ from typing import Self
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.lexicon import LISTED, MODELLED, Facts, Lexicon
-from stringsom.correction.proposals import Proposals
-from stringsom.correction.spelling.channel import Channel
-from stringsom.correction.spelling.respelling import Respeller
-from stringsom.correction.spelling.trie import shared_ends
-from stringsom.correction.transcripts import Utterances
-from stringsom.correction.votes import variants, votes
-from stringsom.correction.words import BARRIER, HYPHEN, PAUSE, Words
+from stringsom.correction.candidates.channel import Channel
+from stringsom.correction.candidates.lexicon import LISTED, MODELLED, Facts, Lexicon
+from stringsom.correction.candidates.proposals import Proposals
+from stringsom.correction.candidates.respelling import Respeller
+from stringsom.correction.candidates.votes import variants, votes
+from stringsom.correction.text.letters import shared_ends
+from stringsom.correction.text.transcripts import Utterances
+from stringsom.correction.text.words import BARRIER, HYPHEN, PAUSE, Words
 from stringsom.decoding.words import BOUNDARIES, words_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_type
 
 _NEIGHBOURS = 3  # On each side.
-_LONG_ENDING = 4
+_LONG_ENDING, _SHORT_WORD, _LONGEST_SUFFIX = 4, 4, 2
 
 
 @dataclass(frozen=True, eq=False)
-class Knowledge(Saveable, saved_as="correction.Knowledge"):
-    """The words that can be meant, and how they are misheard.
+class Proposer(Saveable, saved_as="correction.Proposer"):
+    """Proposes from the words that can be meant, and from how they are misheard.
 
-    There is one channel for all transcripts, or one for each in its position. `habits` counts how
-    often a phrase was wrong, as "heard>", and how often for each other one, as "heard>meant".
+    There is one channel for all transcripts, or one for each in its position. `confusions` counts
+    how often a phrase was wrong, as "heard>", and how often for each other one, as "heard>meant".
     """
 
     lexicon: Lexicon
     channels: Sequence[Channel]
-    habits: dict[str, int] = field(default_factory=dict)
+    confusions: dict[str, int] = field(default_factory=dict)
 
-    def propose(self, utterances: Utterances, widely: bool) -> Proposals:
+    @classmethod
+    def default(cls, lexicon: Lexicon) -> Self:
+        """For a recognizer of which nothing is known."""
+        return cls(lexicon, [Channel.default(lexicon.alphabet)])
+
+    def propose(self, utterances: Utterances, is_wide: bool) -> Proposals:
         """The candidates from the lexicon and from other transcripts, with their features."""
         words = utterances.base
         facts = self.lexicon.facts(words.distinct[0])
         if utterances.kind == "text":
-            respeller = Respeller(self.lexicon, self.channels[0], widely)
+            respeller = Respeller(self.lexicon, self.channels[0], is_wide)
             found = respeller.propose(words, facts, np.ones(len(words), np.bool_))
         else:
             found = variants(utterances, self.lexicon, self.channels)
@@ -55,34 +60,33 @@ class Knowledge(Saveable, saved_as="correction.Knowledge"):
         (forms, codes), phrases = words.distinct, found.phrases
         old = _word_features(forms, facts)
         new = _word_features(words_of(phrases), self.lexicon.facts(words_of(phrases)))
-        features = dict(found.features)
+        features, numbers = dict(found.features), phrases.codes - len(BOUNDARIES)
         for name, column in old.items():
-            totals = np.r_[0, new[name][phrases.codes - len(BOUNDARIES)].cumsum()]
+            totals = np.r_[0, new[name][numbers].cumsum()]
             features[f"heard {name}"] = before = found.sums(column[codes])
             features[name] = np.diff(totals[phrases.offsets]) - before
-        features |= _edit_features(words, found) | self._habit_features(words, found)
-        features |= _place_features(words, found, facts.prior[codes] < settings.STRANGE_PRIOR)
+        features |= _edit_features(words, found) | self._confusion_features(words, found)
+        features |= _place_features(words, found, facts.prior[codes] < settings.FOREIGN_PRIOR)
+        features |= _split_features(found, new["prior"][numbers], new["letters"][numbers])
+        features["heard short"] = features["heard letters"] <= _SHORT_WORD
         features["heard known"] = features["heard unknown"] == 0
         return replace(found, features=features | {"misspelling": _misspelling(features)})
 
-    def _habit_features(self, words: Words, found: Proposals) -> dict[str, Array]:
-        if not self.habits:
+    def _confusion_features(self, words: Words, found: Proposals) -> dict[str, Array]:
+        if not self.confusions:
             return {}
-        spans, count = np.c_[found.starts, found.stops].tolist(), self.habits.get
+        spans, count = np.c_[found.starts, found.stops].tolist(), self.confusions.get
         heard = [" ".join(words.forms[start:stop]) + ">" for start, stop in spans]
         return {
-            "habit": np.log1p([count(key, 0) for key in map(str.__add__, heard, found.texts)]),
-            "heard habit": np.log1p([count(key, 0) for key in heard]),
+            "confusion": np.log1p([count(key, 0) for key in map(str.__add__, heard, found.texts)]),
+            "heard confusion": np.log1p([count(key, 0) for key in heard]),
         }
-
-    def _state(self) -> State:
-        return {"lexicon": self.lexicon, "channels": list(self.channels), "habits": self.habits}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         first, *others = (checked_type(channel, Channel) for channel in state["channels"])
-        habits = {key: abs(checked_type(count, int)) for key, count in state["habits"].items()}
-        return cls(checked_type(state["lexicon"], Lexicon), [first, *others], habits)
+        confusions = {key: abs(int(count)) for key, count in state["confusions"].items()}
+        return cls(checked_type(state["lexicon"], Lexicon), [first, *others], confusions)
 
 
 def _word_features(forms: Sequence[str], facts: Facts) -> dict[str, Array]:
@@ -95,7 +99,7 @@ def _word_features(forms: Sequence[str], facts: Facts) -> dict[str, Array]:
         "listed": facts.marks & LISTED > 0,
         "modelled": facts.marks & MODELLED > 0,
         "family": facts.family,
-        "taught": facts.taught,
+        "in domain": facts.in_domain,
         "words": np.ones(len(forms)),
         "letters": lengths,
         "one letter": lengths == 1,
@@ -112,7 +116,6 @@ def _edit_features(words: Words, found: Proposals) -> dict[str, Array]:
     before, after = heard[lows - 1], heard[highs]
     return {
         "change": np.ones(len(found)),
-        "split": found.phrases.lengths > widths,
         "join": found.phrases.lengths < widths,
         "new start": start == 0,
         "new end": end == 0,
@@ -122,21 +125,36 @@ def _edit_features(words: Words, found: Proposals) -> dict[str, Array]:
     }
 
 
-def _place_features(words: Words, found: Proposals, is_strange: Array) -> dict[str, Array]:
+def _split_features(found: Proposals, priors: Array, letters: Array) -> dict[str, Array]:
+    """Most lost spaces are beside a common word. Other cuts may be a compound's or a suffix's.
+
+    `priors` and `letters` are of each new word.
+    """
+    offsets, is_split = found.phrases.offsets, found.phrases.lengths > found.stops - found.starts
+    common = np.r_[0, np.cumsum(priors >= settings.COMMON_PRIOR)]
+    return {
+        "split": is_split,
+        "compound split": is_split * (found.phrases.lengths - 1 - np.diff(common[offsets])).clip(0),
+        "suffix split": is_split & (np.r_[0, letters][offsets[1:]] <= _LONGEST_SUFFIX),
+    }
+
+
+def _place_features(words: Words, found: Proposals, is_rare: Array) -> dict[str, Array]:
     """What stands around the heard words."""
     starts, stops, gaps = found.starts, found.stops, np.append(words.gaps, BARRIER)
-    owners, strange = words.owners[starts], np.r_[0, is_strange.cumsum()]
+    owners, rare = words.owners[starts], np.r_[0, is_rare.cumsum()]
     lows = np.maximum(starts - _NEIGHBOURS, words.offsets[owners])
     highs = np.minimum(stops + _NEIGHBOURS, words.offsets[owners + 1])
-    strangers = strange[highs] - strange[lows] - found.sums(is_strange)
+    nearby = rare[highs] - rare[lows] - found.sums(is_rare)
     return {
         "heard capital": found.sums(words.is_capitalised & ~words.opens_sentence) > 0,
+        "heard acronym": found.sums(words.is_acronym) > 0,
         "heard first": words.opens_sentence[starts],
         "heard last": np.append(words.opens_sentence, True)[stops],
         "heard pause": found.sums(words.gaps >= PAUSE) > (gaps[starts] >= PAUSE),
         "heard hyphen": (gaps[starts] == HYPHEN) | (gaps[starts + 1] == HYPHEN),
-        # Among words that are mostly strange, the text is in another language.
-        "heard strangers": (strangers / (highs - lows - (stops - starts) + 1)) ** 2,
+        # Among words that are mostly rare, the text is in another language.
+        "heard rare neighbours": (nearby / (highs - lows - (stops - starts) + 1)) ** 2,
     }
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from stringsom.correction.spelling.trie import letters_of
-from stringsom.correction.words import phrases_of
+from stringsom.correction.text.letters import letters_of
+from stringsom.correction.text.words import phrases_of
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
 
@@ -55,6 +55,12 @@ class Proposals:
         letters = letters_of("".join(f" {text} \n" if text else " \n" for text in self.texts))
         stops = np.flatnonzero(letters == ord("\n"))
         return letters, np.column_stack([np.r_[0, stops + 1][:-1], stops])
+
+    @cached_property
+    def distinct_spans(self) -> tuple[Array, Array]:
+        """One proposal for each distinct span, and the number among those of each one's span."""
+        keys = self.starts * (self.stops.max(initial=0) + 1) + self.stops
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
     def sums(self, values: Array) -> Array:
         """Add up a value for each word over the span of each proposal."""

@@ -9,14 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import pairwise, permutations, product
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.alignment import Projection
-from stringsom.correction.spelling.trie import letters_of
+from stringsom.correction.text.alignment import Projection
+from stringsom.correction.text.letters import letters_of, text_of
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import EMPTY, build_table, extend, look_up
 from stringsom.runtime.jit import inline, kernel, leaf
@@ -30,7 +30,8 @@ UNRELATED = 30.0  # The cost past which one text says nothing of the other's let
 
 _LONGEST_ERROR, _LONGEST_CONTEXT = 5, 2
 _MOST_CELLS = 1 << 12
-_USUAL_ALPHABET, _LARGEST_ALPHABET = 30, 100
+_USUAL_ALPHABET = 30
+_LARGEST_ALPHABET = 120  # Pairs of further letters get no default rules.
 _STROKES = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "ħ": "h"}  # Unicode does not decompose them.
 
 Rule = tuple[str, str]  # What was heard, and what was meant.
@@ -55,7 +56,7 @@ class Channel(Saveable, saved_as="correction.Channel"):
     general: Array
 
     @classmethod
-    def usual(cls, alphabet: str) -> Self:
+    def default(cls, alphabet: str) -> Self:
         """What is known of any recognizer: it errs most in spaces, accents and doubled letters."""
         rules = {("", " "): settings.SPACE_DROPPED, (" ", ""): settings.SPACE_INSERTED}
         for letter in alphabet:
@@ -81,19 +82,19 @@ class Channel(Saveable, saved_as="correction.Channel"):
             counts[rule] += share if weights is None else sighting
             discounts[rule] = max(discounts[rule], settings.DISCOUNTS[has_context], sighting)
         letters, seen = pairs.base.letters if text is None else text, list(self.rules | counts)
-        chances = _count_pieces([meant for _, meant in seen], letters).tolist()
+        occurrences = _count_pieces([meant for _, meant in seen], letters).tolist()
         rules, firsts = {}, np.zeros(3)
-        for rule, chance in zip(seen, chances, strict=True):
-            count, usual = counts[rule], self.rules.get(rule, 0)
-            doubt = settings.CHANCES_OF_A_USUAL_RULE if usual else settings.CHANCES_OF_A_NEW_RULE
-            if kept := max(count - discounts[rule], 0) + doubt * usual:
-                rules[rule] = min(kept / (chance + doubt + (text is not None) * count), 1)
+        for rule, total in zip(seen, occurrences, strict=True):
+            count, default = counts[rule], self.rules.get(rule, 0)
+            prior = settings.DEFAULT_RULE_PRIOR if default else settings.NEW_RULE_PRIOR
+            if kept := max(count - discounts[rule], 0) + prior * default:
+                rules[rule] = min(kept / (total + prior + (text is not None) * count), 1)
             if (kind := _GENERAL_KINDS.get((len(rule[0]), len(rule[1])))) is not None:
                 firsts[kind] += min(count, 1)
         # As Witten and Bell have it, a new kind of edit is as likely as first sightings were.
         firsts /= (_USUAL_ALPHABET, _USUAL_ALPHABET, 1)
-        doubt = settings.CHANCES_OF_GENERAL_EDITS
-        return type(self)(rules, (firsts + doubt * self.general) / (len(letters) + doubt))
+        prior = settings.GENERAL_EDIT_PRIOR
+        return type(self)(rules, (firsts + prior * self.general) / (len(letters) + prior))
 
     @cached_property
     def arrays(self) -> Rules:
@@ -142,49 +143,45 @@ def _without_accent(letter: str) -> str:
 
 def _sightings(pairs: Projection) -> Iterator[tuple[Rule, bool, float, int]]:
     """Each rule that explains an error, whether it has context, its share, and its pair."""
-    meant_letters, heard_letters, path = pairs.base.letters, pairs.other.letters, pairs.path
+    sides, path = (pairs.base, pairs.other), pairs.path
     runs = np.flatnonzero(np.diff(pairs.is_changed, prepend=False, append=False)).reshape(-1, 2)
     owners = pairs.base.text_places.searchsorted(runs[:, 0], "right") - 1
     # One character for each code unit, so that places in the arrays are places in the texts.
-    meant, heard = ("".join(map(chr, side.tolist())) for side in (meant_letters, heard_letters))
+    meant, heard = (text_of(side.letters.astype(np.uint32), "utf-32-le") for side in sides)
     for (start, stop), owner in zip(runs.tolist(), owners.tolist(), strict=True):
         places = path[start : stop + 1].tolist()
         if max(stop - start, places[-1] - places[0]) > _LONGEST_ERROR:
             continue
         errors = [(start, stop, places[0], places[-1], 1.0)]
-        if stop - start > 1:
-            errors += [
-                (start + i, start + i + 1, *places[i : i + 2], 0.5) for i in range(stop - start)
-            ]
+        if stop - start > 1:  # Its letters count on their own too, for less.
+            singles = enumerate(pairwise(places), start)
+            errors += [(place, place + 1, *ends, 0.5) for place, ends in singles]
         for low, high, heard_low, heard_high, share in errors:
-            kept = len(_common(meant[low:high][::-1], heard[heard_low:heard_high][::-1]))
-            high, heard_high = high - kept, heard_high - kept
-            said, written = meant[low:high], heard[heard_low:heard_high]
-            before = _context(
-                meant[max(low - _LONGEST_CONTEXT, 0) : low][::-1],
-                heard[max(heard_low - _LONGEST_CONTEXT, 0) : heard_low][::-1],
-            )
-            after = _context(
-                meant[high : high + _LONGEST_CONTEXT],
-                heard[heard_high : heard_high + _LONGEST_CONTEXT],
-            )
-            for left in before:
-                for right in after:
-                    rule = left[::-1] + written + right, left[::-1] + said + right
-                    if max(map(len, rule)) <= LONGEST_SIDE:
-                        yield rule, bool(left or right), share, owner
+            for rule, has_context in _rules(meant, low, high, heard, heard_low, heard_high):
+                yield rule, has_context, share, owner
+
+
+def _rules(
+    meant: str, start: int, stop: int, heard: str, low: int, high: int
+) -> Iterator[tuple[Rule, bool]]:
+    """The rules for ``heard[low:high]`` in place of ``meant[start:stop]``, with each context."""
+    while start < stop and low < high and meant[stop - 1] == heard[high - 1]:
+        stop, high = stop - 1, high - 1
+    most = _LONGEST_CONTEXT
+    before = meant[max(start - most, 0) : start][::-1], heard[max(low - most, 0) : low][::-1]
+    after = meant[stop : stop + most], heard[high : high + most]
+    for left, right in product(_context(*before), _context(*after)):
+        rule = left[::-1] + heard[low:high] + right, left[::-1] + meant[start:stop] + right
+        if max(map(len, rule)) <= LONGEST_SIDE:
+            yield rule, bool(left or right)
 
 
 def _context(meant: str, heard: str) -> list[str]:
     """The beginnings that both have, up to the end of the word."""
-    word, space, _ = _common(meant, heard).partition(" ")
+    while not heard.startswith(meant):
+        meant = meant[:-1]
+    word, space, _ = meant.partition(" ")
     return [(word + space)[:length] for length in range(len(word + space) + 1)]
-
-
-def _common(first: str, second: str) -> str:
-    while not second.startswith(first):
-        first = first[:-1]
-    return first
 
 
 def _joined(pieces: Sequence[str]) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.correction.spelling.trie import BLANK, letters_of
+from stringsom.correction.text.letters import BLANK, letters_of
 from stringsom.decoding import words as decoded
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
@@ -39,7 +39,7 @@ _DOTLESS_I = ("tr", "az")
 class Words:
     """The words of some texts, in one row. Those of text `t` are ``offsets[t]:offsets[t + 1]``.
 
-    `forms` are their spellings without letter case, `starts` and `stops` their places in their
+    `forms` are their `spellings` without letter case, `starts` and `stops` their places in their
     own texts, and `gaps` what stands before each. Markup and addresses are not words.
 
     >>> words = Words.of(["<i>Well-known</i>, isn’t it?", "No. 5"])
@@ -55,8 +55,8 @@ class Words:
     stops: Array
     gaps: Array
     offsets: Array
-    is_capitalised: Array
     opens_sentence: Array
+    spellings: list[str]
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str | None = None) -> Self:
@@ -72,11 +72,10 @@ class Words:
         gaps = np.fromiter(map(_kind_of_gap, pieces[:-1:2]), np.uint8, len(written))
         gaps[:1] = BARRIER
         forms = fold("\n".join(written), language).splitlines()
-        is_capitalised = np.array([word[0].isupper() for word in written], np.bool_)
         opens = np.fromiter(map(_ends_sentence, pieces[:-1:2]), np.bool_, len(written))
         opens[offsets[offsets < len(written)]] = True
         places = starts - shifts, stops - shifts
-        return cls(texts, forms, *places, gaps, offsets, is_capitalised, opens)
+        return cls(texts, forms, *places, gaps, offsets, opens, written)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -85,6 +84,18 @@ class Words:
     def distinct(self) -> tuple[list[str], Array]:
         """The distinct forms, and the number among them of each word."""
         return number(self.forms)
+
+    @cached_property
+    def is_capitalised(self) -> Array:
+        """Whether each word starts with a capital."""
+        return np.array([word[0].isupper() for word in self.spellings], np.bool_)
+
+    @cached_property
+    def is_acronym(self) -> Array:
+        """Whether each word has a capital after its first letter, unlike most in its text."""
+        has_capital = np.array([word[1:] != word[1:].lower() for word in self.spellings], np.bool_)
+        shares = np.bincount(self.owners, has_capital) / np.bincount(self.owners).clip(1)
+        return np.asarray(has_capital & (shares < 0.5)[self.owners])
 
     @cached_property
     def owners(self) -> Array:
@@ -131,10 +142,10 @@ def phrases_of(texts: Sequence[str]) -> Packed:
 
 
 def fold(text: str, language: str | None = None) -> str:
-    """The text without letter case, with composed accents and plain apostrophes."""
+    """The text as a language model folds it; and in Turkish, I is always the capital of ı."""
     if language in _DOTLESS_I:
         text = unicodedata.normalize("NFC", text).replace("I", "ı")
-    return decoded.fold(text.replace("İ", "i"))
+    return decoded.fold(text)
 
 
 def capitals(text: str, language: str | None = None) -> str:
@@ -159,7 +170,7 @@ class _Shapes(dict[int, str]):
         elif category[0] in "LM" or character in "\xad\u200c\u200d":
             is_unspaced = unicodedata.name(character, "").startswith(_UNSPACED)
             kind = "#" if is_unspaced else "a"
-        elif category[0] == "N":
+        elif category[0] == "N" or category == "Sc" or character == "%":
             kind = "0"
         else:
             kind = next((kind for kind, marks in _KINDS.items() if character in marks), ",")

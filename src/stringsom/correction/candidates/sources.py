@@ -1,15 +1,15 @@
 """Make one lexicon from whichever of a language, a language model and a word list there are."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.languages import word_frequencies
-from stringsom.correction.lexicon import FREQUENT, LISTED, MODELLED, Lexicon, WordSource
-from stringsom.correction.words import fold
+from stringsom.correction.candidates.languages import word_frequencies
+from stringsom.correction.candidates.lexicon import FREQUENT, LISTED, MODELLED, Lexicon, WordSource
+from stringsom.correction.text.words import fold
 from stringsom.errors import InputTypeError
 from stringsom.lm.ngram.model import SPECIAL_WORDS, NGram
 from stringsom.runtime.arrays import Array
@@ -48,9 +48,6 @@ class WordList(Saveable, saved_as="correction.WordList"):
     def __repr__(self) -> str:
         return f"<{np.count_nonzero(self.lines == 10) + bool(len(self.lines)):,} words>"
 
-    def _state(self) -> State:
-        return {"lines": self.lines}
-
     @classmethod
     def _from_state(cls, state: State) -> Self:
         return cls(checked_array(state["lines"], np.uint8, [None]))
@@ -64,16 +61,15 @@ def lexicon_of(language: str | None, ngram: NGram | None, words: WordList | None
         sources.append(WordSource.of("\n".join(forms), shares, FREQUENT))
         unknown = 1 - shares.sum()
     if ngram:
-        usual = slice(len(SPECIAL_WORDS), len(ngram.words))
-        shares = np.exp(ngram.values[usual, 0], dtype=np.float64)
-        sources.append(
-            WordSource.of(fold("\n".join(ngram.words[usual]), language), shares, MODELLED)
-        )
+        real = slice(len(SPECIAL_WORDS), len(ngram.words))
+        lines, scores = fold("\n".join(ngram.words[real]), language), ngram.values[real, 0]
+        sources.append(WordSource.of(lines, np.exp(scores, dtype=np.float64), MODELLED))
     sources = [s._replace(probabilities=s.probabilities / len(sources)) for s in sources]
-    if words:
-        lines = fold("\n".join(words.text.split()), language)
-        count = lines.count("\n") + 1
-        share = settings.SHARE_OF_A_LIST if sources else 1
-        sources.append(WordSource.of(lines, np.full(count, share / count), LISTED))
+    listed = "\n".join(words.text.split()) if words else ""
+    if listed:
+        count, share = listed.count("\n") + 1, settings.SHARE_OF_A_LIST if sources else 1
+        sources.append(WordSource.of(fold(listed, language), np.full(count, share / count), LISTED))
         unknown *= settings.UNKNOWN_SHARE_BESIDE_A_LIST
-    return Lexicon.of(sources, float(unknown))
+    lexicon = Lexicon.of(sources, float(unknown))
+    has_sharp_s = language == "de" or listed.count("ß") > settings.RAREST_LETTER * len(listed)
+    return replace(lexicon, alphabet=lexicon.alphabet + "ß" * has_sharp_s)

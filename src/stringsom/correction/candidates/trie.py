@@ -1,20 +1,19 @@
 """A tree of words by their letters, in which each branch knows its likeliest word.
 
-That is the lexical tree of speech decoders, with unigram look-ahead. Letters are UTF-16 code
-units, and every word ends with a space, which leads back to the root.
+That is the lexical tree of speech decoders, with unigram look-ahead. Every word ends with a space,
+which leads back to the root.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from stringsom.correction.text.letters import BLANK, Spelled
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.storage.model_file import Saveable, State, checked_array
 
-BLANK = ord(" ")
 START, ROOT = 0, 1  # The only child of START is a space, so that a phrase can begin with one.
 NATS = 1 / 1024  # The unit of `cost`.
 
@@ -25,21 +24,6 @@ NODE = np.dtype(
 MOST_COUNTED = 0xFFFF
 
 _SORTED_BY_INSERTION = 48
-
-
-class Spelled(NamedTuple):
-    """Word i is ``letters[starts[i]:stops[i]]``."""
-
-    letters: Array
-    starts: Array
-    stops: Array
-
-    @classmethod
-    def of(cls, words: Sequence[str]) -> Self:
-        """The words in a row, with a space after each."""
-        letters = letters_of(" ".join([*words, ""]))
-        stops = np.flatnonzero(letters == BLANK)
-        return cls(letters, np.r_[0, stops + 1][:-1], stops)
 
 
 class Found(NamedTuple):
@@ -93,16 +77,6 @@ class Trie(Saveable, saved_as="correction.Trie"):
         return cls(nodes)
 
 
-def letters_of(text: str) -> Array:
-    """The UTF-16 code units of a text."""
-    return np.frombuffer(text.encode("utf-16-le", "surrogatepass"), np.uint16).copy()
-
-
-def text_of(letters: Array) -> str:
-    """The text with these code units."""
-    return letters.tobytes().decode("utf-16-le", "surrogatepass")
-
-
 @inline
 def child_of(nodes: Array, node: Any, letter: Any) -> Any:
     """The child that has this letter, or -1."""
@@ -113,22 +87,6 @@ def child_of(nodes: Array, node: Any, letter: Any) -> Any:
             found = child
             break
     return found
-
-
-@kernel
-def shared_ends(first: Array, first_spans: Array, second: Array, second_spans: Array) -> Array:
-    """For pairs of spans of letters, how many are the same at the start and at the end."""
-    shared = np.zeros((len(first_spans), 2), np.int64)
-    for pair in range(len(shared)):
-        one = first[first_spans[pair, 0] : first_spans[pair, 1]]
-        other = second[second_spans[pair, 0] : second_spans[pair, 1]]
-        start, end, most = 0, 0, min(len(one), len(other))
-        while start < most and one[start] == other[start]:
-            start += 1
-        while end < most and one[-1 - end] == other[-1 - end]:
-            end += 1
-        shared[pair, 0], shared[pair, 1] = start, end
-    return shared
 
 
 @kernel
@@ -215,8 +173,8 @@ def _sort_by_letter(letters: Array, places: Array, depth: int, words: Array) -> 
     free = np.zeros(highest - lowest + 2, np.int64)
     for key in keys:
         free[key - lowest + 1] += 1
-    for key in range(1, len(free)):
-        free[key] += free[key - 1]
+    for bucket in range(1, len(free)):
+        free[bucket] += free[bucket - 1]
     for place, word in enumerate(words.copy()):
         words[free[keys[place] - lowest]] = word
         free[keys[place] - lowest] += 1

@@ -1,0 +1,1 @@
+"""Running text: its words and their places, other transcripts along them, and writing it back."""
