@@ -95,7 +95,7 @@ def read_crowd():
 
     def rows(name):
         with gzip.open(DATA / "transcripts" / name, "rt", encoding="utf-8") as stream:
-            return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+            return list(csv.DictReader(stream, delimiter="\t"))
 
     texts, workers = defaultdict(list), defaultdict(list)
     for row in rows("crowd.tsv.gz"):

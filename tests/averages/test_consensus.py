@@ -185,6 +185,15 @@ def test_nothing_is_invented_where_reads_stop(side):
             assert original.startswith(ss.consensus([reads], length)[0][::side])
 
 
+def test_long_fragments_are_placed_by_their_ends():
+    rng = random.Random(8)
+    original = "".join(rng.choices("ACGT", k=1500))
+    parts = [original] * 3 + [original[:700], original[600:], original[300:1200]] * 3
+    report = ss.consensus_report([[noisy_copy(part, rng, in_runs=0.02) for part in parts]])
+    assert report.agreeing[0] == len(parts)
+    assert ss.distance(report.strings[0], original) <= 5
+
+
 def test_fragments_correct_the_part_that_they_cover():
     original = strands()[1][0]
     wrong = original[:5] + "A" + original[6:44] + "G" + original[45:]

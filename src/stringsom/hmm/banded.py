@@ -120,11 +120,9 @@ def step(parameters: Parameters, symbol: int, i: int, band: Band, out: Array, or
 @leaf
 def fill_backward(parameters: Parameters, candidate: Array, band: Band) -> None:
     """Fill the backward table, after the forward one."""
-    size, probabilities, same = (
-        len(candidate),
-        parameters.probabilities,
-        parameters.classes[_END] + 1,
-    )
+    size = len(candidate)
+    probabilities = parameters.probabilities
+    same = parameters.classes[_END] + 1
     band.backward[band.rows[size + 1, 2] + band.rows[size, 1] - 1, _DELETED] = 1
     for i in range(size, -1, -1):
         symbol, (start, stop, here) = candidate[i] if i < size else _END, _row(band, i)
@@ -149,10 +147,8 @@ def add_steps(
         step(parameters, symbol, i, band, band.trial, 0)
         by_insertion = 0.0
         for j in range(stop - 1, start - 1, -1):
-            at, cell = (
-                _probabilities_at(band, j, symbol, parameters.classes[symbol], same),
-                uint64(here + j),
-            )
+            at = _probabilities_at(band, j, symbol, parameters.classes[symbol], same)
+            cell = uint64(here + j)
             reached = band.forward[cell, _PAIRED], band.inserting[j], band.forward[cell, _DELETED]
             onward = _onward(band, band.rows[i + 1, 2] + j, band.scales[i], by_insertion)
             for kind in range(3):

@@ -26,6 +26,8 @@ _MOST_CLASSES = 32
 _LEAST_COVER = 0.8
 # Errors that fall on rare symbols fall on a few that look or sound alike, however many there are.
 _MOST_RIVALS = 8
+# A word of an outlier is one of so many. With fewer, a poor transcript would pass for an outlier.
+_MOST_UNRELATED = 16  # Chosen on the even tasks of the crowd's transcripts.
 _LONGEST_HISTORY = 3
 _MOST_ENTRIES = 40_000
 _SYMBOLS_A_CONTEXT = 50
@@ -46,6 +48,7 @@ class Parameters(NamedTuple):
     histories: int
     classes: Array  # The class of each code and, last, for the code -1, C.
     null_cost: float  # Minus the log probability of a symbol under the null model: drawn at random.
+    outlier_cost: float  # The same for a symbol of an unrelated read, which may be any word at all.
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,15 @@ class Channel:
             prior = np.repeat(probabilities, len(level) // len(probabilities), axis=0)
             probabilities = smoothed(level, prior)
         null_cost = float(np.log(max(self.members.sum(), 2)))
+        outlier_cost = max(
+            null_cost, float(np.log(np.clip(len(self.classes) - 1, 1, _MOST_UNRELATED)))
+        )
         return Parameters(
-            self._laid_out(probabilities).ravel(), len(probabilities), self.classes, null_cost
+            self._laid_out(probabilities).ravel(),
+            len(probabilities),
+            self.classes,
+            null_cost,
+            outlier_cost,
         )
 
     def _events_of(self, counts: Array) -> Array:

@@ -147,10 +147,8 @@ def scan_words(
                 low, _ = step(equal[0], low, zero, transposes)
                 high, _ = step(equal[1], high, zero, transposes)
             used, length = _halves_at(masks, unknown + 1), offsets[query + 1] - offsets[query]
-            low_half, high_half = (
-                _net_rise(low, used[0]) + length,
-                _net_rise(high, used[1]) + length,
-            )
+            low_half = _net_rise(low, used[0]) + length
+            high_half = _net_rise(high, used[1]) + length
             if is_in_order:
                 start = query * out.shape[1] + first_column + block[0]
                 lanes.store(out, start, low_half)

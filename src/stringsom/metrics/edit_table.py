@@ -57,7 +57,7 @@ def is_swap(source: Array, j: int, first: int, second: int) -> bool:
 
 @inline
 def _deletion_cost(costs: EditCosts, source: int, place: int) -> float:
-    return float(costs.deletion[place * costs.deletion_stride + costs.classes[source]])
+    return float(costs.deletion[np.uint64(place * costs.deletion_stride + costs.classes[source])])
 
 
 @inline
@@ -76,13 +76,15 @@ def _fill_table(
     has_rules, transposes = len(costs.rules.costs) > 0, costs.transposition < np.inf
     row = above = table[0]
     best = row[0] = 0.0
+    last = 0
     for j in range(len(source)):
         best = min(0.0 if free_start else np.inf, best + _deletion_cost(costs, source[j], 0))
         if has_rules and costs.rules.starts[1]:
             best = min(best, _by_rules(source, target, costs, table, 0, j + 1)[0])
         row[j + 1] = best
     for i in range(len(target)):
-        row, above, two_above = table[(i + 1) % len(table)], row, above
+        last = last + 1 if last + 1 < len(table) else 0
+        row, above, two_above = table[last], row, above
         insertion = costs.insertion[costs.classes[target[i]]]
         may_rewrite = has_rules and _has_rules_for(costs, target[i])
         best = above[0] + insertion
@@ -97,7 +99,7 @@ def _fill_table(
                 paired = min(paired, _by_rules(source, target, costs, table, i + 1, j + 1)[0])
             deleted = best + _deletion_cost(costs, source[j], i + 1)
             best = row[j + 1] = min(deleted, min(paired, above[j + 1] + insertion))
-    return len(target) % len(table)
+    return last
 
 
 @inline

@@ -49,18 +49,7 @@ def _score_mutations(
         backward = full_table(string[::-1].copy(), reversed_candidate, costs, False)
         tables = _Tables(string, candidate, full_table(string, candidate, costs, False), backward)
         cost += weight * _raised(tables.forward[-1, -1], power)
-        for i in range(length + 1):
-            for inserts in range(i == length, 2):
-                _bridge(tables, i, i + 1 - inserts, costs, by_class, by_symbol)
-                for kind, distance in enumerate(by_class):
-                    class_totals[i, inserts, kind] += weight * _raised(distance, power)
-                for symbol in string:  # Only a symbol that the string has can beat its class.
-                    usual = by_class[costs.classes[symbol]]
-                    saving = _raised(usual, power) - _raised(min(usual, by_symbol[symbol]), power)
-                    totals[i, inserts * symbol_count + symbol] -= weight * saving
-                    by_symbol[symbol] = np.inf
-            if i < length:
-                totals[i, DELETE] += weight * _raised(_without(tables, i, costs), power)
+        _add_string(tables, costs, weight, power, (totals, class_totals, by_class, by_symbol))
     for i in range(length + 1):
         for column in range(2 * symbol_count):
             inserts, symbol = divmod(column, symbol_count)
@@ -68,12 +57,37 @@ def _score_mutations(
     return cost, totals
 
 
+@leaf
+def _add_string(
+    tables: _Tables,
+    costs: EditCosts,
+    weight: float,
+    power: int,
+    sums: tuple[Array, Array, Array, Array],
+) -> None:
+    """Add one string's distances to the totals. The last two of `sums` are scratch space."""
+    totals, class_totals, by_class, by_symbol = sums
+    string, length, symbol_count = tables.string, len(tables.candidate), len(by_symbol)
+    for i in range(length + 1):
+        for inserts in range(i == length, 2):
+            _bridge(tables, i, i + 1 - inserts, costs, by_class, by_symbol)
+            for kind, distance in enumerate(by_class):
+                class_totals[i, inserts, kind] += weight * _raised(distance, power)
+            for symbol in string:  # Only a symbol that the string has can beat its class.
+                usual = by_class[costs.classes[symbol]]
+                saving = _raised(usual, power) - _raised(min(usual, by_symbol[symbol]), power)
+                totals[i, inserts * symbol_count + symbol] -= weight * saving
+                by_symbol[symbol] = np.inf
+        if i < length:
+            totals[i, DELETE] += weight * _raised(_without(tables, i, costs), power)
+
+
 @inline
 def _raised(distance: float, power: int) -> float:
     return distance if power == 1 else distance * distance
 
 
-@leaf
+@inline
 def _bridge(
     tables: _Tables, i: int, resume: int, costs: EditCosts, by_class: Array, by_symbol: Array
 ) -> None:
@@ -102,7 +116,7 @@ def _bridge(
             by_symbol[symbol] = min(by_symbol[symbol], around + costs.transposition)
 
 
-@leaf
+@inline
 def _without(tables: _Tables, i: int, costs: EditCosts) -> float:
     """The distance to the candidate without its symbol i."""
     string, candidate, forward, _ = tables

@@ -25,11 +25,9 @@ class UnitScanner:
 
     def __init__(self, references: Packed, transposes: bool) -> None:
         self._references, self._transposes = references, transposes or None
-        codes, offsets, symbol_count = (
-            references.codes,
-            references.offsets,
-            len(references.alphabet),
-        )
+        codes = references.codes
+        offsets = references.offsets
+        symbol_count = len(references.alphabet)
         sliced, self._members, bounds = _plan(offsets, symbol_count <= _MOST_SLICED_SYMBOLS)
         self._bounds = bounds.tolist()
         self._slices: list[Slices] = [

@@ -5,7 +5,7 @@ algorithm). From the promising ends, the same recurrence runs backwards to find 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -55,23 +55,18 @@ def find(
     >>> [span.string for span in find("Helsinki", "to Helsinky, or from Hlsinky", max_distance=2)]
     ['Helsinky', 'Hlsinky']
     """
-    metric, (observed, place_in_text) = resolve_metric(metric), _composed(text)
-    limit, (codes, alphabet) = checked_limit(max_distance, metric), _numbered(observed)
+    metric = resolve_metric(metric)
+    limit = checked_limit(max_distance, metric)
+    codes, alphabet = _numbered(text)
     reference = pack([pattern], alphabet)
     nothing = Packed(reference.codes[:0], np.zeros(2, np.int64), reference.alphabet)
     of_nothing, spans = metric.table(nothing, reference).item(), []
     if len(codes) and len(reference.codes):
-        search = _Search(metric, reference, codes)
-        starts, ends, distances = search.spans(
-            min(limit, of_nothing * (1 - ROUNDING)), max_distance is None
-        )
-        places = place_in_text(starts).tolist(), place_in_text(ends).tolist()
-        spans = [
-            Span(start, end, distance, text[start:end])
-            for start, end, distance in zip(
-                *places, distances.astype(metric.dtype).tolist(), strict=True
-            )
-        ]
+        highest = min(limit, of_nothing * (1 - ROUNDING))
+        *places, distances = _Search(metric, reference, codes).spans(highest, max_distance is None)
+        starts, ends = _as_given(np.array(places), text).tolist()
+        strings = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        spans = list(map(Span, starts, ends, distances.astype(metric.dtype).tolist(), strings))
     if not spans and (max_distance is None or of_nothing <= limit):
         return [Span(0, 0, of_nothing, text[:0])]
     return spans
@@ -208,6 +203,7 @@ def _numbered(text: Any) -> tuple[Array, Alphabet]:
     """The codes and the alphabet of a text of any length."""
     if isinstance(text, str) and text.isascii():  # Packing it would take as long as the search.
         return np.frombuffer(text.encode(), np.uint8), _ASCII
+    text = normalize("NFC", text) if isinstance(text, str) else text
     pieces = [text]
     if isinstance(text, Sequence | np.ndarray) and len(text) > MAX_STRING_LENGTH:
         pieces = [text[piece] for piece in slices(len(text), MAX_STRING_LENGTH)]
@@ -215,10 +211,10 @@ def _numbered(text: Any) -> tuple[Array, Alphabet]:
     return packed.codes, packed.alphabet
 
 
-def _composed(text: Any) -> tuple[Any, Callable[[Array], Array]]:
-    """The text in NFC, and a map from positions in that to positions in the text as given."""
+def _as_given(positions: Array, text: Any) -> Array:
+    """Where positions in the NFC of a text are in the text itself."""
     if not isinstance(text, str) or text.isascii() or is_normalized("NFC", text):
-        return text, lambda positions: positions
+        return positions
     ends, shifts = [0], [0]
     for run in re.finditer(r"(?s).?[^\0-\x7f]+", text):  # Nothing composes with ASCII after it.
         start = run.start()
@@ -231,6 +227,5 @@ def _composed(text: Any) -> tuple[Any, Callable[[Array], Array]]:
                 shifts.append(shifts[-1] + stop - start - len(letter))
                 ends.append(stop - shifts[-1])
                 start = stop
-    return normalize(
-        "NFC", text
-    ), lambda positions: positions + np.take(shifts, np.searchsorted(ends, positions, "right") - 1)
+    given: Array = positions + np.take(shifts, np.searchsorted(ends, positions, "right") - 1)
+    return given

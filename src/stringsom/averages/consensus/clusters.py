@@ -46,10 +46,8 @@ class Clusters:
         lists = [as_list(cluster, "each cluster") for cluster in as_list(clusters, "clusters")]
         reads, sizes = _packed_reads(lists), np.fromiter(map(len, lists), np.int64)
         check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
-        shares, (names, numbers) = (
-            _checked_weights(weights, lists),
-            _checked_sources(sources, lists),
-        )
+        shares = _checked_weights(weights, lists)
+        names, numbers = _checked_sources(sources, lists)
         owners = np.repeat(np.arange(len(lists)), sizes)
         equals = np.unique(owners * len(reads) + distinct(reads).inverse, return_inverse=True)[1]
         halves = np.bincount(owners, shares) * (0.5 + _ROUNDING)

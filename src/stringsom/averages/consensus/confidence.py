@@ -45,10 +45,8 @@ def _beats_mutations(found: Scored, knows_length: bool) -> float:
     sharpness = SHARPNESS_WITH_LENGTH if knows_length else SHARPNESS
     probability, all_inserting, all_deleting = 1.0, 0.0, 0.0
     for i in range(len(gains)):
-        inserting, deleting = (
-            _odds(sharpness * gains[i, INSERT]),
-            _odds(sharpness * gains[i, DELETE]),
-        )
+        inserting = _odds(sharpness * gains[i, INSERT])
+        deleting = _odds(sharpness * gains[i, DELETE])
         if i:  # All the places in a run give the same string, which must count once.
             inserting *= symbols[i, INSERT] != codes[i - 1]
             deleting *= i < len(codes) and codes[i] != codes[i - 1]

@@ -4,8 +4,6 @@ Reads that start late or end early are fragments. They have a say only where the
 draft is made without them.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from stringsom.averages.consensus.clusters import Clusters
@@ -26,53 +24,53 @@ from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.packed import Packed, offsets_of
 
 _LONGEST_MEDIAN = 400  # A median's time is quadratic in the length, and polishing's about linear.
+_END_LENGTH = 100
 _MEDIAN = Objective(Levenshtein(), 1)
 
 
 def draft(clusters: Clusters) -> list[Cluster]:
     """Each draft is the majority's string, or else the median of the reads that are whole."""
-    reads, bounds = (
-        clusters.reads,
-        np.column_stack([clusters.reads.offsets[:-1], clusters.reads.offsets[1:]]),
-    )
+    reads, offsets = clusters.reads, clusters.offsets.tolist()
+    bounds = np.column_stack([reads.offsets[:-1], reads.offsets[1:]])
     spans, is_whole = np.zeros_like(bounds), np.ones(len(reads), bool)
-    drafted = []
-    for length, (start, stop) in zip(
-        clusters.lengths.tolist(), pairwise(clusters.offsets.tolist()), strict=True
-    ):
-        rows = slice(start, stop)
-        cluster = Cluster(
-            reads.codes, bounds[rows], clusters.weights[rows], reads.codes[:0], spans[rows]
-        )
-        if stop > start:
-            central = _central_read(cluster, length, clusters.in_majority[rows], is_whole[rows])
-            cluster = cluster._replace(draft=read_of(cluster, central))
+    drafted, central_reads, nothing = [], [], reads.codes[:0]
+    for number, length in enumerate(clusters.lengths.tolist()):
+        rows = slice(offsets[number], offsets[number + 1])
+        cluster = Cluster(reads.codes, bounds[rows], clusters.weights[rows], nothing, spans[rows])
         drafted.append(cluster)
-    starts = Packed.from_rows([cluster.draft for cluster in drafted], reads.alphabet)
-    if (
-        reads.longest <= _LONGEST_MEDIAN
-        and 2 * reads.longest * len(reads.alphabet) <= MAX_MUTATIONS
-    ):
-        members = np.flatnonzero(is_whole & ~clusters.has_majority[clusters.owners])
-        offsets = offsets_of(np.bincount(clusters.owners[members], minlength=len(clusters)))
-        lists = Lists(members, clusters.weights[members], offsets)
-        starts, _ = descend_lists(reads, _MEDIAN, Effort(TO_THE_OPTIMUM, 0), starts, lists)
+        central_reads.append(
+            _central_read(cluster, length, clusters.in_majority[rows], is_whole[rows])
+        )
+    starts = _medians(clusters, Packed.from_rows(central_reads, reads.alphabet), is_whole)
     spans[:, 1] = starts.lengths[clusters.owners]
     for row in np.flatnonzero(~is_whole).tolist():
         _place(reads.row(row), starts.row(clusters.owners[row]), bounds[row], spans[row])
     return [cluster._replace(draft=starts.row(number)) for number, cluster in enumerate(drafted)]
 
 
+def _medians(clusters: Clusters, starts: Packed, is_whole: Array) -> Packed:
+    """Take the starts on to the medians of the whole reads, where that is the quicker way up."""
+    reads = clusters.reads
+    if reads.longest > _LONGEST_MEDIAN or 2 * reads.longest * len(reads.alphabet) > MAX_MUTATIONS:
+        return starts
+    members = np.flatnonzero(is_whole & ~clusters.has_majority[clusters.owners])
+    offsets = offsets_of(np.bincount(clusters.owners[members], minlength=len(clusters)))
+    lists = Lists(members, clusters.weights[members], offsets)
+    return descend_lists(reads, _MEDIAN, Effort(TO_THE_OPTIMUM, 0), starts, lists)[0]
+
+
 @kernel
-def _central_read(cluster: Cluster, length: int, in_majority: Array, is_whole: Array) -> int:
+def _central_read(cluster: Cluster, length: int, in_majority: Array, is_whole: Array) -> Array:
     """Mark the whole reads, and choose the set median of the first few: it is no outlier."""
+    if not len(is_whole):
+        return cluster.draft
     lengths = cluster.bounds[:, 1] - cluster.bounds[:, 0]
-    majority = in_majority.argmax()
+    majority = int(in_majority.argmax())
     full = lengths[majority] if in_majority[majority] else _full_length(cluster, lengths, length)
     for row in range(len(lengths)):
         is_whole[row] = _is_near(lengths[row], full)
     if in_majority[majority]:
-        return int(majority)
+        return read_of(cluster, majority)
     rows = np.flatnonzero(is_whole)[:CONTENDERS]
     costs = np.zeros(len(rows))
     for first in range(len(rows)):
@@ -80,7 +78,7 @@ def _central_read(cluster: Cluster, length: int, in_majority: Array, is_whole: A
             edits, _ = near_distance(read_of(cluster, rows[first]), read_of(cluster, rows[second]))
             costs[first] += edits * cluster.weights[rows[second]]
             costs[second] += edits * cluster.weights[rows[first]]
-    return int(rows[costs.argmin()])
+    return read_of(cluster, rows[costs.argmin()])
 
 
 @inline
@@ -119,8 +117,23 @@ def _place(read: Array, draft: Array, bounds: Array, span: Array) -> None:
 def _overlap(first: Array, second: Array) -> tuple[int, int, int, int]:
     """Where each string starts and stops in their best overlap: all of both, if there is none.
 
-    An overlap runs from the start of either string to the end of either.
+    Of long strings only the ends are aligned, which keeps the time linear.
     """
+    height, width = len(first), len(second)
+    if min(height, width) <= 4 * _END_LENGTH:
+        return _aligned_overlap(first, second)
+    start = _aligned_overlap(first[:_END_LENGTH], second)[2]
+    stop = _aligned_overlap(first[-_END_LENGTH:], second)[3]
+    own_start = 0 if start else _aligned_overlap(first, second[:_END_LENGTH])[0]
+    own_stop = height if stop < width else _aligned_overlap(first, second[-_END_LENGTH:])[1]
+    if start >= stop or own_start >= own_stop:  # An end has matched a repeat.
+        return 0, height, 0, width
+    return own_start, own_stop, start, stop
+
+
+@kernel
+def _aligned_overlap(first: Array, second: Array) -> tuple[int, int, int, int]:
+    """The best alignment from the start of either string to the end of either."""
     # A cell is a score and, in its low bits, the diagonal on which its alignment started.
     unit, height, width = 1 << 32, len(first), len(second)
     cells, best, best_i, best_j = np.arange(height, height + width + 1), 0, 0, 0

@@ -89,7 +89,7 @@ def _fill(
     read = read_of(cluster, row)
     lay_out(parameters, read, pileup.paths[row, : len(candidate) + 2], band)
     as_copy = fill_forward(parameters, candidate, band)
-    as_outlier = np.log(OUTLIER / (len(read) + 10)) - parameters.null_cost * len(read)
+    as_outlier = np.log(OUTLIER / (len(read) + 10)) - parameters.outlier_cost * len(read)
     log_probability = np.logaddexp(as_copy, as_outlier)
     membership = np.exp(as_copy - log_probability)
     if membership < OUTLIER:

@@ -1,11 +1,10 @@
 """stringsom average"""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from stringsom.cli import options
 from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
-from stringsom.errors import InputError
 
 if TYPE_CHECKING:
     from stringsom.averages.consensus import ConsensusReport
@@ -43,59 +42,25 @@ def average(
     length
         The length of the originals, if it is known.
     """
-    import stringsom
-    from stringsom.averages.consensus.strands import nucleic_acid
-    from stringsom.averages.sentences import are_sentences
     from stringsom.cli import inputs
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.rows import join_headers
     from stringsom.formats.tables.splitting import as_cell
     from stringsom.formats.tables.writing import write_table
-    from stringsom.runtime.chunks import map_chunks
-    from stringsom.symbols.packing import pack
+    from stringsom.pipelines.averaging import average_groups
 
-    asks_consensus = method == "consensus" or length is not None or sources
-    if asks_consensus and (metric or method not in (None, "consensus")):
-        raise InputError(
-            "--length and --sources are for the consensus, and --metric for the other methods"
-        )
-    distance = inputs.load_metric(metric)
+    distance = inputs.load_metric(metric) if metric else None
     layout = Layout(strings, weights=weights, groups=groups, symbols=symbols, sources=sources)
     dataset = inputs.read_data(data, layout, distance, encoding, jobs)
-    clusters = dataset.by_group()
-    copies = [members.strings for members in clusters.values()]
-    words = not (symbols or metric) and length is None and are_sentences(copies)
-    if not method:
-        suits = asks_consensus or groups or words or nucleic_acid(pack(dataset.strings))
-        method = "consensus" if suits and not metric else "median"
-    say(f"Taking the {method}{', word by word (--symbols chars is by letters)' if words else ''}.")
-    remarks: dict[str, list[str]] = {}
     with dask_cluster(scheduler):
-        if method == "consensus":
-            report = stringsom.consensus_report(
-                copies,
-                length,
-                jobs,
-                weights=dataset.weights and [members.weights for members in clusters.values()],
-                sources=dataset.sources and [members.sources for members in clusters.values()],
-                words=words,
-            )
-            averages, remarks = report.strings, _remarks(report, length)
-        else:
-            function = getattr(stringsom, method.replace("-", "_"))
-
-            def of_group(members: Any) -> Any:
-                split = (
-                    [tuple(text.split()) for text in members.strings] if words else members.strings
-                )
-                return function(split, members.weights, distance)
-
-            averages = map_chunks(
-                of_group, clusters.values(), n_jobs=jobs, description="Averaging", distribute=True
-            )
+        found = average_groups(dataset, method, distance, length, False if symbols else None, jobs)
+    manner = ", word by word (--symbols chars is by letters)" if found.words else ""
+    say(f"Took the {found.method}{manner}.")
+    remarks = _remarks(found.report, length) if found.report else {}
     names = [dataset.layout.groups] if dataset.layout.groups else []
-    columns = [list(clusters)] * len(names) + [list(map(as_cell, averages)), *remarks.values()]
-    write_table(join_headers(names, ["average", *remarks]), [columns], output, list(remarks))
+    columns = [list(found.averages)] * len(names) + [list(map(as_cell, found.averages.values()))]
+    header = join_headers(names, ["average", *remarks])
+    write_table(header, [[*columns, *remarks.values()]], output, list(remarks))
 
 
 def _remarks(report: "ConsensusReport", length: int | None) -> dict[str, list[str]]:
