@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 
 import stringsom as ss
 from stringsom.formats.lexicons.pronunciations import read_lexicon
+from stringsom.recognition import ErrorReport
 
 SETS = ("english-phones", "arabic-phones", "english-letters", "arabic-letters", "chromosomes")
 DRAWS_BY_SAMPLES_A_CLASS = {1: 4, 3: 8, 10: 2, 30: 1}
@@ -100,16 +101,15 @@ def error_rate(make_model, name, samples_a_class=None):
 
 
 def default_figures(name):
-    """The rates of error, miscalibration, rejection and error after it, and the size."""
+    """The rates of error and of miscalibration among known words, and the size."""
     corpus, results, sizes = read_corpus(name), [], []
     for train, test in splits(corpus, None):
-        model = ss.StringLVQ().fit(*corpus.take(train))
-        results.append(ss.evaluate(model, *corpus.take(test), min_confidence=0.9))
+        model, (strings, labels) = ss.StringLVQ().fit(*corpus.take(train)), corpus.take(test)
+        results.append((labels, model.predict(strings), model.predict_proba(strings).max(axis=1)))
         sizes.append(len(model.prototypes_))
-    fields = ("labels", "predictions", "confidences", "accepted", "weights")
-    pooled = type(results[0])(*(np.concatenate([getattr(r, f) for r in results]) for f in fields))
-    rates = "error_rate", "calibration_error", "rejection_rate", "accepted_error_rate"
-    return [*(100 * getattr(pooled, rate) for rate in rates), np.mean(sizes)]
+    columns, ones = map(np.concatenate, zip(*results, strict=True)), np.ones(len(corpus.labels))
+    pooled = ErrorReport(*columns, ones > 0, ones)
+    return 100 * pooled.error_rate, 100 * pooled.calibration_error, np.mean(sizes)
 
 
 def conventional(name):
@@ -127,13 +127,7 @@ def print_row(title, figures):
 
 
 def full_table():
-    titles = (
-        "Default",
-        "calibration error",
-        "rejected below 0.9",
-        "error of the rest",
-        "prototypes",
-    )
+    titles = "Default", "calibration error", "prototypes"
     for title, figures in zip(titles, zip(*map(default_figures, SETS), strict=True), strict=True):
         print_row(title, figures)
     models = {

@@ -356,3 +356,12 @@ def test_a_recognizer_of_the_first_release_still_opens(method, labels, probabili
     assert (
         ss.load(tmp_path / "again.som").top(strings).probabilities == lvq.top(strings).probabilities
     ).all()
+
+
+def test_a_recognizer_of_format_2_still_opens():
+    lvq = ss.load(FIXTURES / "recognizer-format-2.som")
+    best = lvq.top(["bade", "kda", "pene?", "N/A"])
+    assert best.labels[:3, 0].tolist() == ["pata", "kata", "pana"]
+    assert best.probabilities[:, 0] == pytest.approx([0.9593, 0.9956, 0.6973, 0.0], abs=1e-3)
+    assert lvq.history_.held_out_error == pytest.approx(0.125, abs=1e-3)
+    assert "pata" in dict(lvq.pronunciations()["pata"])

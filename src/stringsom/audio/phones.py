@@ -66,15 +66,20 @@ def _transcribe_chunk(recordings: list[Recording]) -> list[tuple[str, ...]]:
         cmn="batch",
         loglevel="FATAL",
     )
-    return [_decode(decoder, read_recording(recording)) for recording in recordings]
+    return [_phones(decoder, read_recording(recording)) for recording in recordings]
 
 
-def _decode(decoder: Any, samples: Array) -> tuple[str, ...]:
-    if not samples.any():
-        return ()
+def decode(decoder: Any, samples: Array) -> None:
+    """Take one whole recording, as `read_recording` gives it, through a pocketsphinx decoder."""
     decoder.reinit_feat()  # Otherwise the noise estimate carries over from the last recording.
     decoder.start_utt()
     decoder.process_raw(samples.tobytes(), full_utt=True)
     decoder.end_utt()
+
+
+def _phones(decoder: Any, samples: Array) -> tuple[str, ...]:
+    if not samples.any():
+        return ()
+    decode(decoder, samples)
     heard = (segment.word for segment in decoder.seg() or ())
     return tuple(phone for phone in heard if phone != "SIL" and not phone.startswith("+"))

@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin
 from stringsom.audio import spotting
 from stringsom.audio.acoustic_model import AcousticModel
 from stringsom.audio.encoder import load_encoder
+from stringsom.audio.lexicon import checked_pronunciations
 from stringsom.audio.phones import transcribe
 from stringsom.audio.recordings import (
     Recording,
@@ -98,11 +99,12 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, saved_as="audio.VoiceRec
         self.held_out_error_ = _trial_error(takes, data, data.held_out(numbers), encoder, random)
 
         phones = transcribe(recordings, self.n_jobs)
-        self.phones_ = StringLVQ(
-            dictionary=self.dictionary, random_state=random, n_jobs=self.n_jobs
-        )
+        words, entries = data.classes.tolist(), listed(self.dictionary) or {}
+        taught = {word: entries[word] for word in words if word in entries}
+        self.phones_ = StringLVQ(dictionary=taught, random_state=random, n_jobs=self.n_jobs)
         self.phones_.fit(phones, y, sample_weight, groups)
-        self._lexicon = self.phones_.pronunciations()
+        heard = TrainingSet.of(phones, one_column(y), sample_weight, entries)
+        self._lexicon = checked_pronunciations(self.phones_, heard, recordings)
         self.classes_ = data.classes
         return self
 
@@ -155,7 +157,7 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, saved_as="audio.VoiceRec
         return np.asarray(self.map_.posteriors(cepstral_frames(speech.powers[None])[0]).argmax(1))
 
     def pronunciations(self) -> dict[Any, list[tuple[Any, float]]]:
-        """Each word's phone strings and their probabilities, as a dictionary for a decoder."""
+        """A lexicon: all of `dictionary`, and variants that helped pocketsphinx on the takes."""
         self._check_fitted()
         return self._lexicon
 

@@ -10,18 +10,18 @@ from sklearn.base import ClassifierMixin, clone
 
 from stringsom.averages.generalized import POWERS
 from stringsom.errors import InputError, InputTypeError, check_choice, check_count, check_limit
-from stringsom.hmm.edit_model import EditModel
 from stringsom.maps.estimator import StringEstimator, one_column
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
 from stringsom.recognition.learned import learn
+from stringsom.recognition.lexicon import Pronunciations, as_pronunciations, select_by_strings
+from stringsom.recognition.migration import upgraded
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
 from stringsom.recognition.results import Explanation, History, Ranking, check_confidence
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
-from stringsom.recognition.settings import NOISE_RANGE, USUAL_NOISE
 from stringsom.recognition.spotting import Find, spot_in_string
 from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, listed
 from stringsom.recognition.verification import Trial, Verifier
@@ -83,8 +83,6 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
     (['HELSINKI', 'TAMPERE'], ['Helsinki', 'Tampere'])
     """
 
-    history_: History
-
     def __init__(
         self,
         method: str = "learned",
@@ -141,7 +139,9 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
             scorer, history, trial = train_like_the_paper(*split, plan, som)
         else:
             scorer, history, trial = learn(*split, plan)
-        return self._set_fitted(data.classes, scorer, som, history)._verified(samples, trial)
+        verifier, error = Verifier.fit(scorer, samples, trial, som)
+        history = replace(history, held_out_error=error)
+        return self._set_fitted(data.classes, scorer, verifier, som, history)
 
     def predict(self, X: Strings) -> Array:
         """The likeliest label of each string, of shape (strings,)."""
@@ -190,22 +190,16 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         rival = rivals[0] if rivals else (None, 0.0)
         return Explanation(names[chosen], confidences[chosen], prototype, edits, *rival)
 
-    def pronunciations(self) -> dict[Any, list[tuple[Any, float]]]:
-        """The learned dictionary: each label's distinct prototypes and their probabilities.
+    def pronunciations(self) -> Pronunciations:
+        """A lexicon for another decoder: each label's strings and their probabilities.
 
-        The likeliest is first. An empty prototype is no pronunciation, and is left out.
+        It has all of `dictionary`, the likeliest prototype of each other label, and those further
+        prototypes that are well supported and not confusable. An empty string is left out.
         """
         self._check_fitted()
-        prototypes = self._scorer.prototypes
-        entries = prototypes[prototypes.strings.lengths > 0].merged()
-        entries = entries[np.lexsort((-entries.weights, entries.labels))]
-        words = self.classes_[entries.labels].tolist()
-        dictionary: dict[Any, list[tuple[Any, float]]] = {word: [] for word in words}
-        for word, *entry in zip(
-            words, entries.strings.unpack(), entries.shares.tolist(), strict=True
-        ):
-            dictionary[word].append((entry[0], entry[1]))
-        return dictionary
+        samples = self._verifier.exemplars if self._verifier.has_samples else None
+        entries = select_by_strings(self._entries(), self._scorer.prototypes, samples)
+        return as_pronunciations(entries, self.classes_)
 
     def to_map(self) -> StringSOM:
         """The map that training started from, or else a new one of the labelled prototypes."""
@@ -244,6 +238,14 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
 
     def _pack(self, strings: Strings) -> Packed:
         return pack(strings, self.alphabet_)
+
+    def _entries(self) -> Labelled:
+        """The user's dictionary, with the model's numbers for its symbols and words."""
+        entries = listed(self.dictionary) or {}
+        numbers = {word: number for number, word in enumerate(self.classes_.tolist())}
+        strings = self._pack([string for each in entries.values() for string in each])
+        labels = np.array([numbers[word] for word, each in entries.items() for _ in each], np.int64)
+        return Labelled.by_class(strings, labels, np.ones(len(labels)), len(numbers))
 
     def _top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         ranked = self._scorer.top(strings, k, n_jobs)
@@ -287,20 +289,20 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         )
         held = samples[:: 1 + len(samples) // _MOST_TESTED]
         scorer = NearestScorer(entries, UNIT_COSTS, ODDS_AN_EDIT).calibrated(held)
-        self._set_fitted(data.classes[is_word], scorer, None, History())
-        return self._verified(samples[:0], Trial(scorer, samples[:0], held))
-
-    def _verified(self, samples: Labelled, trial: Trial | None) -> Self:
-        noise = _noise(self._scorer, self.som_)
-        self._verifier, error = Verifier.fit(self._scorer, samples, trial, noise)
-        self.history_ = replace(self.history_, held_out_error=error)
-        return self
+        verifier, error = Verifier.fit(scorer, held[:0], Trial(scorer, held[:0], held), None)
+        history = History(held_out_error=error)
+        return self._set_fitted(data.classes[is_word], scorer, verifier, None, history)
 
     def _set_fitted(
-        self, classes: Array, scorer: PrototypeScorer, som: StringSOM | None, history: History
+        self,
+        classes: Array,
+        scorer: PrototypeScorer,
+        verifier: Verifier,
+        som: StringSOM | None,
+        history: History,
     ) -> Self:
-        self.classes_, self._scorer, self.som_ = classes, scorer, som
-        self.history_ = history
+        self.classes_, self.som_, self.history_ = classes, som, history
+        self._scorer, self._verifier = scorer, verifier
         self.__dict__.pop("prototypes_", None)
         return self
 
@@ -320,39 +322,18 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
+        state = upgraded(state)
         scorer = checked_type(state["scorer"], PrototypeScorer)
         classes = checked_type(state["classes"], np.ndarray)
         if classes.shape != (scorer.prototypes.class_count,):
             raise ValueError("the classes do not fit the prototypes")
         som = None if state["som"] is None else checked_type(state["som"], StringSOM)
-        history = _history(*state["history"])
-        model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
-        model._set_fitted(classes, scorer, som, history)
-        if "verifier" not in state:  # Format 1 kept no samples: the prototypes have to do.
-            return model._verified(scorer.prototypes[:0], None)
-        model._verifier = checked_type(state["verifier"], Verifier)
-        if model._verifier.exemplars.class_count != len(classes):
+        training, validation, rounds, error = state["history"]
+        checked_array(training, np.float64, [None])
+        checked_array(validation, np.float64, [None])
+        history = History(training, validation, int(rounds), error and float(error))
+        verifier = checked_type(state["verifier"], Verifier)
+        if verifier.exemplars.class_count != len(classes):
             raise ValueError("the classes do not fit the exemplars")
-        return model
-
-
-def _history(
-    training: Array, validation: Array, rounds: int, error: float | None = None
-) -> History:
-    """A saved history. In format 1 only the curve has the held-out error."""
-    checked_array(training, np.float64, [None])
-    checked_array(validation, np.float64, [None])
-    if error is None and len(validation):
-        error = validation[rounds - 1]
-    return History(training, validation, int(rounds), None if error is None else float(error))
-
-
-def _noise(scorer: PrototypeScorer, som: StringSOM | None) -> float:
-    """About how many edits a symbol meets, as far as a trained model tells."""
-    metric, noise = scorer.metric, USUAL_NOISE
-    if isinstance(metric, EditModel):
-        kept = metric.probabilities[: len(metric.visits), metric.events.kept]
-        noise = 1 - (kept * metric.visits).sum() / max(metric.visits[:-1].sum(), 1)
-    elif som is not None:
-        noise = som.quantization_error_ / max(scorer.prototypes.strings.lengths.mean(), 1)
-    return float(np.clip(noise, *NOISE_RANGE))
+        model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
+        return model._set_fitted(classes, scorer, verifier, som, history)

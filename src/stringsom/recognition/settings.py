@@ -63,3 +63,11 @@ JUNK_LOG_ODDS = -3.0  # Before a string is read.
 UNSEEN_IN_JUNK = 0.5  # The share of its symbols that no sample has.
 LEAST_LOG_RATIO = -5.0  # So that one odd symbol does not condemn a good string.
 LENGTH_SPREAD = 0.4  # In the log of a string's length over that of its class's longest.
+
+# A variant for a lexicon, judged on strings alone. These were chosen by decoding unseen speakers
+# of the digits and the Arabic commands with pocketsphinx (see `benchmarks/lexicon_accuracy.py`).
+SUPPORT_RADIUS = 0.5  # A sample supports it within so many edits a symbol.
+LEAST_SUPPORT = 3.0  # In samples.
+# The share of its word's samples that it needs. Beside the user's entries, less harms the decoder.
+SUPPORT_ALONE, SUPPORT_BESIDE_ENTRIES = 0.1, 0.5
+MOST_CONFUSIONS = 0.5  # The samples of other words that it attracts, for each that supports it.

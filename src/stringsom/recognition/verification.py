@@ -11,12 +11,20 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from stringsom.hmm.edit_model import EditModel
+from stringsom.maps.string_som import StringSOM
 from stringsom.recognition.density import Densities, exemplars_of
 from stringsom.recognition.junk import JunkFilter
 from stringsom.recognition.rejection import Rejector
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer, Ranked
-from stringsom.recognition.settings import JUNK_SHARE, SIMULATED_SAMPLES, SIMULATED_WEIGHT
+from stringsom.recognition.settings import (
+    JUNK_SHARE,
+    NOISE_RANGE,
+    SIMULATED_SAMPLES,
+    SIMULATED_WEIGHT,
+    USUAL_NOISE,
+)
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.garble import garbled
@@ -38,18 +46,20 @@ class Verifier(Saveable, saved_as="recognition.Verifier"):
     """Each class's commonest strings, and what the two measures of fit mean."""
 
     exemplars: Labelled
+    has_samples: bool  # If not, the exemplars are the prototypes.
     rejector: Rejector
 
     @classmethod
     def fit(
-        cls, scorer: PrototypeScorer, samples: Labelled, trial: Trial | None, noise: float
+        cls, scorer: PrototypeScorer, samples: Labelled, trial: Trial | None, som: StringSOM | None
     ) -> tuple[Self, float | None]:
         """The verifier of a scorer that learned from `samples`, and the trial's error rate.
 
-        Prototypes garbled at about the rate `noise` make up for a lack of held-out samples.
+        Garbled prototypes make up for a lack of held-out samples. `som` tells how much to garble.
         """
         exemplars, random = exemplars_of(scorer.prototypes, samples), np.random.default_rng(0)
-        densities, simulated = Densities(exemplars), _simulated(scorer.prototypes, noise, random)
+        densities = Densities(exemplars)
+        simulated = _simulated(scorer.prototypes, _noise(scorer, som), random)
         tests, error_rate = [_test(scorer, densities, simulated)], None
         if trial is not None and len(trial.held):
             seen = Densities(exemplars_of(trial.scorer.prototypes, trial.training))
@@ -59,7 +69,8 @@ class Verifier(Saveable, saved_as="recognition.Verifier"):
         junk = _test(scorer, densities, _junk(simulated, random)).winners
         junk_weights = np.full(len(junk), JUNK_SHARE * weights.sum() / len(junk))
         weights = np.r_[weights, weights * (exemplars.class_count > 1), junk_weights]
-        return cls(exemplars, Rejector.fit(known, np.r_[rivals, junk], weights)), error_rate
+        rejector = Rejector.fit(known, np.r_[rivals, junk], weights)
+        return cls(exemplars, len(samples) > 0, rejector), error_rate
 
     def known_probability(self, strings: Packed, ranked: Ranked, n_jobs: int | None) -> Array:
         """For each string, the probability that it is of any known class."""
@@ -80,7 +91,7 @@ class Verifier(Saveable, saved_as="recognition.Verifier"):
     def _from_state(cls, state: State) -> Self:
         rejector = checked_type(state["rejector"], Rejector)
         checked_array(rejector.slopes, np.float64, [2])
-        return cls(checked_type(state["exemplars"], Labelled), rejector)
+        return cls(checked_type(state["exemplars"], Labelled), bool(state["has_samples"]), rejector)
 
 
 class _Test(NamedTuple):
@@ -124,3 +135,14 @@ def _junk(like: Labelled, random: np.random.Generator) -> Labelled:
     lengths = random.integers(0, 2 * like.strings.lengths + 2)
     codes = random.integers(0, len(alphabet), lengths.sum(), np.int32)
     return replace(like, strings=Packed(codes, offsets_of(lengths), alphabet))
+
+
+def _noise(scorer: PrototypeScorer, som: StringSOM | None) -> float:
+    """About how many edits a symbol meets, as far as a trained model tells."""
+    metric, noise = scorer.metric, USUAL_NOISE
+    if isinstance(metric, EditModel):
+        kept = metric.probabilities[: len(metric.visits), metric.events.kept]
+        noise = 1 - (kept * metric.visits).sum() / max(metric.visits[:-1].sum(), 1)
+    elif som is not None:
+        noise = som.quantization_error_ / max(scorer.prototypes.strings.lengths.mean(), 1)
+    return float(np.clip(noise, *NOISE_RANGE))

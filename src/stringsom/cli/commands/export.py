@@ -17,6 +17,9 @@ def export(
 ) -> None:
     """Print the pronunciation dictionary of a recognizer or a labelled map.
 
+    It has every entry of the dictionary that training was given, and the variants that earned a
+    place: by helping pocketsphinx on the recordings, or else by the support of the samples.
+
     Parameters
     ----------
     format
@@ -31,10 +34,7 @@ def export(
         pronunciations_of,
         write_lexicon,
     )
-    from stringsom.storage.atomic import check_writable
 
-    if output:
-        check_writable(output, [model])
     trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP)
     pronunciations = pronunciations_of(trained)
     if lacking := [str(word) for word in trained.classes_.tolist() if word not in pronunciations]:
