@@ -9,7 +9,7 @@ import numpy as np
 from stringsom.errors import InputError
 from stringsom.lm.component import Component
 from stringsom.lm.grammar.chart import LEFT, RIGHT, Grammar, find_trees, sentence_scores
-from stringsom.lm.grammar.class_maps import MapSettings
+from stringsom.lm.grammar.class_maps import MapSettings, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import PART
@@ -88,7 +88,8 @@ class ChartScorer(Component, saved_as="lm.ChartScorer"):
         for side, (name, link) in _SIDES.items():
             dependents = words[(heads > ROOT) & (np.sign(words - heads) == 2 * side - 1)]
             counts = count_pairs(codes[heads[dependents]], codes[dependents], size)
-            table, trained = learn_pairs(counts, corpus.classes, settings, link)
+            wording = Wording(corpus.commonest_words, link, is_backwards=side == LEFT)
+            table, trained = learn_pairs(counts, corpus.classes, settings, wording)
             maps |= {name: trained} if trained else {}
             arcs.append(as_ratios(table, corpus.prior))
             taken = np.bincount(heads[dependents], minlength=len(heads))

@@ -1,8 +1,9 @@
 """Train maps on windows of word classes, coded one-hot, and put their units into words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +21,7 @@ _LEADING_WEIGHTS = (4, 3, 2)  # In the distance: part of speech, function word a
 _HITS_OF_THE_BACKGROUND = 2.0  # Its pseudocount in each unit's frequencies.
 
 _TYPICAL = 0.7  # A value is part of a unit's rule if this share of its windows has it.
+_EXAMPLES = 3
 _SAME = "="
 _PART_NAMES = {
     "|": "sentence boundary",
@@ -54,6 +56,27 @@ class MapSettings:
     def capped(self, side: int) -> "MapSettings":
         """These settings, for a map of at most `side` units each way."""
         return replace(self, grid=Grid(min(self.grid.columns, side), min(self.grid.rows, side)))
+
+
+class Wording(NamedTuple):
+    """How to write a map's rules.
+
+    `words` has a word for each class. `link` stands between the words of a rule, and `gap` between
+    those of an example. A window that `is_backwards` has its words in the reverse of their order.
+    """
+
+    words: Sequence[str]
+    link: str = "and"
+    gap: str = " "
+    is_backwards: bool = False
+
+    def in_order(self, pieces: list[str]) -> list[str]:
+        """A piece for each word of a window, as the words stand in a sentence."""
+        return pieces[::-1] if self.is_backwards else pieces
+
+    def example(self, window: Array) -> str:
+        """Words that have the classes of a window."""
+        return self.gap.join(self.in_order([self.words[code] for code in window]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,23 +121,32 @@ class Coding:
         parts = self.scales[columns.ravel()], columns.ravel(), starts
         return csr_array(parts, shape=(len(windows), len(self.scales)))
 
-    def train(
-        self, windows: Array, counts: Array, settings: MapSettings, link: str = "and"
-    ) -> GrammarMap:
-        """Train a map. `link` stands between the words in its rules."""
-        trained = VectorMap.train(
+    def train(self, windows: Array, counts: Array, settings: MapSettings) -> VectorMap:
+        """Train a map."""
+        return VectorMap.train(
             self.vectors(windows), settings.grid, counts, settings.random, settings.n_jobs
         )
-        return GrammarMap.describing(trained, self._descriptions(trained.weights, link))
 
-    def recount(self, trained: VectorMap, windows: Array, counts: Array, link: str) -> GrammarMap:
-        """The same map, with the hits and the rules that its units have under other counts."""
-        vectors = self.vectors(windows)
-        cells = trained.match(vectors, n_jobs=1)[0], np.arange(len(counts))
-        won = csr_array((counts, cells), shape=(len(trained.hits), len(counts)))
-        hits = won.sum(1)
+    def describe(
+        self, trained: VectorMap, windows: Array, counts: Array, wording: Wording
+    ) -> GrammarMap:
+        """The map, with the hits and the rules that its units have under these counts."""
+        vectors, units = self.vectors(windows), len(trained.hits)
+        winners = trained.match(vectors, n_jobs=1)[0]
+        won = csr_array((counts, (winners, np.arange(len(counts)))), shape=(units, len(counts)))
+        hits = np.bincount(winners, counts, units)
         means = (won @ vectors).toarray() / np.where(hits, hits, 1)[:, None]
-        return GrammarMap.describing(replace(trained, hits=hits), self._descriptions(means, link))
+        is_typical = means / self.scales >= _TYPICAL
+        # A window illustrates its unit's rule if it has every value that the rule names.
+        agreed = is_typical[winners[:, None], self.columns(windows)].sum(1)
+        fitting = np.flatnonzero(agreed == is_typical.sum(1)[winners])
+        fitting = fitting[np.lexsort((-counts[fitting], winners[fitting]))]
+        by_unit = np.split(fitting, winners[fitting].searchsorted(np.arange(1, units)))
+        descriptions = (
+            self._description(typical, windows[own[:_EXAMPLES]], wording)
+            for typical, own in zip(is_typical, by_unit, strict=True)
+        )
+        return GrammarMap.describing(replace(trained, hits=hits), descriptions)
 
     def frequencies(self, trained: VectorMap) -> tuple[Array, Array]:
         """How often each dimension is one in all windows, and how many times that in each unit's.
@@ -127,16 +159,16 @@ class Coding:
         shrunk = hits * weights / background + _HITS_OF_THE_BACKGROUND
         return background, shrunk / (hits + _HITS_OF_THE_BACKGROUND)
 
-    def _descriptions(self, means: Array, link: str) -> Iterator[Description]:
-        for is_typical in means / self.scales >= _TYPICAL:
-            words = [[""] * self.classes.codes.shape[1] for _ in range(self.width)]
-            for dimension in np.flatnonzero(is_typical):
-                place, attribute, value = self.dimensions[dimension]
-                words[place][attribute] = value
-            yield _describe(words, self.classes.features, link)
+    def _description(self, is_typical: Array, examples: Array, wording: Wording) -> Description:
+        words = [[""] * self.classes.codes.shape[1] for _ in range(self.width)]
+        for dimension in np.flatnonzero(is_typical):
+            place, attribute, value = self.dimensions[dimension]
+            words[place][attribute] = value
+        described = _describe(words, self.classes.features, wording)
+        return described._replace(examples=tuple(dict.fromkeys(map(wording.example, examples))))
 
 
-def _describe(words: list[list[str]], features: Sequence[str], link: str) -> Description:
+def _describe(words: list[list[str]], features: Sequence[str], wording: Wording) -> Description:
     """Put a unit's typical values, a list for each word, into words."""
     shared = {
         attribute: name.lower()
@@ -151,8 +183,9 @@ def _describe(words: list[list[str]], features: Sequence[str], link: str) -> Des
         phrases.append(_spaced(_PART_NAMES.get(part, part), spelling, case and f"({case})"))
         details.append(_spaced(part or "*", spelling, *word[FIRST_FEATURE:]))
     agreement = f", same {_listed(list(shared.values()), 'and')}" if shared else ""
-    label = " ".join(word[PART] or "*" for word in words)
-    return Description(label, _listed(phrases, link) + agreement, " + ".join(details))
+    label = " ".join(wording.in_order([word[PART] or "*" for word in words]))
+    text = _listed(phrases, wording.link) + agreement
+    return Description(label, text, " + ".join(wording.in_order(details)))
 
 
 def _spaced(*pieces: str) -> str:

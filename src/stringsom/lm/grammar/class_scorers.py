@@ -12,7 +12,7 @@ import numpy as np
 
 from stringsom.decoding.scorer import ScoreWindows
 from stringsom.lm.component import LocalComponent, WordTypes
-from stringsom.lm.grammar.class_maps import Coding, MapSettings
+from stringsom.lm.grammar.class_maps import Coding, MapSettings, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import BOUNDARY
@@ -48,8 +48,10 @@ class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
     def train(cls, corpus: ClassCorpus, settings: MapSettings, gap: int = 1) -> Self:
         """SimpleSOM for a gap of 1; otherwise pairs at that distance."""
         name = "pairs" if gap == 1 else f"pairs-{gap}-apart"
-        link = "and" if gap == 1 else f"and, {gap} words on,"
-        table, trained = learn_pairs(corpus.pair_counts(gap), corpus.classes, settings, link)
+        wording = Wording(corpus.commonest_words)
+        if gap > 1:
+            wording = wording._replace(link=f"and, {gap} words on,", gap=" … ")
+        table, trained = learn_pairs(corpus.pair_counts(gap), corpus.classes, settings, wording)
         return cls(name, [gap], as_ratios(table, corpus.prior), {name: trained} if trained else {})
 
     @classmethod
@@ -58,7 +60,8 @@ class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
         counts = np.sum([corpus.pair_counts(gap) / gap for gap in _ORDER_FREE_GAPS], axis=0)
         counts += counts.T.copy()
         counts[BOUNDARY] = counts[:, BOUNDARY] = 0
-        table, trained = learn_pairs(counts, corpus.classes, settings, "near")
+        wording = Wording(corpus.commonest_words, "near", " … ")
+        table, trained = learn_pairs(counts, corpus.classes, settings, wording)
         ratios = as_ratios(table, (counts.sum(0) + 1) / (counts.sum() + len(counts)))
         ratios = np.sqrt(ratios * ratios.T)
         ratios[BOUNDARY] = ratios[:, BOUNDARY] = 1
@@ -120,14 +123,16 @@ class WindowScorer(LocalComponent, saved_as="lm.WindowScorer"):
     def train(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
         """Train the map."""
         coding = Coding(corpus.classes, 3)
-        trained = coding.train(*corpus.windows(coding.width), settings)
+        windows, counts = corpus.windows(coding.width)
+        trained = coding.train(windows, counts, settings)
         background, frequencies = coding.frequencies(trained)
         logarithms = np.log(background * frequencies).reshape(len(frequencies), coding.width, -1)
         densities = np.exp(sum(logarithms[:, :, column] for column in corpus.classes.codes.T))
         shares = trained.hits / trained.hits.sum()
         ratios = densities / np.einsum("u,upc->pc", shares, densities)
         ratios[:, 0] *= shares[:, None]
-        return cls(in_blocks(np.maximum(ratios, 1e-10).reshape(len(shares), -1)), trained)
+        described = coding.describe(trained, windows, counts, Wording(corpus.commonest_words))
+        return cls(in_blocks(np.maximum(ratios, 1e-10).reshape(len(shares), -1)), described)
 
     @property
     def class_count(self) -> int:
@@ -176,8 +181,7 @@ class TrigramScorer(LocalComponent, saved_as="lm.TrigramScorer"):
         """Count classes with all their features, or with only those at these positions."""
         coarse = np.arange(len(corpus.classes), dtype=np.int32)
         if features is not None:
-            classes, coarse = corpus.classes.keeping(features)
-            corpus = ClassCorpus(corpus.lexicon, classes, coarse[corpus.codes], corpus.offsets)
+            corpus, coarse = corpus.keeping(features)
         triples, counts = corpus.windows(3)
         size, discounts = len(corpus.classes), np.full(len(counts), _TRIGRAM_DISCOUNT)
         contexts = triples[:, 0] * size + triples[:, 1]

@@ -10,11 +10,15 @@ from stringsom.storage.model_file import State, checked_type
 
 
 class Description(NamedTuple):
-    """What a unit stands for: in brief, in words, and with the values that it has."""
+    """What a unit stands for: in brief, in words, with the values that it has, and by example.
+
+    An example puts together the commonest word of each class; the text may never have had it.
+    """
 
     label: str = ""
     text: str = ""
     detail: str = ""
+    examples: tuple[str, ...] = ()
 
 
 class Rule(NamedTuple):
@@ -25,6 +29,7 @@ class Rule(NamedTuple):
     label: str
     text: str
     detail: str
+    examples: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +62,19 @@ class GrammarMap(VectorMap, saved_as="lm.GrammarMap"):
         return sorted(merged, key=lambda rule: -rule.share)[:count]
 
     def _state(self) -> State:
-        return super()._state() | {"descriptions": [list(item) for item in self.descriptions]}
+        texts = [[*item[:-1], *item.examples] for item in self.descriptions]
+        return super()._state() | {"descriptions": texts}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         described = [
             [checked_type(text, str) for text in item] for item in state.pop("descriptions")
         ]
-        return cls.describing(VectorMap._from_state(state), (Description(*d) for d in described))
+        descriptions = (
+            Description(label, text, detail, tuple(examples))
+            for label, text, detail, *examples in described
+        )
+        return cls.describing(VectorMap._from_state(state), descriptions)
 
 
 def checked_maps(maps: dict[str, GrammarMap]) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stringsom.lm.grammar.class_maps import Coding, MapSettings
+from stringsom.lm.grammar.class_maps import Coding, MapSettings, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.morphology.classes import PART, WordClasses
 from stringsom.lm.ngram.discounting import discount
-from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
+from stringsom.maps.vectors import UNITS_A_BLOCK, VectorMap, in_blocks
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices
 from stringsom.runtime.jit import kernel
@@ -27,7 +27,7 @@ _PAIRS_A_CHUNK = 1 << 15
 
 
 def learn_pairs(
-    counts: Array, classes: WordClasses, settings: MapSettings, link: str = "and"
+    counts: Array, classes: WordClasses, settings: MapSettings, wording: Wording
 ) -> tuple[Array, GrammarMap | None]:
     """P(second class | first class) from a table of counts, and the map that it was read from.
 
@@ -40,15 +40,15 @@ def learn_pairs(
         return _interpolated(counts, _after_parts_of_speech(is_seen, classes)), None
     coding, pairs = Coding(classes, 2), np.argwhere(is_seen)
     weights = is_seen.astype(float) if settings.reading == "backoff" else counts
-    trained = coding.train(pairs, weights[is_seen], settings, link)
+    trained = coding.train(pairs, weights[is_seen], settings)
     if settings.reading in ("hits", "error"):
         table = _winner_scores(trained, coding, settings) * (counts.sum(0) + _UNSEEN_CLASS)
     else:
         table = _balanced(_mixture(trained, coding, settings.n_jobs), weights)
     table /= table.sum(1, keepdims=True)
     if settings.reading == "backoff":
-        return _interpolated(counts, table), coding.recount(trained, pairs, counts[is_seen], link)
-    return table, trained
+        table = _interpolated(counts, table)
+    return table, coding.describe(trained, pairs, counts[is_seen], wording)
 
 
 def as_ratios(probabilities: Array, prior: Array) -> Array:
@@ -93,7 +93,7 @@ def _for_all_pairs(score: Callable[[Array], Array], coding: Coding, n_jobs: int 
     return np.concatenate(parts).reshape(size, size)
 
 
-def _mixture(trained: GrammarMap, coding: Coding, n_jobs: int | None) -> Array:
+def _mixture(trained: VectorMap, coding: Coding, n_jobs: int | None) -> Array:
     """Σ over units of (share of hits × the product of its frequencies), for every pair."""
     background, ratios = coding.frequencies(trained)
     is_used = trained.hits > 0
@@ -103,7 +103,7 @@ def _mixture(trained: GrammarMap, coding: Coding, n_jobs: int | None) -> Array:
     )
 
 
-def _winner_scores(trained: GrammarMap, coding: Coding, settings: MapSettings) -> Array:
+def _winner_scores(trained: VectorMap, coding: Coding, settings: MapSettings) -> Array:
     def score(pairs: Array) -> Array:
         winners, squares = trained.match(coding.vectors(pairs))
         by_hits = settings.reading == "hits"

@@ -42,9 +42,10 @@ def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpu
     tags = [(f"area {x},{y}", f"unit {unit}") for unit, (x, y) in enumerate(regions)]
     own_classes = function_words(Counter(dict(zip(words, counts.tolist(), strict=True))))
     classes, of_word = classes_of(("Unit",), (tags[unit] for unit in units), words, own_classes)
-    uses = zip(words, [""] * len(words), of_word.tolist(), strict=True)
-    lexicon = Lexicon.train(classes, Counter(dict(zip(uses, counts.tolist(), strict=True))))
-    corpus = ClassCorpus(lexicon, classes, of_word[codes], sentences.offsets)
+    keys = zip(words, [""] * len(words), of_word.tolist(), strict=True)
+    uses = Counter(dict(zip(keys, counts.tolist(), strict=True)))
+    lexicon = Lexicon.train(classes, uses)
+    corpus = ClassCorpus(lexicon, classes, of_word[codes], sentences.offsets, uses)
 
     members = defaultdict(list)
     for word in np.argsort(-counts, kind="stable"):

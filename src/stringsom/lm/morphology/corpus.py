@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -18,15 +18,21 @@ from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed, offsets_of
 
+Use: TypeAlias = tuple[str, str, int]  # A word, its lemma and its class.
+
 
 @dataclass(frozen=True, eq=False)
 class ClassCorpus:
-    """Sentences as runs of int32 class numbers, with the lexicon that gives words those classes."""
+    """Sentences as runs of int32 class numbers, with the lexicon that gives words those classes.
+
+    `uses` counts each word in each class.
+    """
 
     lexicon: Lexicon
     classes: WordClasses
     codes: Array
     offsets: Array
+    uses: Counter[Use]
 
     @classmethod
     def from_treebank(cls, sentences: Sequence[Sentence], tagset: str, morfeusz: bool) -> Self:
@@ -40,7 +46,21 @@ class ClassCorpus:
         lexicon = Lexicon.train(
             classes, uses, Morfeusz.train(words, codes.tolist()) if morfeusz else None
         )
-        return cls(lexicon, classes, codes, offsets_of(np.array(list(map(len, sentences)))))
+        return cls(lexicon, classes, codes, offsets_of(np.array(list(map(len, sentences)))), uses)
+
+    def keeping(self, features: Sequence[int]) -> tuple["ClassCorpus", Array]:
+        """The corpus in classes with only these features, and the one that each of ours is in."""
+        classes, coarse = self.classes.keeping(features)
+        uses, of_class = Counter[Use](), coarse.tolist()
+        for (word, lemma, code), count in self.uses.items():
+            uses[word, lemma, of_class[code]] += count
+        return ClassCorpus(self.lexicon, classes, coarse[self.codes], self.offsets, uses), coarse
+
+    @cached_property
+    def commonest_words(self) -> list[str]:
+        """The commonest word of each class. BOUNDARY, which has none, goes by its name."""
+        words = {code: word for (word, _, code), _ in reversed(self.uses.most_common())}
+        return [words.get(code) or self.classes.name(code) for code in range(len(self.classes))]
 
     @cached_property
     def prior(self) -> Array:

@@ -20,11 +20,18 @@ def rules(model: Model, /, *, top: int = 20, output: TableOutput = None) -> None
     from stringsom.formats.tables.writing import write_table
 
     rows = [
-        (name, f"{rule.share:.4f}", str(rule.unit), rule.text, rule.detail)
+        (
+            name,
+            f"{rule.share:.4f}",
+            str(rule.unit),
+            rule.text,
+            rule.detail,
+            ", ".join(rule.examples),
+        )
         for name, found in load_model(model).maps_.items()
         for rule in found.top_rules(top)
     ]
-    header = "map", "share", "unit", "rule", "example"
+    header = "map", "share", "unit", "rule", "example", "words"
     write_table(header, [list(zip(*rows, strict=True))], output, numbers=["share", "unit"])
 
 
