@@ -119,21 +119,16 @@ def draw_figures(folder, som, recognizer, commands):
 
 
 def photograph_pages(folder, som, recognizer, commands):
-    plots.save(som, folder / "map.html", None, commands.train.strings, commands.train.labels)
-    plots.save(recognizer, folder / "words.html", None, commands.test.strings, commands.test.labels)
-    corrections = ss.Corrector(language="en").review(TALK.splitlines(), TERMS)
-    plots.CorrectionPage(corrections, "talk.txt").save(folder / "talk.html")
+    for name, model, data, data_name in (
+        ("map.html", som, commands.train, "the training voices"),
+        ("words.html", recognizer, commands.test, "unseen voices"),
+    ):
+        plots.save(model, folder / name, None, data.strings, data.labels, data_name=data_name)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         page = browser.new_page(viewport={"width": 1500, "height": 780})
-        page.goto((folder / "map.html").as_uri())
         unit = (som.hits_ * [len(prototype) ** 2 for prototype in som.prototypes_]).argmax()
-        row, column = divmod(int(unit), som.grid_.columns)
-        page.focus("#map")
-        for key, presses in ("Up", 20), ("Left", 20), ("Down", row), ("Right", column):
-            for _ in range(presses):
-                page.keyboard.press(f"Arrow{key}")
-        page.locator("#map").blur()
+        page.goto(f"{(folder / 'map.html').as_uri()}#unit={unit}")
         store(io.BytesIO(page.screenshot()), "explorer")
 
         page.set_viewport_size({"width": 1200, "height": 500})
@@ -143,9 +138,7 @@ def photograph_pages(folder, som, recognizer, commands):
 
         page.set_viewport_size({"width": 1500, "height": 780})
         page.emulate_media(color_scheme="dark")
-        page.goto((folder / "words.html").as_uri())
-        page.get_by_role("button", name="Dictionary").click()
-        page.get_by_role("button", name="nopeasti").click()
+        page.goto(f"{(folder / 'words.html').as_uri()}#tab=Dictionary")
         store(io.BytesIO(page.screenshot()), "dictionary")
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 from types import SimpleNamespace
 
@@ -9,6 +10,10 @@ from stringsom.lm import CKYSOM, Word
 from stringsom.plots.drawing.lettering import Lettering
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+BROWSERS = {
+    "chromium": (["chromium", "chromium-browser"], {"args": OFFLINE}),
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),
+}
 AWKWARD = ["käy", "żółć", "привет", "ʃɪŋ", "$a^2$", r"\$", "_x", "</script>", "<!--", "a&amp;b"]
 
 
@@ -72,25 +77,29 @@ def lettering():
 
 @pytest.fixture(scope="module")
 def browser():
+    """The system's Chromium, or with BROWSER_TO_TEST=firefox its Firefox."""
     api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no chromium on the PATH")
+    name = os.environ.get("BROWSER_TO_TEST", "chromium")
+    programs, options = BROWSERS[name]
+    if not (program := next(filter(None, map(shutil.which, programs)), None)):
+        pytest.skip(f"no {name} on the PATH")
     with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield playwright[name].launch(executable_path=program, **options)
 
 
 @pytest.fixture
 def show(browser, tmp_path):
     """Open HTML as a file. The test fails if the page reports an error or loads anything."""
-    page, complaints = browser.new_page(viewport={"width": 1200, "height": 700}), []
+    page, complaints = browser.new_page(), []
     path = tmp_path / "page.html"
     page.on("pageerror", lambda error: complaints.append(error.stack))
     page.on("console", lambda message: complaints.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request))
+    page.on("request", lambda sent: sent.url.startswith(path.as_uri()) or complaints.append(sent))
 
-    def open_page(html):
+    def open_page(html, place="", size=(1200, 700)):
         path.write_text(html, "utf-8")
-        page.goto(path.as_uri())
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.goto(path.as_uri() + place)
         return page
 
     yield open_page

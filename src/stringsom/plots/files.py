@@ -30,6 +30,7 @@ def save(
     weights: Any = None,
     *,
     of: object = None,
+    data_name: str | None = None,
 ) -> None:
     """Write a figure of a model as PNG, SVG or PDF, or its page as HTML, as `path` ends.
 
@@ -43,6 +44,7 @@ def save(
     of : what to draw. For "alignment" a map's unit or a recognizer's word, by default the one with
         the most varied strings; for "tree" the sentence; for "clusters" their number; for
         "path" a recording; for the other figures of a language model, the name of one of its maps.
+    data_name : what a page calls `strings`, such as the name of their file.
     """
     check_output(path)
     suffix = Path(path).suffix.lower()
@@ -53,7 +55,7 @@ def save(
 
         if kind is not None or of is not None:
             raise InputError("a page has every view: a kind of figure goes in a PNG, SVG or PDF")
-        text = page(model, strings, labels, weights)
+        text = page(model, strings, labels, weights, data_name=data_name)
         with atomic_write(path) as stream:
             stream.write(text.encode())
     else:

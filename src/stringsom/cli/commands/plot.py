@@ -64,7 +64,8 @@ def plot(
     with warnings.catch_warnings(record=True) as lacking:
         warnings.simplefilter("ignore")
         warnings.filterwarnings("once", _MISSING_GLYPH)
-        save(loaded, output, kind, *columns, of=of)
+        name = None if data in (None, "-") else Path(str(data)).name
+        save(loaded, output, kind, *columns, of=of, data_name=name)
     if lacking and output.suffix.lower() != ".svg":
         say("The font lacks some of the characters. An SVG or HTML file shows them all.")
     say(f"Wrote {output}")

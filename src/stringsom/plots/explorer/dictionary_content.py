@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
-from stringsom.plots.explorer.members import members
+from stringsom.plots.explorer.members import Placing, members
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import edit_names, names, spell
 from stringsom.recognition import StringLVQ
@@ -29,7 +29,7 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
     vocabulary = check_labels(labels, len(labels), "the labels and the recognizer's classes")[0]
     owners = vocabulary.searchsorted(model.prototype_labels_)
     words: list[dict[str, Any]] = [
-        {"name": name, "prototypes": [], "samples": 0, "errors": 0}
+        {"name": name, "prototypes": [], "strays": [], "samples": 0, "errors": 0}
         for name in names(vocabulary.tolist())
     ]
     if samples is None:
@@ -38,7 +38,9 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
     else:
         truths = vocabulary.searchsorted(samples.classes)[samples.class_indices]
         predictions = vocabulary.searchsorted(model.predict(samples.strings))
-        lists = _samples_by_prototype(model, samples, owners, truths, predictions)
+        lists = _samples_by_prototype(model, samples, owners, truths, predictions, len(words))
+        for word, strays in enumerate(lists[len(owners) :]):
+            words[word]["strays"] = strays
         confusions = _confusions(truths, predictions, samples.weights)
         for word, total in enumerate(np.bincount(truths, samples.weights).tolist()):
             words[word]["samples"] = total
@@ -70,21 +72,35 @@ def _rivalries(model: StringLVQ, vocabulary: Array, owners: Array) -> Confusions
 
 
 def _samples_by_prototype(
-    model: StringLVQ, samples: ShownStrings, owners: Array, truths: Array, predictions: Array
+    model: StringLVQ,
+    samples: ShownStrings,
+    owners: Array,
+    truths: Array,
+    predictions: Array,
+    word_count: int,
 ) -> list[list[Any]]:
-    """Put each sample under the nearest prototype of its own word, if its word has any."""
+    """Put each sample under the nearest prototype of its own word.
+
+    After the prototypes' lists comes one for each word, which is filled if it has no prototype.
+    """
     prototypes = pack(model.prototypes_, model.alphabet_)
     strings = pack(samples.strings, model.alphabet_)
-    nearest = np.full(len(truths), -1)
+    nearest, distances = len(owners) + truths, np.zeros(len(truths))
     by_word = np.argsort(truths, kind="stable")
     words, starts = np.unique(truths[by_word], return_index=True)
     for word, rows in zip(words, np.split(by_word, starts[1:]), strict=True):
         own = np.arange(*owners.searchsorted([word, word + 1]))
         if len(own):
-            nearest[rows] = own[model.metric_.table(strings[rows], prototypes[own]).argmin(1)]
-    kept = np.flatnonzero(nearest >= 0)
-    known = samples._replace(strings=strings[kept], weights=samples.weights[kept])
-    return members(known, model.prototypes_, nearest[kept], predictions[kept], model.metric_)
+            table = model.metric_.table(strings[rows], prototypes[own])
+            nearest[rows], distances[rows] = own[table.argmin(1)], table.min(1)
+    # Past the page's limits, the wrong samples are the ones to keep.
+    rows = np.argsort(truths == predictions, kind="stable")
+    return members(
+        samples._replace(strings=strings[rows], weights=samples.weights[rows]),
+        model.prototypes_ + [model.prototypes_[0][:0]] * word_count,
+        Placing(nearest[rows], distances[rows], predictions[rows]),
+        model.metric_,
+    )
 
 
 def _confusions(truths: Array, predictions: Array, weights: Array) -> Confusions:

@@ -11,6 +11,7 @@ from stringsom.plots.explorer.dictionary_content import dictionary_content
 from stringsom.plots.explorer.map_content import map_content, string_map_content
 from stringsom.plots.offline import offline_page
 from stringsom.plots.samples import ShownStrings
+from stringsom.plots.spelling import visible
 from stringsom.plots.summary import describe
 from stringsom.plots.views import grammar_maps, has_map, string_map, view_of
 from stringsom.recognition import StringLVQ
@@ -18,27 +19,35 @@ from stringsom.symbols.packing import Strings
 
 # The files share one scope, and each uses only those before it as it loads.
 _SCRIPTS = (
-    *("elements", "colourings", "cell_text", "painter", "viewport"),
-    *("alignment", "map_panel", "map_view", "dictionary_view", "main"),
+    *("elements", "place", "pane", "edits", "search", "alignment", "guide"),
+    *("colourings", "cell_text", "painter", "viewport"),
+    *("map_figures", "picks", "map_overview", "map_panel", "map_view"),
+    *("list_view", "words_view", "confusions_view", "main"),
 )
 _FRAME_STYLE = "width: 100%; height: 640px; border: 1px solid #8884; border-radius: 6px"
 
 
 def page(
-    model: Any, strings: Strings | None = None, labels: Any = None, weights: Any = None
+    model: Any,
+    strings: Strings | None = None,
+    labels: Any = None,
+    weights: Any = None,
+    *,
+    data_name: str | None = None,
 ) -> str:
     """The HTML of a page that explores a map, a recognizer or a language model.
 
-    It needs no server and loads nothing. It holds `strings` only if they are passed: up to 200,000
-    distinct ones, of which the 30,000 commonest are aligned with their prototypes.
+    It needs no server and loads nothing. It holds `strings` only if they are passed, up to 200,000
+    distinct ones, and calls them `data_name`.
 
     >>> from stringsom import StringSOM
     >>> page(StringSOM(shape=(2, 1)).fit(["up", "op", "down"]))[:15]
     '<!doctype html>'
     """
-    content = _content(model, ShownStrings.given(strings, labels, weights))
+    content = _content(model, ShownStrings.given(strings, labels, weights), data_name)
     facts = describe(model)
     title = facts.pop("model").capitalize()
+    facts.pop("units with hits", None)  # The page counts those of the data that it shows.
     content["facts"] = list(facts.items())
     # With every "<" escaped, no string can end the element that holds the data.
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
@@ -60,15 +69,25 @@ def notebook_html(model: Any) -> str | None:
     )
 
 
-def _content(model: Any, samples: ShownStrings | None) -> dict[str, Any]:
+def _content(model: Any, samples: ShownStrings | None, data_name: str | None) -> dict[str, Any]:
     content: dict[str, Any] = {}
+    data = visible(data_name or "the data given to the page")
     if maps := grammar_maps(model):
-        content["maps"] = [map_content(name, view_of(own, samples)) for name, own in maps.items()]
+        source = {"source": "the training text"}
+        content["maps"] = [
+            map_content(name, view_of(own, samples)) | source for name, own in maps.items()
+        ]
     else:
         som = string_map(model)
-        content["maps"] = [string_map_content("Map", som, samples)]
+        is_of_prototypes = isinstance(model, StringLVQ) and model.som_ is None
+        own = "the recognizer's prototypes" if is_of_prototypes else "the training data"
+        source = {"source": own if samples is None else data}
+        if samples is not None and not len(samples.classes) and som.classes_ is not None:
+            source["classSource"] = own
+        content["maps"] = [string_map_content("Map", som, samples) | source]
         content["hasTokens"] = som.alphabet_.kind == "tokens"
     if isinstance(model, StringLVQ):
-        content["dictionary"] = dictionary_content(model, samples)
+        dictionary = content["dictionary"] = dictionary_content(model, samples)
+        dictionary["source"] = data if dictionary["hasSamples"] else "the recognizer's prototypes"
     content["colours"] = {"categories": colours.CATEGORIES, **colours.RAMPS}
     return content

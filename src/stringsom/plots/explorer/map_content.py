@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from stringsom.lm.grammar.grammar_map import Rule
 from stringsom.maps.string_som import StringSOM
 from stringsom.plots.drawing.cells import outline
-from stringsom.plots.explorer.members import members
+from stringsom.plots.explorer.members import Placing, members
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import visible
 from stringsom.plots.views import MapView, view_of
@@ -27,9 +28,8 @@ def string_map_content(name: str, som: StringSOM, samples: ShownStrings | None) 
         view = view.counting(samples, units)
         totals = np.bincount(units, distances * samples.weights, len(view.grid))
         content["errors"] = _numbers(totals / np.where(view.hits, view.hits, 1))
-        content["members"] = members(
-            samples, som.prototypes_, units, samples.class_indices, som.metric_
-        )
+        placing = Placing(units, distances, samples.class_indices)
+        content["members"] = members(samples, som.prototypes_, placing, som.metric_)
     return content | map_content(name, view)
 
 
@@ -53,10 +53,14 @@ def map_content(name: str, view: MapView) -> dict[str, Any]:
         "clusters": _groups(view, *view.clusters()),
     }
     if view.grammar:
-        rules, top = view.grammar.rules(), view.grammar.top_rules()
-        content["rules"] = [[visible(rule.text), visible(rule.detail)] for rule in rules]
-        content["topRules"] = [[visible(rule.text), rule.share] for rule in top]
+        content["rules"] = list(map(_rule, view.grammar.rules()))
+        content["topRules"] = [[rule.unit, rule.share] for rule in view.grammar.top_rules()]
     return content
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    examples = list(map(visible, rule.examples))
+    return {"text": visible(rule.text), "detail": visible(rule.detail), "examples": examples}
 
 
 def _groups(view: MapView, groups: Array, names: list[str]) -> dict[str, Any]:

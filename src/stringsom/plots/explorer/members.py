@@ -1,13 +1,14 @@
 """The user's strings as the page holds them: under their prototypes, with their edits."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edit_table import MAX_ALIGNMENT_CELLS
-from stringsom.plots.edit_marks import KEPT, edit_marks
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.plots.edit_marks import edit_marks
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import spell
 from stringsom.runtime.arrays import Array
@@ -19,35 +20,52 @@ MAX_MEMBERS, MAX_MEMBER_SYMBOLS = 200_000, 5_000_000
 MAX_ALIGNED_MEMBERS, MAX_ALIGNED_CELLS = 30_000, 2 * MAX_ALIGNMENT_CELLS
 
 
-def members(
-    samples: ShownStrings, prototypes: Sequence[Any], owners: Array, notes: Array, metric: Metric
-) -> list[list[list[Any]]]:
-    """For each prototype, [text, weight, marks, note] of the samples that it owns, heaviest first.
+class Placing(NamedTuple):
+    """For each sample: its prototype, its distance from that, and a number to show beside it."""
 
-    Where there are too many to keep or to align, the prototypes take turns, so that each has its
-    commonest. A sample that is kept but not aligned has None for its marks.
+    owners: Array
+    distances: Array
+    notes: Array
+
+
+def members(
+    samples: ShownStrings, prototypes: Sequence[Any], placing: Placing, metric: Metric
+) -> list[list[list[Any]]]:
+    """For each prototype, [text, weight, marks, note] of its samples: heaviest, then nearest first.
+
+    Where there are too many to keep, the prototypes take turns, so that each has its first ones.
+    The page aligns at unit costs those samples that have None for their marks.
     """
-    references = pack(prototypes, samples.strings.alphabet)
-    rows = _in_turns(owners)[:MAX_MEMBERS]
+    rows = _in_turns(placing.owners)[:MAX_MEMBERS]
     rows = rows[samples.strings.lengths[rows].cumsum() <= MAX_MEMBER_SYMBOLS]
-    strings, owners = samples.strings[rows], owners[rows]
-    cells = strings.lengths * references.lengths[owners]
+    strings, weights = samples.strings[rows], samples.weights[rows]
+    owners, distances, notes = (column[rows] for column in placing)
+    marks = _own_marks(strings, pack(prototypes, strings.alphabet), owners, metric)
+    columns = map(spell, strings.unpack()), weights.tolist(), marks, notes.tolist()
+    listed = list(zip(*columns, strict=True))
+    lists: list[list[list[Any]]] = [[] for _ in prototypes]
+    for row in np.lexsort((distances, -weights)).tolist():
+        lists[owners[row]].append(list(listed[row]))
+    return lists
+
+
+def _own_marks(
+    strings: Packed, prototypes: Packed, owners: Array, metric: Metric
+) -> list[str | None]:
+    """The marks of the first strings, if the metric aligns them otherwise than the page would."""
+    marks: list[str | None] = [None] * len(strings)
+    has_unit_costs = isinstance(metric, Levenshtein) and not metric.transpositions
+    if has_unit_costs or type(metric).align is Metric.align:
+        return marks
+    cells = strings.lengths * prototypes.lengths[owners]
     aligned = np.flatnonzero(cells <= MAX_ALIGNMENT_CELLS)[:MAX_ALIGNED_MEMBERS]
     aligned = aligned[cells[aligned].cumsum() <= MAX_ALIGNED_CELLS]
-    pairs = Packed.concatenate([strings, references])[
+    pairs = Packed.concatenate([strings, prototypes])[
         np.column_stack([aligned, len(strings) + owners[aligned]]).ravel()
     ]
-    marks = {
-        row: edit_marks(pairs[2 * turn : 2 * turn + 2], metric)
-        for turn, row in track(enumerate(aligned.tolist()), "Aligning", len(aligned))
-    }
-    lists: list[list[list[Any]]] = [[] for _ in prototypes]
-    columns = strings.unpack(), samples.weights[rows].tolist(), notes[rows].tolist(), owners
-    for row, (string, weight, note, owner) in enumerate(zip(*columns, strict=True)):
-        lists[owner].append([spell(string), weight, marks.get(row), note])
-    for own in lists:
-        own.sort(key=lambda member: (-member[1], _edit_count(member[2])))
-    return lists
+    for turn, row in track(enumerate(aligned.tolist()), "Aligning", len(aligned)):
+        marks[row] = edit_marks(pairs[2 * turn : 2 * turn + 2], metric)
+    return marks
 
 
 def _in_turns(owners: Array) -> Array:
@@ -55,7 +73,3 @@ def _in_turns(owners: Array) -> Array:
     by_owner = np.argsort(owners, kind="stable")
     turns = np.arange(len(owners)) - owners[by_owner].searchsorted(owners[by_owner])
     return by_owner[np.argsort(turns, kind="stable")]
-
-
-def _edit_count(marks: str | None) -> float:
-    return np.inf if marks is None else len(marks) - marks.count(KEPT)

@@ -1,5 +1,6 @@
 // Members written under their prototype, with their edits marked.
-// A member is [text, count, marks, note]; `marks` has a sign for each step, or is null.
+// A member is [text, count, marks, note]. `marks` has a sign for each step under the model's own
+// costs, or is null, and the page then aligns it at unit costs.
 
 const EDITS = { "=": null, "~": "replaced", "+": "extra", "-": "missing" };
 
@@ -25,8 +26,11 @@ function slotsOf(text, marks) {
 }
 
 /** `noteOf(member)` gives the last cell of a row; `isFound(member)` makes a row stand out. */
-function alignmentTable(prototype, members, noteOf, isFound = () => false) {
-  const slotted = members.map(([text, , marks]) => marks !== null && slotsOf(text, marks));
+function alignmentTable(prototype, members, noteOf, isFound) {
+  const slotted = members.map((member) => {
+    member[2] ??= editMarks(symbolsOf(member[0]), symbolsOf(prototype));
+    return member[2] !== null && slotsOf(member[0], member[2]);
+  });
   const aligned = slotted.filter(Boolean);
   const symbols = aligned.length ? symbolsOf(prototype) : [];
   const gaps = [...symbols, null].map((_, at) =>
@@ -38,14 +42,19 @@ function alignmentTable(prototype, members, noteOf, isFound = () => false) {
     symbols[at] && element("th", {}, symbols[at]),
   ]);
   const padded = ({ extras, own }, at) => [extras, blanks("td", gaps[at] - extras.length), own];
-  const plain = (text) =>
-    element("td", { class: "plain", colspan: sum(gaps) + symbols.length || 1 }, text);
+  const unmarked = (text) =>
+    element(
+      "td",
+      { class: "plain", colspan: sum(gaps) + symbols.length || 1 },
+      element("em", {}, "Too long to mark: "),
+      shorten(text, 2000),
+    );
   const lines = members.map((member, index) =>
     element(
       "tr",
       { class: isFound(member) ? "found" : null },
       element("td", { class: "count" }, `${number(member[1])}×`),
-      slotted[index] ? slotted[index].map(padded) : plain(shorten(member[0] || EMPTY, 2000)),
+      slotted[index] ? slotted[index].map(padded) : unmarked(member[0]),
       noteOf(member),
     ),
   );
@@ -67,4 +76,10 @@ function editKey() {
     { class: "key" },
     names.map((name) => element("span", { class: name }, name)),
   );
+}
+
+/** Say so if the members that the page holds come to less than `total`. */
+function leftOutNote(members, total) {
+  const leftOut = total - sum(members.map(([, count]) => count));
+  return leftOut > 1e-6 * total && faint(`${number(leftOut)} rarer ones are not in this page.`);
 }

@@ -1,6 +1,7 @@
 // The ways to colour a map. Each gives every unit a colour, and may give one to every edge.
 
 const RAMP_STEPS = 32;
+const TINT = 0.45;
 
 const isDark = () => document.documentElement.dataset.theme === "dark";
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
@@ -33,7 +34,7 @@ function ramp(name) {
 function scaleKey(name, low, high, meaning) {
   const background = `linear-gradient(to right, ${stops(name)})`;
   const bar = element("span", { class: "ramp", style: { background } });
-  return [number(low), bar, `${number(high)} · ${meaning}`];
+  return [element("span", { class: "ends" }, low, bar, high), meaning];
 }
 
 function byDistances(map) {
@@ -44,27 +45,26 @@ function byDistances(map) {
     faces: map.uMatrix.map(shade),
     walls: map.distances.map(shade),
     wallWidth: 0.16,
-    key: scaleKey("greys", low, high, "distance between neighbours"),
+    key: scaleKey("greys", number(low), number(high), "distance between neighbours"),
   };
 }
 
-function byAmount(map, amounts, name, power, meaning) {
+/** A unit whose amount is null stays blank. `write` puts an amount into words. */
+function byAmount(amounts, name, meaning, { power = 1, write = number } = {}) {
   const [most, shade, blank] = [largest(amounts), ramp(name), themed("blank")];
   return {
-    faces: amounts.map((amount, unit) =>
-      map.hits[unit] ? shade((amount / most) ** power) : blank,
-    ),
-    captions: amounts.map((amount, unit) => (map.hits[unit] ? number(amount) : "")),
-    key: scaleKey(name, 0, most, meaning),
+    faces: amounts.map((amount) => (amount === null ? blank : shade((amount / most) ** power))),
+    captions: amounts.map((amount) => (amount === null ? "" : write(amount))),
+    key: scaleKey(name, "0", write(most), meaning),
   };
 }
 
-function byGroups(map, groups, strengthOf, key) {
+function byGroups(map, groups, key) {
   const { units } = groups;
   const [paper, blank, line] = ["paper", "blank", "faint"].map(themed);
-  const tint = (group, unit) => mix(paper, category(group), Math.round(8 * strengthOf(unit)) / 12);
+  const tints = groups.names.map((_, group) => mix(paper, category(group), TINT));
   return {
-    faces: units.map((group, unit) => (group < 0 ? blank : tint(group, unit))),
+    faces: units.map((group) => tints[group] ?? blank),
     walls: map.edges.map(([first, second]) => (units[first] === units[second] ? null : line)),
     wallWidth: 0.02,
     groups,
@@ -73,23 +73,30 @@ function byGroups(map, groups, strengthOf, key) {
 }
 
 function byClasses(map) {
-  const purity = (unit) => map.classHits[unit][0][1] / sum(map.classHits[unit].map(([, n]) => n));
-  const key = map.rules ? "" : "paler where classes mix";
-  const colouring = byGroups(map, map.classes, (unit) => 0.15 + 0.6 * purity(unit), key);
-  return { ...colouring, hasShareBars: !map.rules };
+  if (map.rules) return byGroups(map, map.classes, "the words' parts of speech");
+  const key = "each unit's commonest class; a bar shows where classes mix";
+  return { ...byGroups(map, map.classes, key), hasShareBars: true };
 }
 
-/** The names of the colourings that `map` has the data for, and a function that makes each. */
+function byMixing(map) {
+  const strays = (votes) => (votes.length ? 1 - votes[0][1] / weightOf(votes) : null);
+  const meaning = "hits outside the unit's commonest class";
+  const colouring = byAmount(map.classHits.map(strays), "oranges", meaning, { write: percent });
+  return { ...colouring, groups: map.classes };
+}
+
+/** A function that makes each colouring that `map` has the data for, by name. */
 function colouringsOf(map) {
-  const clusterCount = counted(map.clusters.names.length, "cluster");
-  return [
+  const whereHit = (amounts) => amounts.map((amount, unit) => (map.hits[unit] ? amount : null));
+  const clusters = `${counted(map.clusters.names.length, "region")} of similar units`;
+  const error = "mean distance from members to their prototype";
+  const colourings = [
     map.classes.names.length && ["Classes", () => byClasses(map)],
+    map.classes.names.length && !map.rules && ["Mixing", () => byMixing(map)],
     ["Distances", () => byDistances(map)],
-    ["Hits", () => byAmount(map, map.hits, "blues", 0.5, "hits")],
-    ["Clusters", () => byGroups(map, map.clusters, () => 0.65, clusterCount)],
-    map.errors && [
-      "Error",
-      () => byAmount(map, map.errors, "oranges", 1, "members' mean distance"),
-    ],
-  ].filter(Boolean);
+    ["Hits", () => byAmount(whereHit(map.hits), "blues", "hits", { power: 0.5 })],
+    ["Clusters", () => byGroups(map, map.clusters, clusters)],
+    map.errors && ["Error", () => byAmount(whereHit(map.errors), "oranges", error)],
+  ];
+  return new Map(colourings.filter(Boolean));
 }

@@ -21,10 +21,14 @@ function fill(node, ...children) {
   return node;
 }
 
+const isShown = (node) => node.getClientRects().length > 0;
+
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun, plural = `${noun}s`) =>
+  `${number(count)} ${count === 1 ? noun : plural}`;
+const dotted = (...facts) => facts.filter(Boolean).join(" · ");
 const shorten = (text, length) => cut([...text], length);
 
 const FEW_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -43,53 +47,60 @@ function cut(characters, length) {
   return kept.concat(characters.slice(characters.length - tail)).join("");
 }
 
-/** Text as searches compare it: without case, accents or repeated spaces. */
-function folded(text) {
-  const bare = text.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
-  return bare.toLowerCase().replace(/\s+/g, " ").trim();
-}
-
 const faint = (text) => element("p", { class: "faint" }, text);
 const link = (text, onclick) => element("button", { class: "link", onclick }, text);
 const heading = (text) => element("h2", { class: text.length > 80 ? "long" : null }, text);
 const section = (title, ...content) => element("section", {}, element("h3", {}, title), content);
+const columns = (...content) => element("div", { class: "columns" }, content);
 
-/** A line of a list: a name, with a colour, a bar, a value and an action where it has them. */
-function row({ name, colour, share, value, onclick, isCurrent }) {
+const definitions = (pairs) =>
+  element(
+    "dl",
+    {},
+    pairs.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
+  );
+
+/** A line of a list: a name, with a note, a colour, a bar, a value and an action if it has them. */
+function row({ name, note, colour, share, value, onclick }) {
   const bar = element("span", { style: { width: `${100 * share}%`, background: colour } });
+  const small = note && element("small", {}, shorten(note, 100));
   return element(
     onclick ? "button" : "div",
-    { class: "row", onclick, "aria-current": isCurrent },
+    { class: "row", onclick },
     colour && element("span", { class: "swatch", style: { background: colour } }),
-    element("span", { class: "name" }, shorten(name || EMPTY, 200)),
+    element("span", { class: "name" }, shorten(name || EMPTY, 200), small),
     share != null && element("span", { class: "bar" }, bar),
     element("span", { class: "value" }, value),
   );
 }
 
-/** What `render` makes of the first items, and a button for more. */
+/** What `render` makes of the first items, and a button for more. It can `unfold` further. */
 function paged(items, render, count = ROWS_AT_A_TIME) {
-  const box = element("div", {}, render(items.slice(0, count)));
+  const box = element("div", { class: "paged", tabindex: -1 });
   const showMore = () => {
-    const longer = paged(items, render, count + 4 * ROWS_AT_A_TIME);
-    box.replaceWith(longer);
-    longer.tabIndex = -1;
-    (longer.querySelector(":scope > .link") ?? longer).focus({ preventScroll: true });
+    const firstNew = count;
+    box.unfold(count + 4 * ROWS_AT_A_TIME);
+    (box.querySelectorAll("button.row")[firstNew] ?? box).focus({ preventScroll: true });
   };
-  if (items.length > count) box.append(link(`Show more of ${number(items.length)}`, showMore));
-  return box;
+  box.unfold = (wanted) => {
+    count = wanted;
+    const rest = items.length - count;
+    const more = rest > 0 && link(`Show more (${number(rest)} left)`, showMore);
+    return fill(box, render(items.slice(0, count)), more);
+  };
+  return box.unfold(count);
 }
 
 const rows = (items, describe, count) =>
   paged(items, (some) => some.map((item) => row(describe(item))), count);
 
-/** Buttons in `box`, of which the one at `current` is pressed. */
+/** Buttons in `box`, of which the `current` one is pressed. */
 function choices(box, names, current, choose) {
   const hadFocus = box.contains(document.activeElement);
-  const button = (name, index) =>
-    element("button", { "aria-pressed": index === current, onclick: () => choose(index) }, name);
+  const button = (name) =>
+    element("button", { "aria-pressed": name === current, onclick: () => choose(name) }, name);
   fill(box, names.map(button));
-  if (hadFocus) box.children[current].focus();
+  if (hadFocus) box.children[names.indexOf(current)]?.focus();
 }
 
 const announce = (text) => fill(byId("announcer"), text);

@@ -1,60 +1,62 @@
 // The tabs, the search box, the theme and the keys that work everywhere.
-// Every view has an `element` and `keys`, and can `search`, `refresh`, `accept` and go `back`.
+// Every view has an `element` and `keys`. It can `show` the place, `accept` a search, go `back` a
+// level, and take the `focus`.
 
 const searchBox = byId("search");
 const mapView = new MapView();
-const tabs = model.maps.map((map) => ({ name: map.name, view: mapView, map }));
+const tabs = new Map(model.maps.map((map) => [map.name, { view: mapView, map }]));
 if (model.dictionary) {
-  tabs.push({ name: "Dictionary", view: new WordsView() });
-  tabs.push({ name: "Confusions", view: new ConfusionsView() });
+  tabs.set("Dictionary", { view: new WordsView() });
+  tabs.set("Confusions", { view: new ConfusionsView() });
 }
+const tabNames = [...tabs.keys()];
 let view;
 
-function openTab(index) {
-  if (view) view.element.hidden = true;
-  view = tabs[index].view;
+function showPlace() {
+  const name = tabs.has(place.tab) ? place.tab : tabNames[0];
+  const [tab, focused] = [tabs.get(name), document.activeElement];
+  for (const pane of Object.values(panes)) pane.remember();
+  if (view && view.element !== tab.view.element) view.element.hidden = true;
+  view = tab.view;
   view.element.hidden = false;
-  if (tabs.length > 1)
-    choices(
-      byId("tabs"),
-      tabs.map(({ name }) => name),
-      index,
-      openTab,
-    );
-  if (tabs[index].map) view.open(tabs[index].map);
-  search();
+  tab.lastPlace = place;
+  if (tabs.size > 1) choices(byId("tabs"), tabNames, name, openTab);
+  if (searchBox.value !== (place.find ?? "")) searchBox.value = place.find ?? "";
+  fill(byId("source"), `showing ${(tab.map ?? model.dictionary).source}`);
+  view.show(tab.map);
+  const isLost = document.activeElement === document.body || !isShown(document.activeElement);
+  if (isLost && focused !== document.body) view.focus();
 }
 
-function search() {
-  view.search(folded(searchBox.value));
-}
-
-function goBack() {
-  if (view.back() || !searchBox.value) return;
-  searchBox.value = "";
-  search();
+/** A tab opens as it was left. */
+function openTab(name) {
+  visit(tabs.get(name).lastPlace ?? { tab: name });
 }
 
 function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
-  view?.refresh();
+  showPlace();
 }
 
-const commonKeys = { "/": () => searchBox.select(), t: () => setTheme(!isDark()), Escape: goBack };
+const typingKeys = { Enter: () => view.accept(), Escape: () => view.back() };
+const commonKeys = {
+  "/": () => searchBox.select(),
+  t: () => setTheme(!isDark()),
+  Escape: () => view.back(),
+};
 
 document.onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typingKeys = { Enter: () => view.accept(), Escape: goBack };
-  const action = (event.target === searchBox ? typingKeys : { ...commonKeys, ...view.keys })[
-    event.key
-  ];
-  if (action) event.preventDefault();
-  action?.();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const keys = event.target === searchBox ? typingKeys : { ...commonKeys, ...view.keys };
+  if (keys[event.key]) event.preventDefault();
+  keys[event.key]?.();
 };
-searchBox.oninput = search;
+searchBox.oninput = () => {
+  const isRefining = Boolean(place.find) && !place.unit && !place.word;
+  visit({ ...start(), find: searchBox.value }, { replaces: isRefining });
+};
 byId("theme").onclick = commonKeys.t;
 
 const darkPreference = matchMedia("(prefers-color-scheme: dark)");
 darkPreference.onchange = () => setTheme(darkPreference.matches);
 setTheme(darkPreference.matches);
-openTab(0);

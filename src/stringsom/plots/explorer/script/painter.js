@@ -6,7 +6,7 @@ const BITMAP_PIXELS = 2000;
 const VEIL = 0.75;
 
 class Painter {
-  /** `found` is the set of units to pick out, or null. */
+  /** `found` maps each unit to pick out to a caption or to nothing. Without it all units show. */
   constructor(map, colouring, found) {
     Object.assign(this, { map, colouring, found });
     const names = ["ink", "paper", "stage", "accent", "found"];
@@ -140,42 +140,37 @@ class Painter {
     context.restore();
   }
 
-  /** Write a unit's text in its cell, with a caption and its class shares where there is room. */
+  /** Write a unit's text in its cell, with its class shares and, where there is room, a caption. */
   letter(context, unit, camera) {
-    const { map, colouring } = this;
+    const { map, colouring, found } = this;
     const [[x, y], { scale }] = [this.place(unit, camera), camera];
     const className = map.rules ? "" : map.classes.names[map.classes.units[unit]];
-    const caption = scale >= 58 ? (colouring.captions?.[unit] ?? className) : "";
-    const isVeiled = this.found && !this.found.has(unit);
-    const opacity = isVeiled ? 0.5 : 1;
-    const write = (text, middle, height, largest) => {
-      const { lines, size } = fitter.fit(text, scale, height, largest);
+    const caption =
+      scale >= CAPTION_SCALE && (found?.get(unit) ?? colouring.captions?.[unit] ?? className);
+    const isVeiled = found && !found.has(unit);
+    const write = ({ lines, size, width }, middle) => {
       context.font = `${size}px ${FONT_FAMILY}`;
       lines.forEach((line, index) => {
         const drop = (index - (lines.length - 1) / 2) * 1.1 * size + 0.35 * size;
-        context.fillText(line, x, y + middle * scale + drop);
+        context.fillText(line, x, y + middle * scale + drop, width);
       });
     };
-    Object.assign(context, {
-      fillStyle: isVeiled ? this.theme.ink : inkOn(colouring.faces[unit]),
-      globalAlpha: opacity,
-    });
-    write(map.texts[unit], caption ? -0.1 : 0, caption ? 0.52 : 0.7, 0.2);
-    context.globalAlpha = 0.72 * opacity;
-    if (caption) write(caption, 0.24, 0.18, 0.13);
-    context.globalAlpha = opacity;
-    if (caption && colouring.hasShareBars)
-      this.drawShares(context, unit, x, y + 0.34 * scale, scale);
+    context.fillStyle = isVeiled ? this.theme.ink : inkOn(colouring.faces[unit]);
+    context.globalAlpha = isVeiled ? 0.4 : 1;
+    write(fitter.fit(map.texts[unit], scale, caption ? 0.54 : 0.7, 0.2), caption ? -0.12 : 0);
+    if (caption) write(fitter.fit(caption, scale, 0.19, 0.13), 0.22);
+    if (colouring.hasShareBars && map.classHits[unit].length > 1)
+      this.drawShares(context, unit, x, y + 0.32 * scale, scale);
     context.globalAlpha = 1;
   }
 
   drawShares(context, unit, x, y, scale) {
     const votes = this.map.classHits[unit];
-    const [width, total] = [0.42 * scale, sum(votes.map(([, weight]) => weight))];
+    const [width, total] = [0.44 * scale, weightOf(votes)];
     let start = x - width / 2;
     for (const [index, weight] of votes) {
       context.fillStyle = category(index);
-      context.fillRect(start, y, (width * weight) / total, 0.05 * scale);
+      context.fillRect(start, y, (width * weight) / total, 0.07 * scale);
       start += (width * weight) / total;
     }
   }
@@ -186,28 +181,30 @@ class Painter {
     const [placed, written] = [[], new Set()];
     for (const unit of units.slice(0, MOST_TRIED_TAGS)) {
       const [[x, y], text] = [this.place(unit, camera), this.tagOf(unit)];
+      const inside = (reach) => clamp(x, reach, width - reach);
       const overlaps = (reach) =>
         placed.some(
-          (tag) => Math.abs(tag.y - y) < gapY && Math.abs(tag.x - x) < tag.reach + reach + gapX,
+          (tag) =>
+            Math.abs(tag.y - y) < gapY &&
+            Math.abs(tag.x - inside(reach)) < tag.reach + reach + gapX,
         );
       if (written.has(text) || overlaps(0)) continue;
       const short = shorten(text, 22);
       const reach = 6 * fitter.ems(short) + 4;
       if (overlaps(reach)) continue;
-      placed.push({ x, y, reach, short });
+      placed.push({ x: inside(reach), y, reach, short });
       written.add(text);
     }
     context.font = `12px ${FONT_FAMILY}`;
     const rise = this.found ? 12 + camera.scale / 2 : 0;
     for (const tag of placed) {
-      const x = clamp(tag.x, tag.reach, width - tag.reach);
       const y = clamp(tag.y < rise + 9 ? tag.y + rise : tag.y - rise, 9, height - 9);
       context.fillStyle = `${this.theme.paper}e0`;
       context.beginPath();
-      context.roundRect(x - tag.reach, y - 9, 2 * tag.reach, 18, 4);
+      context.roundRect(tag.x - tag.reach, y - 9, 2 * tag.reach, 18, 4);
       context.fill();
       context.fillStyle = this.theme.ink;
-      context.fillText(tag.short, x, y + 4);
+      context.fillText(tag.short, tag.x, y + 4);
     }
   }
 }

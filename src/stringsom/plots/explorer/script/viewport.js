@@ -6,10 +6,11 @@ const LARGEST_CELL = 260;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 class Viewport {
-  /** `onSelect(unit)` hears the user's choice, which may be null; `describe(unit)` fills a tooltip. */
+  /** `onSelect(unit, isStep)` hears a choice, perhaps null. `describe(unit)` is a tooltip. */
   constructor(canvas, onSelect, describe) {
     Object.assign(this, { canvas, onSelect, describe, selected: null, hovered: null });
     this.pointers = new Map();
+    this.cameras = new Map();
     new ResizeObserver(() => (this.isFitted ? this.fit() : this.redraw())).observe(canvas);
     canvas.onpointerdown = (event) => this.press(event);
     canvas.onpointermove = (event) => this.move(event);
@@ -29,11 +30,16 @@ class Viewport {
     return clamp(Math.min(...scales), 1e-3, 170);
   }
 
+  /** Each map comes back as it was left. */
   show(painter) {
-    const isNew = painter.map !== this.map;
+    if (painter.map !== this.map) {
+      const { camera, isFitted, selected } = this;
+      this.cameras.set(this.map, { camera, isFitted, selected });
+      const unseen = { isFitted: true, selected: null };
+      Object.assign(this, this.cameras.get(painter.map) ?? unseen, { hovered: null });
+    }
     Object.assign(this, { painter, map: painter.map });
-    if (isNew) this.hovered = null;
-    if (isNew) this.fit();
+    if (this.isFitted) this.fit();
     else this.redraw();
   }
 
@@ -119,6 +125,11 @@ class Viewport {
     }
   }
 
+  choose(unit, isStep = false) {
+    this.select(unit);
+    this.onSelect(unit, isStep);
+  }
+
   unitAt(pixelX, pixelY, reach = 0.71) {
     const { scale, left, top } = this.camera;
     const [x, y] = [(pixelX - left) / scale, (pixelY - top) / scale];
@@ -150,7 +161,7 @@ class Viewport {
 
   release(event) {
     const isClick = this.pointers.delete(event.pointerId) && event.type === "pointerup";
-    if (isClick && this.travel < 5) this.onSelect(this.unitAt(event.offsetX, event.offsetY));
+    if (isClick && this.travel < 5) this.choose(this.unitAt(event.offsetX, event.offsetY));
   }
 
   wheel(event) {
@@ -183,9 +194,10 @@ class Viewport {
     const { columns, rows } = this.map;
     if (event.shiftKey) return this.pan(-80 * dx, -80 * dy);
     if (this.selected === null) {
-      return this.onSelect(this.unitAt(this.size[0] / 2, this.size[1] / 2, Infinity));
+      return this.choose(this.unitAt(this.size[0] / 2, this.size[1] / 2, Infinity));
     }
     const column = clamp((this.selected % columns) + dx, 0, columns - 1);
-    this.onSelect(column + columns * clamp(Math.floor(this.selected / columns) + dy, 0, rows - 1));
+    const line = clamp(Math.floor(this.selected / columns) + dy, 0, rows - 1);
+    this.choose(column + columns * line, true);
   }
 }
