@@ -124,6 +124,8 @@ def photograph_pages(folder, som, recognizer, commands):
         ("words.html", recognizer, commands.test, "unseen voices"),
     ):
         plots.save(model, folder / name, None, data.strings, data.labels, data_name=data_name)
+    corrections = ss.Corrector(language="en").review(TALK.splitlines(), TERMS)
+    plots.CorrectionPage(corrections, "talk.txt").save(folder / "talk.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         page = browser.new_page(viewport={"width": 1500, "height": 780})

@@ -280,7 +280,7 @@ def test_typing_is_one_step_back_and_an_impossible_address_is_the_start(show, so
 
 def test_the_overview_explains_its_words_and_counts_the_data_that_it_shows(show, som):
     page = show(plots.page(som, ["oulu", "oulu", "oulux"], data_name="<b>new.tsv"))
-    assert page.locator("dfn").all_inner_texts() == ["unit", "prototype", "hit", "members"]
+    assert page.locator("dfn").all_inner_texts() == ["unit", "prototype", "hit", "members", "class"]
     assert page.inner_text("#source") == "showing <b>new.tsv"
     used = len(set(som.predict(["oulu", "oulux"])))
     figures = page.locator("section:has-text('On this map') dd").all_inner_texts()

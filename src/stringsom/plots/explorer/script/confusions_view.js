@@ -42,7 +42,7 @@ class ConfusionsView extends ListView {
   details(confusion) {
     if (!confusion) return this.overview();
     const [word, other, amount] = confusion;
-    const [own, rival] = [word, other].map((each) => shorten(words[each].name, 40));
+    const [own, rival] = [word, other].map((each) => `“${shorten(words[each].name, 40)}”`);
     const open = (each) => () => visit({ tab: "Dictionary", word: words[each].name });
     const wrong = samplesOf(words[word]).filter(([, , , taken]) => taken === other);
     const ofWord = hasSamples

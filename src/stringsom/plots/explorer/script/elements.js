@@ -100,7 +100,10 @@ function choices(box, names, current, choose) {
   const button = (name) =>
     element("button", { "aria-pressed": name === current, onclick: () => choose(name) }, name);
   fill(box, names.map(button));
-  if (hadFocus) box.children[names.indexOf(current)]?.focus();
+  const pressed = box.children[names.indexOf(current)];
+  box.scrollLeft =
+    pressed.offsetLeft - box.offsetLeft - (box.clientWidth - pressed.offsetWidth) / 2;
+  if (hadFocus) pressed.focus();
 }
 
 const announce = (text) => fill(byId("announcer"), text);

@@ -14,7 +14,7 @@ const KEYS = [
 const SIGNS = [
   ["=", "the same case, number or other feature as the other word"],
   ["|", "the start or the end of a sentence"],
-  ["*", "a word of no one part of speech"],
+  ["*", "any part of speech"],
   ["“ ”", "this very word"],
   ["…", "other words in between"],
   [EMPTY, "no rule: the unit has no hits"],
@@ -42,6 +42,7 @@ function introduction(map) {
     [unit, ", and the string in it is its ", term("prototype"), ". "],
     ["A string goes to the unit with the nearest prototype: it is a ", term("hit"), " there, "],
     ["and one of the unit's ", term("members"), ". Similar strings lie near each other."],
+    map.classes.names.length && [" A string's ", term("class"), " is its label."],
   ];
   const ofRules = [
     [unit, ", and its ", term("rule"), " is what most of its hits have in common. "],

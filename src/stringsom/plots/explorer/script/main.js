@@ -20,9 +20,9 @@ function showPlace() {
   view = tab.view;
   view.element.hidden = false;
   tab.lastPlace = place;
-  if (tabs.size > 1) choices(byId("tabs"), tabNames, name, openTab);
   if (searchBox.value !== (place.find ?? "")) searchBox.value = place.find ?? "";
   fill(byId("source"), `showing ${(tab.map ?? model.dictionary).source}`);
+  if (tabs.size > 1) choices(byId("tabs"), tabNames, name, openTab);
   view.show(tab.map);
   const isLost = document.activeElement === document.body || !isShown(document.activeElement);
   if (isLost && focused !== document.body) view.focus();

@@ -21,21 +21,15 @@ class MapView {
     byId("zoom-fit").onclick = this.keys[0];
   }
 
-  /** Whether `parts` differ from those that were last given under this name. */
-  hasChanged(name, parts) {
-    const last = this[name];
-    this[name] = JSON.stringify([this.map.name, parts]);
-    return this[name] !== last;
-  }
-
   show(map) {
     this.map = prepare(map);
     const colourings = colouringsOf(map);
     this.colours = [...colourings.keys()];
     this.colour = colourings.has(place.colour) ? place.colour : this.colours[0];
-    const picking = PICKING_PARTS.map((part) => place[part]);
-    const isRecoloured = this.hasChanged("colouredBy", [this.colour, isDark()]);
-    const isRepicked = this.hasChanged("pickedBy", picking);
+    const colouredBy = JSON.stringify([map.name, this.colour, isDark()]);
+    const pickedBy = JSON.stringify([map.name, ...PICKING_PARTS.map((part) => place[part])]);
+    const [isRecoloured, isRepicked] = [colouredBy !== this.colouredBy, pickedBy !== this.pickedBy];
+    Object.assign(this, { colouredBy, pickedBy });
     if (isRecoloured) this.recolour(colourings.get(this.colour)());
     if (isRepicked) this.repick(pickOf(map));
     if (isRecoloured || isRepicked)
