@@ -35,7 +35,7 @@ from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.weighted import WeightedLevenshtein
 
 DATA = Path(os.environ.get("STRINGSOM_DATA", Path(__file__).parents[2] / "shared" / "data"))
-SCREEN_TRIALS, JUDGE_TRIALS = 80, 600
+SCREEN_TRIALS, JUDGE_TRIALS = 70, 520
 
 lexicon_for = cache(lambda language: lexicon_of(language, None, None))
 
@@ -121,20 +121,15 @@ def learn_mishearing(corpora, speech):
     substitution = (table.substitution - kept[:, None]).clip(0).round(2)
     # An insertion also pays for the choice of its symbol, which says nothing of likeness.
     choice = np.median(table.insertion - table.deletion + kept) / 2
-    insertion, deletion = np.clip(
-        [table.insertion - choice, table.deletion - kept + choice], 0, None
-    ).round(2)
+    insertion = (table.insertion - choice).clip(0).round(2)
+    deletion = (table.deletion - kept + choice).clip(0).round(2)
     usual = [float(np.median(costs)) for costs in (insertion, deletion, substitution)]
-    symbols = table.symbols
+    symbols, cheap = table.symbols, np.argwhere(substitution < usual[2])
     return WeightedLevenshtein(
         *usual,
         dict(zip(symbols, insertion.tolist(), strict=True)),
         dict(zip(symbols, deletion.tolist(), strict=True)),
-        {
-            (symbols[i], symbols[j]): float(substitution[i, j])
-            for i, j in np.argwhere(substitution < usual[2])
-            if i != j
-        },
+        {(symbols[i], symbols[j]): float(substitution[i, j]) for i, j in cheap if i != j},
     )
 
 
@@ -142,9 +137,7 @@ def trials(corpora, count, draw):
     """Blocks of random size. The smaller the blocks, the more of them."""
     for _ in range(count):
         whole = draw.choices(corpora, [5, 3, 5, 1, 1, 1])[0]
-        size = min(
-            draw.choice([1, 2] if whole.name == "calls" else [1, 8, 60, 500, 500]), len(whole.heard)
-        )
+        size = draw.choice([1, 2] if whole.name == "calls" else [1, 8, 60, 500, 500])
         has_language, by_sound = draw.random() < 0.7, draw.random() < 0.85
         for _ in range(1 if whole.name == "calls" else max(30 // size, 1)):
             first = draw.randrange(len(whole.heard) - size + 1)
@@ -180,14 +173,8 @@ def simulated_lists(corpus, draw):
 def terms_in(texts, language, rarest):
     """The rare words of some texts, and their names of several words."""
     words = Words.of(texts)
-    terms, start = (
-        [
-            form
-            for form in words.forms
-            if form.isalpha() and zipf_frequency(form, language) < rarest
-        ],
-        0,
-    )
+    terms = [w for w in words.forms if w.isalpha() and zipf_frequency(w, language) < rarest]
+    start = 0
     is_name = [*(words.is_capitalised > words.opens_sentence), False]
     for word in range(len(words) + 1):
         if not is_name[word] or words.gaps[word] != SPACE:

@@ -4,66 +4,57 @@ import numpy as np
 from scipy.special import expit
 
 from stringsom.correction.vocabulary import settings
-from stringsom.correction.vocabulary.phrases import Phrases, distances, shared_ends
+from stringsom.correction.vocabulary.phrases import Phrases, alike_ends, distances
 from stringsom.correction.vocabulary.search import Near, Search
+from stringsom.correction.vocabulary.terms import PART
 from stringsom.runtime.arrays import Array
-from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packing import pack
-
-_RARE_PHRASE = -11.0
 
 
 def features_of(search: Search, near: Near) -> dict[str, Array]:
-    """All but those of `context_of`, which take longer."""
+    """Those that the screen sees: all but `context_of` and `company_of`."""
     return {
         "by sound": np.full(len(near.costs), search.speech.name == "phones"),
         "has frequencies": np.full(len(near.costs), search.heard.has_frequencies),
-        "part": search.entries.is_part[near.entries],
+        "part": search.entries.kinds[near.entries] == PART,
         **_likeness(near),
         **_words("heard", near.heard),
         **_words("meant", near.meant),
-        **_surroundings(near),
+        **_surroundings(search, near),
         **_relevance(search, near),
     }
 
 
 def context_of(search: Search, near: Near) -> dict[str, Array]:
     """How well the heard words fit between the two on each side, and how well the entry does."""
-    words, terms, speech = search.heard.words, near.meant.glossary.words, search.speech
-    texts = words.owners[near.heard.starts]
-    lows = np.maximum(near.heard.starts - 2, words.offsets[texts])
-    highs = np.minimum(near.heard.stops + 2, words.offsets[texts + 1])
-    rows = np.c_[
-        lows, near.heard.starts, near.heard.stops, highs, near.meant.starts, near.meant.stops
-    ]
-    fits = np.zeros((len(rows), 2))
-    for row, (low, start, stop, high, first, last) in enumerate(
-        rows.tolist() * speech.has_frequencies
-    ):
-        before, after = ["<s>", "<s>", *words.forms[low:start]][-2:], words.forms[stop:high]
-        fits[row] = [
-            speech.fit_in_context([*before, *middle, *after])
-            for middle in (words.forms[start:stop], terms.forms[first:last])
-        ]
+    words, heard, fits = search.heard.words, near.heard, np.zeros((len(near.costs), 2))
+    if search.speech.has_frequencies:
+        texts = words.owners[heard.starts]
+        lefts = Phrases(
+            search.heard, np.maximum(heard.starts - 2, words.offsets[texts]), heard.starts
+        )
+        rights = Phrases(
+            search.heard, heard.stops, np.minimum(heard.stops + 2, words.offsets[texts + 1])
+        )
+        for row, (left, right, *middles) in enumerate(
+            zip(lefts, rights, heard, near.meant, strict=True)
+        ):
+            fits[row] = [search.speech.fit_in_context(left, middle + right) for middle in middles]
     return {"heard fit": fits[:, 0], "meant fit": fits[:, 1]}
 
 
-def company_of(near: Near, odds: Array) -> dict[str, Array]:
-    """By first `odds`: how each match stands among its rivals, and what else points to its term."""
-    heard, meant = near.heard, near.meant
-    texts = heard.glossary.words.owners[heard.starts].astype(np.uint64) << np.uint64(32)
-    term = hash_strings(*meant.slices(meant.glossary.codes)) + texts
-    phrase = hash_strings(*heard.slices(heard.glossary.codes)) + texts
+def company_of(search: Search, near: Near, odds: Array) -> dict[str, Array]:
+    """By the screen's `odds`: how each match stands among its rivals, and what else backs it."""
+    heard, documents = near.heard, search.documents[near.heard.starts]
+    term, phrase = near.meant.hashes(), heard.hashes()
     chances = expit(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
-    members, offsets = heard.slices(np.arange(len(heard.glossary.codes), dtype=np.int32))
-    by_word = np.bincount(members, chances.repeat(heard.sizes))
-    here = np.maximum.reduceat(by_word[members], offsets[:-1])
-    same = _totals(term + np.uint64(3) * phrase, chances)
+    by_word = np.bincount(heard.members(), chances.repeat(heard.sizes))
+    of_the_phrase = _totals(chances, documents, term, phrase)
     return {
         "first odds": odds,
-        "lead": np.log(chances / here),
-        "support": np.log(0.05 + (_totals(term, chances) - same).clip(0)),
-        "own support": np.log(0.05 + (same - chances).clip(0)),
+        "lead": np.log(chances / heard.reduced(np.maximum, by_word)),
+        "support": np.log(0.05 + (_totals(chances, documents, term) - of_the_phrase).clip(0)),
+        "own support": np.log(0.05 + (of_the_phrase - chances).clip(0)),
     }
 
 
@@ -74,7 +65,7 @@ def _likeness(near: Near) -> dict[str, Array]:
     spelled = meant.joined(meant.glossary.letters)
     letters = pack(heard.joined(heard.glossary.letters), spelled.alphabet)
     edits = distances(spelled, letters)
-    head, tail = shared_ends((letters.codes, letters.offsets), (spelled.codes, spelled.offsets))
+    head, tail = alike_ends((letters.codes, letters.offsets), (spelled.codes, spelled.offsets))
     longer = np.maximum(letters.lengths, spelled.lengths)
     shorter = np.minimum(letters.lengths, spelled.lengths)
     return {
@@ -107,69 +98,72 @@ def _words(side: str, phrases: Phrases) -> dict[str, Array]:
     }
 
 
-def _surroundings(near: Near) -> dict[str, Array]:
+def _surroundings(search: Search, near: Near) -> dict[str, Array]:
     """What the texts show: the entry's other words, capitals, and the same words heard again."""
-    heard, words = near.heard, near.heard.glossary.words
-    is_name = words.is_capitalised & ~words.opens_sentence
-    texts = words.owners[heard.starts]
-    same = hash_strings(*near.spans.slices(heard.glossary.codes)) + near.entries.astype(np.uint64)
-    repeats = np.log(_totals(same + (texts.astype(np.uint64) << np.uint64(32)), np.ones(len(same))))
-    expected = heard.priors + np.log(np.diff(words.offsets)[texts])
-    uses = np.bincount(heard.glossary.codes)[heard.glossary.codes]
+    heard, words, codes = near.heard, search.heard.words, search.heard.codes
+    documents = search.documents[heard.starts]
+    repeats = np.log(_totals(np.ones(len(heard)), documents, near.entries, near.spans.hashes()))
+    expected = heard.priors + np.log(np.bincount(search.documents)[documents])
     return {
         "anchors": np.sqrt((heard.priors - near.spans.priors).clip(0)),
-        "capitals": heard.total(is_name) / heard.sizes,
+        "capitals": heard.total(words.is_capitalised > words.opens_sentence) / heard.sizes,
         "repeats": repeats,
         "burst": np.clip(repeats - expected, 0, 6) * np.minimum(repeats, 2),
         "repeated cost": repeats * near.costs,
-        "uses": np.log(np.minimum(uses[heard.starts], uses[heard.stops - 1])),
-        "words in all": np.full(len(texts), np.log(len(words))),
+        "uses": np.log(heard.reduced(np.minimum, np.bincount(codes)[codes])),
+        "words in all": np.full(len(heard), np.log(min(len(words), settings.MOST_WORDS))),
     }
 
 
 def _relevance(search: Search, near: Near) -> dict[str, Array]:
-    """How much the lists have to do with these texts, by the entries that were heard right.
-
-    Both shares are taken in bands of frequency, since a list of anything has common words.
-    """
-    entries, heard, exact = search.entries, search.heard, search.exact
-    owners, count = heard.words.owners, len(settings.BANDS) + 1
-    hits = owners[exact.spans.starts] * len(entries) + exact.entries
+    """How much the lists have to do with these texts, by the entries that were heard right."""
+    entries, exact, meant = search.entries, search.exact, near.meant
+    hits = np.sort(search.documents[exact.spans.starts] * len(entries) + exact.entries)
+    wanted = search.documents[near.spans.starts] * len(entries) + near.entries
     bands = np.digitize(entries.phrases.priors, settings.BANDS)
-    said = np.bincount(bands[np.unique(hits) % len(entries)], minlength=count)
-    chances = np.bincount(
-        bands, np.bincount(search.lists, minlength=len(entries.terms))[entries.lists], count
-    )
-    usual = (said[:-2].sum() + 1) / (chances.sum() * (1 + 100 / len(owners)))
-    rates = np.log((said + 2) / (chances + 2 / usual))
-
-    firsts = np.unique(owners * len(heard.forms) + heard.codes, return_index=True)[1]
-    word_bands = np.digitize(heard.priors, settings.BANDS)[heard.codes[firsts]]
-    listed = np.bincount(word_bands, search.is_listed[firsts], count)
-    unlisted = np.log1p(-listed / (np.bincount(word_bands, minlength=count) + 5))
-
-    wanted = owners[near.spans.starts] * len(entries) + near.entries
-    own_hits = np.sort(hits).searchsorted([wanted, wanted + 1])
+    rates, usual = _rates_of_entries(search, bands, np.unique(hits) % len(entries))
     uses = np.bincount(search.codes[search.codes >= 0], minlength=len(entries.numbers))
-    codes = near.meant.glossary.codes
-    least_used = np.minimum(uses[codes[near.meant.starts]], uses[codes[near.meant.stops - 1]])
+    least_used = meant.reduced(np.minimum, uses[meant.glossary.codes])
     return {
         "list size": np.log(np.diff(entries.offsets)[entries.lists[near.entries]]),
-        "rate": rates[bands[near.entries]],
-        "rate of rare": np.full(len(wanted), np.log(usual)),
-        "unlisted": unlisted[np.digitize(_rarest(near.heard), settings.BANDS)],
-        "hits": np.log1p(own_hits[1] - own_hits[0]),
-        "meant uses": np.log1p(least_used) * (_rarest(near.meant) < _RARE_PHRASE),
+        "rate": np.log(rates[bands[near.entries]]),
+        "usual rate": np.full(len(wanted), np.log(usual)),
+        "unlisted": np.log1p(
+            -_shares_listed(search)[np.digitize(_rarest(near.heard), settings.BANDS)]
+        ),
+        "hits": np.log1p(hits.searchsorted(wanted, "right") - hits.searchsorted(wanted)),
+        "meant uses": np.log1p(least_used) * (_rarest(meant) < settings.COMMON),
     }
+
+
+def _rates_of_entries(search: Search, bands: Array, hits: Array) -> tuple[Array, float]:
+    """How likely a word is to be a given entry: in each band of frequency, and on the whole.
+
+    A list of anything has some common words, so the commonest bands say nothing of the whole.
+    """
+    entries, count = search.entries, len(settings.BANDS) + 1
+    served = np.bincount(search.lists, minlength=len(entries.terms))[entries.lists]
+    said, chances = np.bincount(bands[hits], minlength=count), np.bincount(bands, served, count)
+    usual = (said[:-2].sum() + 1) / (chances.sum() * (1 + 100 / len(search.lists)))
+    return (said + 2) / (chances + 2 / usual), usual
+
+
+def _shares_listed(search: Search) -> Array:
+    """Of the words heard, in each band of frequency. Where most are, the rest are suspect."""
+    heard, count = search.heard, len(settings.BANDS) + 1
+    firsts = np.unique(search.documents * len(heard.forms) + heard.codes, return_index=True)[1]
+    bands = np.digitize(heard.priors, settings.BANDS)[heard.codes[firsts]]
+    listed = np.bincount(bands, search.is_listed[firsts], count)
+    return np.asarray(listed / (np.bincount(bands, minlength=count) + 5))
 
 
 def _rarest(phrases: Phrases) -> Array:
     """The prior of each phrase's rarest word."""
-    codes, offsets = phrases.slices(phrases.glossary.codes)
-    return np.minimum.reduceat(phrases.glossary.priors[codes], offsets[:-1])
+    return phrases.reduced(np.minimum, phrases.glossary.priors[phrases.glossary.codes])
 
 
-def _totals(keys: Array, values: Array) -> Array:
-    """For each row, the sum of the values of all rows with its key."""
-    places = np.unique(keys, return_inverse=True)[1]
+def _totals(values: Array, *keys: Array) -> Array:
+    """For each row, the sum of the values of all rows with the same keys."""
+    table = np.column_stack([key.astype(np.int64) for key in keys])
+    places = np.unique(table, axis=0, return_inverse=True)[1].ravel()
     return np.asarray(np.bincount(places, values)[places])

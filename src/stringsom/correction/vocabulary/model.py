@@ -53,9 +53,10 @@ class TermModel(Saveable, saved_as="correction.TermModel"):
         found = Candidates(near, features_of(search, near), np.zeros((len(near.costs), 2)))
         found = found.judged(self.screen)
         found = found.take(np.flatnonzero(found.odds[:, 0] > settings.LEAST_SCREENED))
-        found.features.update(
-            context_of(search, found.near), **company_of(found.near, found.odds[:, 0])
-        )
+        if search.speech.inflects:
+            found = found.take(np.flatnonzero(~found.near.are_inflections()))
+        found.features.update(context_of(search, found.near))
+        found.features.update(company_of(search, found.near, found.odds[:, 0]))
         for judge in self.judges:
             found = found.judged(judge)
         return found

@@ -1,5 +1,6 @@
 """Runs of words, in a text or in a term, with how they are spelled, sound and are used."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,18 +8,20 @@ from typing import Self
 import numpy as np
 
 from stringsom.correction.candidates.lexicon import Lexicon
+from stringsom.correction.text.letters import shared_ends
 from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary.speech import Speech, plain
 from stringsom.metrics.edit_table import paired_costs
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
-from stringsom.runtime.arrays import Array, Ints
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.numbering import number
-from stringsom.symbols.packed import Packed, gather
+from stringsom.symbols.packed import Packed, gather, offsets_of
 from stringsom.symbols.packing import pack
 
 _EDITS = Levenshtein()
+_LONGEST_WORD = 300
 _LEAST_PRIOR = -22.0
 _PRIOR_OF_A_LETTER = -1.1  # Where nothing else tells, short words are the common ones.
 
@@ -45,7 +48,9 @@ class Glossary:
     def of(cls, words: Words, speech: Speech, lexicon: Lexicon) -> Self:
         """Look up and pronounce the words."""
         forms, codes = number(words.forms)
-        letters, sounds = pack(plain("\n".join([*forms, ""])).splitlines()), speech.pronounce(forms)
+        short = [form[:_LONGEST_WORD] for form in forms]
+        letters = pack(plain("\n".join([*short, ""])).splitlines())
+        sounds = speech.pronounce(short)
         facts = lexicon.facts(forms)
         priors, is_known = facts.prior, facts.marks > 0
         if not lexicon.has_frequencies:
@@ -78,7 +83,12 @@ class Phrases:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, rows: Ints) -> "Phrases":
+    def __iter__(self) -> Iterator[list[str]]:
+        """The folded words of each."""
+        spans = map(slice, self.starts.tolist(), self.stops.tolist())
+        return map(self.glossary.words.forms.__getitem__, spans)
+
+    def __getitem__(self, rows: Array) -> "Phrases":
         return Phrases(self.glossary, self.starts[rows], self.stops[rows])
 
     @property
@@ -95,6 +105,14 @@ class Phrases:
         """The sum over each phrase of a value for each word."""
         totals = np.r_[0, by_word.cumsum()]
         return np.asarray(totals[self.stops] - totals[self.starts])
+
+    def reduced(self, function: np.ufunc, by_word: Array) -> Array:
+        """The same with another function than addition, where no phrase is empty."""
+        return np.asarray(function.reduceat(by_word[self.members()], offsets_of(self.sizes)[:-1]))
+
+    def hashes(self, codes: Array | None = None) -> Array:
+        """Equal for phrases of the same words, or of the same `codes` for their words."""
+        return hash_strings(*self.slices(self.glossary.codes if codes is None else codes))
 
     def slices(self, values: Array, offsets: Array | None = None) -> tuple[Array, Array]:
         """Each phrase's int32 values and their offsets, from a value or a run for each word."""
@@ -129,18 +147,8 @@ def distances(
     return paired_costs(meant, heard, metric.costs(heard.alphabet))
 
 
-@kernel
-def shared_ends(first: tuple[Array, Array], second: tuple[Array, Array]) -> Array:
-    """(2, pairs): how many codes each pair of strings begins with alike, and then ends with."""
-    (codes, offsets), (others, other_offsets) = first, second
-    ends = np.zeros((2, len(offsets) - 1), np.int64)
-    for pair in range(len(offsets) - 1):
-        one = codes[offsets[pair] : offsets[pair + 1]]
-        other = others[other_offsets[pair] : other_offsets[pair + 1]]
-        shorter, head, tail = min(len(one), len(other)), 0, 0
-        while head < shorter and one[head] == other[head]:
-            head += 1
-        while head + tail < shorter and one[-1 - tail] == other[-1 - tail]:
-            tail += 1
-        ends[0, pair], ends[1, pair] = head, tail
-    return ends
+def alike_ends(first: tuple[Array, Array], second: tuple[Array, Array]) -> tuple[Array, Array]:
+    """How many codes each pair of packed strings begins with alike, and of the rest ends with."""
+    spans = [np.c_[offsets[:-1], offsets[1:]] for _, offsets in (first, second)]
+    heads, tails = shared_ends(first[0], spans[0], second[0], spans[1]).T
+    return heads, np.minimum(tails, np.minimum(np.diff(first[1]), np.diff(second[1])) - heads)

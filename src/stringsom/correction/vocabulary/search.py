@@ -10,13 +10,16 @@ import numpy as np
 from stringsom.correction.text.alignment import Projection
 from stringsom.correction.text.words import BARRIER, PAUSE
 from stringsom.correction.vocabulary import settings
-from stringsom.correction.vocabulary.phrases import Glossary, Phrases, distances, shared_ends
+from stringsom.correction.vocabulary.endings import is_inflection, kept_ending
+from stringsom.correction.vocabulary.phrases import Glossary, Phrases, alike_ends, distances
 from stringsom.correction.vocabulary.speech import Speech
-from stringsom.correction.vocabulary.terms import Entries, identities
+from stringsom.correction.vocabulary.terms import READING, Entries, identities
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
+from stringsom.search.index import Index
 from stringsom.symbols.distinct import distinct
+from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import pack
 
 _NO_CODE = -1
@@ -45,18 +48,22 @@ class Near(NamedTuple):
         """Those at some positions."""
         return Near(*(column[rows] for column in self))  # type: ignore[arg-type]
 
+    def are_inflections(self) -> Array:
+        """Whether any of the heard words is one of the entry's own with another ending."""
+        pairs = zip(self.heard, self.meant, strict=True)
+        return np.array([any(map(is_inflection, *pair)) for pair in pairs], np.bool_)
+
     def outcomes(self, truth: Projection) -> Array:
         """(matches, 2): whether each is right, and whether it would replace a word that is."""
-        words, terms = truth.base.forms, self.meant.glossary.words.forms
-        starts, stops = self.heard.starts, self.heard.stops
-        lows, highs = truth.word_spans[0][starts], truth.word_spans[1][stops - 1]
-        rows = np.c_[lows, highs, starts, stops, self.meant.starts, self.meant.stops]
-        outcomes = np.zeros((len(rows), 2), np.bool_)
-        for row, (low, high, start, stop, first, last) in enumerate(rows.tolist()):
-            said, heard = set(truth.other.forms[low:high]), words[start:stop]
-            term = terms[first:last]
-            if heard[-1].endswith("'s") and not term[-1].endswith("s"):
-                term[-1] += "'s"
+        glossary, lasts = self.heard.glossary, self.heard.stops - 1
+        spans = map(slice, truth.word_spans[0][self.heard.starts], truth.word_spans[1][lasts])
+        rows = zip(
+            spans, self.heard, self.meant, glossary.is_known[glossary.codes[lasts]], strict=True
+        )
+        outcomes = np.zeros((len(lasts), 2), np.bool_)
+        for row, (span, heard, term, is_known) in enumerate(rows):
+            said = set(truth.other.forms[span])
+            term[-1] += kept_ending(heard[-1], term[-1], is_known)
             harms = not said.difference(term).isdisjoint(heard) or term == heard
             outcomes[row] = said.issuperset(term) and not harms, harms
         return outcomes
@@ -74,6 +81,14 @@ class Search:
     def lists(self) -> Array:
         """The list of each word."""
         return np.asarray(self.heard.words.owners * (len(self.entries.terms) > 1))
+
+    @cached_property
+    def documents(self) -> Array:
+        """The document of each word. Short texts with one list, such as subtitles, make one up."""
+        words = self.heard.words
+        if len(self.entries.terms) > 1:
+            return words.owners
+        return np.asarray(words.offsets[words.owners] // settings.WORDS_A_DOCUMENT)
 
     @cached_property
     def codes(self) -> Array:
@@ -102,12 +117,12 @@ class Search:
         """The spans that may be misheard entries. None would change a listed word or a mark."""
         spans, entries, costs = self._similar(mishearing)
         terms = self.entries.phrases[entries]
-        ends = shared_ends(spans.slices(self.codes), terms.slices(terms.glossary.codes))
+        ends = alike_ends(spans.slices(self.codes), terms.slices(terms.glossary.codes))
         heard, meant = spans.trimmed(*ends), terms.trimmed(*ends)
-        is_sound = (heard.sizes > 0) & (meant.sizes > 0) & (heard.total(self.is_listed) == 0)
-        is_sound &= _pauses(spans) <= _pauses(terms)
-        is_sound &= (_numerals(heard) == 0) | (_numerals(meant) > 0)
-        return Near(spans, entries, costs, heard, meant).take(np.flatnonzero(is_sound))
+        is_safe = (heard.sizes > 0) & (meant.sizes > 0) & (heard.total(self.is_listed) == 0)
+        is_safe &= _pauses(spans) <= _pauses(terms)
+        is_safe &= (_numerals(heard) == 0) | (_numerals(meant) > 0)
+        return Near(spans, entries, costs, heard, meant).take(np.flatnonzero(is_safe))
 
     def _similar(self, mishearing: WeightedLevenshtein) -> tuple[Phrases, Array, Array]:
         """Spans and entries whose outlines are near, and then their sounds too."""
@@ -119,13 +134,18 @@ class Search:
         spans = Phrases(self.heard, starts, stops)[starts.argsort(kind="stable")]
         spans = spans[spans.total(self.is_listed) < spans.sizes]
         rows, entries = self._neighbours(spans)
-        spans = spans[rows]
+        is_written = self.entries.kinds[entries] != READING  # Readings count only where exact.
+        spans, entries = spans[rows[is_written]], entries[is_written]
         said = terms[entries].joined(terms.glossary.sounds)
         costs = distances(said, spans.joined(self.heard.sounds), mishearing)
-        is_near = costs <= np.minimum(
-            self._budgets(spans), settings.COST_A_SOUND * (said.lengths + 1)
-        )
-        return spans[is_near], entries[is_near], costs[is_near]
+        most = np.minimum(self._budgets(spans), settings.COST_A_SOUND * (said.lengths + 1))
+        rows = np.flatnonzero(costs <= most)
+        # A word at either end that does not improve the match is only a neighbour.
+        for ends in (1, 0), (0, 1):
+            shorter = spans[rows].trimmed(*ends).joined(self.heard.sounds)
+            is_needed = costs[rows] < distances(said[rows], shorter, mishearing)
+            rows = rows[is_needed | (spans.sizes[rows] == 1)]
+        return spans[rows], entries[rows], costs[rows]
 
     def _neighbours(self, spans: Phrases) -> tuple[Array, Array]:
         """Pairs of a span and an entry of its list whose outlines are within the span's radius."""
@@ -133,36 +153,26 @@ class Search:
         outlines = pack(spans.joined(self.heard.outlines), references.alphabet)
         by_length = np.digitize(outlines.lengths, settings.LENGTHS_FOR_EDITS)
         radii = np.floor(np.minimum(by_length, self._budgets(spans) / settings.NATS_AN_EDIT))
-        pairs = [np.zeros((2, 0), np.int64)]
-        if len(self.entries.terms) == 1:
-            for radius in np.unique(radii[radii >= 0]).tolist():
-                rows = np.flatnonzero(radii == radius)
-                queries, _, places = distinct(outlines[rows])
-                found = self.entries.index.query(
-                    queries, settings.NEAREST, radius, n_jobs=1
-                ).indices
-                which, ranks = (found >= 0)[places].nonzero()
-                pairs.append(np.array([rows[which], found[places[which], ranks]]))
-        else:
-            # A list that serves one text would not repay an index.
-            bounds = spans.starts.searchsorted(self.heard.words.offsets).tolist()
-            runs = zip(pairwise(bounds), pairwise(self.entries.offsets.tolist()), strict=True)
-            for (start, stop), (first, last) in runs:
-                table = Levenshtein().table(outlines[start:stop], references[first:last])
-                rows, entries = (table <= radii[start:stop, None]).nonzero()
-                pairs.append(np.array([rows + start, entries + first]))
-        rows, entries = np.hstack(pairs)
+        lists = np.arange(len(self.entries.terms) + 1)
+        bounds = self.lists[spans.starts].searchsorted(lists).tolist()
+        runs = zip(pairwise(bounds), pairwise(self.entries.offsets.tolist()), strict=True)
+        pairs = []
+        for own, ((start, stop), (first, last)) in enumerate(runs):
+            queries, reach = outlines[start:stop], radii[start:stop]
+            if (stop - start) * (last - first) > settings.MOST_SCANNED:
+                found = _look_up(self.entries.index(own), queries, reach)
+            else:
+                table = Levenshtein().table(queries, references[first:last])
+                found = np.argwhere(table <= reach[:, None])
+            pairs.append(found + np.array([start, first]))
+        rows, entries = np.vstack(pairs).T
         return rows, entries
 
     def _budgets(self, spans: Phrases) -> Array:
         """The nats that mishearing may cost: fewer where the span is common or the list is long."""
         sizes = np.diff(self.entries.offsets).clip(1)[self.lists[spans.starts]]
-        return np.asarray(
-            settings.NATS_TO_SPARE
-            - spans.priors
-            - np.log(sizes)
-            - settings.NATS_A_WORD * (spans.sizes - 1)
-        )
+        spare = settings.NATS_TO_SPARE - settings.NATS_A_WORD * (spans.sizes - 1)
+        return np.asarray(spare - spans.priors - np.log(sizes))
 
     def _spans(self, sizes: Array, is_shared: Array, least_share: float) -> Phrases:
         """All spans of some sizes, within one text, of which enough words are the terms' own."""
@@ -170,15 +180,26 @@ class Search:
         found = [np.zeros((2, 0), np.int64)]
         for size in sizes[sizes <= len(barriers)].tolist():
             is_whole = barriers[size - 1 :] == barriers[: len(barriers) - size + 1]
-            starts = np.flatnonzero(
-                is_whole & (shared[size:] - shared[:-size] >= least_share * size)
-            )
+            has_enough = shared[size:] - shared[:-size] >= least_share * size
+            starts = np.flatnonzero(is_whole & has_enough)
             found.append(np.array([starts, starts + size]))
         return Phrases(self.heard, *np.hstack(found))
 
     def _codes(self, forms: list[str]) -> Array:
         numbers = self.entries.numbers
         return np.array([numbers.get(form, _NO_CODE) for form in forms], np.int32)[self.heard.codes]
+
+
+def _look_up(index: Index, queries: Packed, radii: Array) -> Array:
+    """Rows of a query and one of the nearest references within its own radius."""
+    pairs = [np.zeros((0, 2), np.int64)]
+    for radius in np.unique(radii[radii >= 0]).tolist():
+        rows = np.flatnonzero(radii == radius)
+        different, _, places = distinct(queries[rows])
+        found = index.query(different, settings.NEAREST, radius, n_jobs=1).indices
+        which, ranks = (found >= 0)[places].nonzero()
+        pairs.append(np.c_[rows[which], found[places[which], ranks]])
+    return np.vstack(pairs)
 
 
 def _pauses(phrases: Phrases) -> Array:

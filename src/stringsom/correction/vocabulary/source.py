@@ -49,9 +49,8 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
         covered = np.minimum(heard_right + near.heard.total(rivals) / near.heard.sizes, 1)
         starts, stops = near.spans.starts, near.spans.stops
         texts = list(map(speller.misheard, starts.tolist(), stops.tolist(), near.entries.tolist()))
-        misheard = Proposals(
-            starts, stops, texts, np.log(right / heard_right), {"covered": covered}
-        )
+        odds = np.log(right / heard_right)
+        misheard = Proposals(starts, stops, texts, odds, {"covered": covered})
         is_claimed = near.spans[np.flatnonzero(right > heard_right)].mask()
         return Proposals.concatenate([misheard, _heard_right(search, speller, is_claimed)])
 
@@ -63,9 +62,8 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
         near, features, odds = self.model.candidates(search)
         if not len(odds):
             return self
-        judge = Ranker.fit(
-            features, near.outcomes(truth), odds, settings.UNITS_TAUGHT, settings.DECAY_TAUGHT
-        )
+        outcomes = near.outcomes(truth)
+        judge = Ranker.fit(features, outcomes, odds, settings.UNITS_TAUGHT, settings.DECAY_TAUGHT)
         return replace(self, model=replace(self.model, judges=[*self.model.judges, judge]))
 
     def _search(self, words: Words, terms: Lists, lexicon: Lexicon) -> Search:
@@ -78,9 +76,9 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        return cls(
-            checked_type(state["language"], str | None), checked_type(state["model"], TermModel)
-        )
+        checked_type(state["language"], str | None)
+        checked_type(state["model"], TermModel)
+        return cls(**state)
 
 
 def _heard_right(search: Search, speller: Speller, is_claimed: Array) -> Proposals:

@@ -15,9 +15,18 @@ from stringsom.runtime.arrays import Array
 _ARPABET = """AA AE AH AO AW AY CH DH EH ER EY HH IH IY JH NG OW OY SH TH UH UW ZH
     B D F G K L M N P R S T V W Y Z"""
 _PHONES = dict(zip(_ARPABET.split(), "ɑæʌɔäïčðɛɝehɪiǰŋoöʃθʊuʒbdfgklmnprstvwjz", strict=True))
-_UNSOUNDED = re.compile(r"[\u0300-\u036f'.,]")
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
-_DOUBLED = re.compile(r"(\D)\1")
+_UNSOUNDED = re.compile(r"[\u0300-\u036f.,]")
+_STROKED = re.compile("[łøđı]")  # Unicode does not take these apart.
+_DOUBLED = re.compile(r"([^\d\n])\1")
+_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty"""
+_NAMES = {
+    "&": "and",
+    "+": "plus",
+    "#": "sharp",
+    **{str(n): name for n, name in enumerate(_NUMBERS.split())},
+}
+_SIGN = re.compile(r"[&+]|(?<=\w)#|(?<![\d.])(?:1?[0-9]|20)(?![\d.])")
 _NATS = np.log(1.0001)  # The unit of pocketsphinx's scores.
 _LEAST_SCORE = -40.0  # Far under any word that it knows, and far over one that it does not.
 # By wordfreq, the dictionary has 93% of English text, and at most 58% of 13 other languages.
@@ -37,8 +46,9 @@ class Speech:
 
     name = "letters"
     has_frequencies = False
+    inflects = True
     prior_of_an_unknown_word = -3.5  # Before its letters are paid for.
-    _alike = _classes("aeiouyæøœı pb tdđ kgcq fvw sz nm lł аеиоуыэюяіє пб тд кг фв сз шжщ αεηιουω")
+    _alike = _classes("aeiouyæœ pb td kgcq fvw sz nm аеиоуыэюяіє пб тд кг фв сз шжщ αεηιουω")
 
     def pronounce(self, words: Sequence[str]) -> list[str]:
         """The sounds of each folded word, a character each."""
@@ -48,6 +58,10 @@ class Speech:
         """The same with one character for each class of like sounds, to search by."""
         return "\n".join([*sounds, ""]).translate(self._alike).splitlines()
 
+    def readings(self, term: str) -> list[str]:
+        """Other words that a recognizer may write for a term that it hears right."""
+        return [" ".join(term)] if term.isupper() and term.isalpha() and 3 <= len(term) <= 6 else []
+
     def knows(self, words: Sequence[str]) -> Array:
         """Whether a pronouncing dictionary has each word."""
         return np.zeros(len(words), np.bool_)
@@ -56,8 +70,8 @@ class Speech:
         """Of each word out of context, or minus infinity where there is no telling."""
         return np.full(len(words), -np.inf)
 
-    def fit_in_context(self, words: Sequence[str]) -> float:
-        """How much likelier the words after the first two are in this order than each alone."""
+    def fit_in_context(self, before: list[str], words: list[str]) -> float:
+        """How much likelier words are after at most two others than each alone, in nats."""
         return 0.0
 
 
@@ -66,6 +80,7 @@ class English(Speech):
 
     name = "phones"
     has_frequencies = True
+    inflects = False
     prior_of_an_unknown_word = -12.0
     _alike = _classes("aɑæʌɔäïɛeɪioöʊu pb td kg čǰ fv θð sz ʃʒ nŋ") | {ord("ɝ"): "ar"}
 
@@ -83,9 +98,13 @@ class English(Speech):
 
     def pronounce(self, words: Sequence[str]) -> list[str]:
         unknown = [word for word in words if word not in self._dictionary]
-        spellings = _ACCENTS.sub("", unicodedata.normalize("NFKD", "\n".join(unknown)))
-        guesses = iter(self._rules.pronounce(spellings.split("\n")))
+        guesses = iter(self._rules.pronounce(_unaccented("\n".join(unknown)).split("\n")))
         return [self._dictionary.get(word) or next(guesses) for word in words]
+
+    def readings(self, term: str) -> list[str]:
+        if _SIGN.search(term) and any(map(str.isalpha, term)):
+            return [_SIGN.sub(lambda sign: f" {_NAMES[sign[0]]} ", term)]
+        return super().readings(term)
 
     def knows(self, words: Sequence[str]) -> Array:
         return np.fromiter(map(self._dictionary.__contains__, words), np.bool_, len(words))
@@ -94,8 +113,9 @@ class English(Speech):
         scores = _NATS * np.array([self._score([word]) for word in words])
         return np.where(scores > _LEAST_SCORE, scores, -np.inf)
 
-    def fit_in_context(self, words: Sequence[str]) -> float:
-        score, trigrams = self._score, zip(words[2:], words[1:], words, strict=False)
+    def fit_in_context(self, before: list[str], words: list[str]) -> float:
+        row = ["<s>", "<s>", *before][-2:] + words
+        score, trigrams = self._score, zip(words, row[1:], row, strict=False)
         return float(_NATS * sum(score([*trigram]) - score([trigram[0]]) for trigram in trigrams))
 
 
@@ -111,7 +131,12 @@ def speech_of(language: str | None, words: Sequence[str]) -> Speech:
 
 def plain(text: str) -> str:
     """A folded text without accents, apostrophes or points."""
-    return _UNSOUNDED.sub("", unicodedata.normalize("NFKD", text))
+    return _unaccented(text).replace("'", "")
+
+
+def _unaccented(text: str) -> str:
+    bare = _UNSOUNDED.sub("", unicodedata.normalize("NFKD", text))
+    return _STROKED.sub(lambda letter: "lodi"["łøđı".index(letter[0])], bare)
 
 
 _LETTERS = Speech()

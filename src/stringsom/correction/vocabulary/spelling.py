@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from stringsom.correction.text.words import PAUSE, Words, capitals
+from stringsom.correction.text.words import PAUSE, Words, capitals, fold
 from stringsom.correction.vocabulary import settings
+from stringsom.correction.vocabulary.endings import kept_ending
 from stringsom.correction.vocabulary.search import Search
+from stringsom.correction.vocabulary.terms import PART, READING
 
 _INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ\d]+|\w")
 _NAME = re.compile(r"(MC|[OD]['’])?(.)(.*)")
@@ -40,7 +42,7 @@ class _Span(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.words.texts[self.words.owners[self.start]]
+        return self.words.texts[int(self.words.owners[self.start])]
 
     @property
     def bounds(self) -> tuple[int, int]:
@@ -70,18 +72,20 @@ class Speller:
             and heard.words.is_capitalised[start]
         ):
             spelled = capitals(spelled[0], self.language) + spelled[1:]
-        if not entries.is_part[entry]:
+        if entries.kinds[entry] != PART:
             spelled = _with_marks(spelled, heard, term)
-        return spelled + _possessive(heard, term)
+        return spelled + self._ending(heard, term)
 
     def heard_right(self, start: int, stop: int, entry: int) -> str:
         """The entry, in the place of its own words: as heard, unless its capitals are wanted."""
         heard, term, entries = self._heard(start, stop), self._term(entry), self.search.entries
         spelled, own = term.written, entries.lists[entry]
+        if entries.kinds[entry] == READING and heard.pauses <= term.pauses:
+            return self.misheard(start, stop, entry)
         if heard.written == spelled or spelled.islower() or entries.shouts[own]:
             return heard.written
-        possessive = _possessive(heard, term)
-        is_same = " ".join(heard.forms) == " ".join(term.forms) + "'s" * bool(possessive)
+        ending = self._ending(heard, term)
+        is_same = " ".join(heard.forms) == " ".join(term.forms) + fold(ending)
         if not is_same or heard.pauses > term.pauses or self._case(heard) == "upper":
             return heard.written
         # "Grace" in a list does not make a name of all grace, least of all where a recognizer
@@ -89,10 +93,9 @@ class Speller:
         commonest = settings.COMMON if self._case(heard) == "lower" else settings.RARE
         is_rare = entries.phrases.priors[entry] < commonest * len(term.forms) ** 0.7
         is_odd = len(term.forms) == 1 and not spelled.istitle() and not spelled.isupper()
-        is_wanted = (is_rare or is_odd or heard.has_name) and heard.written not in entries.terms[
-            own
-        ]
-        return spelled + possessive if is_wanted else heard.written
+        is_listed = heard.written in entries.terms[own]
+        is_wanted = (is_rare or is_odd or heard.has_name) and not is_listed
+        return spelled + ending if is_wanted else heard.written
 
     def _without_shouting(self, heard: _Span, term: _Span) -> str:
         """The list says nothing of case, so follow the text, and the usual rules for names."""
@@ -127,8 +130,17 @@ class Speller:
         return _Span(self.search.heard.words, start, stop)
 
     def _term(self, entry: int) -> _Span:
-        phrases = self.search.entries.phrases
-        return _Span(phrases.glossary.words, phrases.starts[entry], phrases.stops[entry])
+        entries = self.search.entries
+        words, origin = entries.phrases.glossary.words, entries.origins[entry]
+        if entries.kinds[entry] == PART:
+            return _Span(words, entries.phrases.starts[entry], entries.phrases.stops[entry])
+        return _Span(words, words.offsets[origin], words.offsets[origin + 1])
+
+    def _ending(self, heard: _Span, term: _Span) -> str:
+        """The `kept_ending`, in the heard characters."""
+        is_known = self.search.heard.is_known[self.search.heard.codes[heard.stop - 1]]
+        ending = kept_ending(heard.forms[-1], term.forms[-1], is_known)
+        return heard.written[-len(ending) :] if ending else ""
 
     def _case(self, heard: _Span) -> str:
         return self._cases[int(heard.words.owners[heard.start])]
@@ -145,9 +157,3 @@ def _with_marks(spelled: str, heard: _Span, term: _Span) -> str:
     has_before = heard.text.endswith(before, 0, heard.bounds[0])
     has_after = heard.text.startswith(after, heard.bounds[1])
     return ("" if has_before else before) + spelled + ("" if has_after else after)
-
-
-def _possessive(heard: _Span, term: _Span) -> str:
-    """The "'s" of the last heard word, unless the term has an s of its own."""
-    is_kept = heard.forms[-1].endswith("'s") and not term.forms[-1].endswith("s")
-    return heard.written[-2:] if is_kept else ""

@@ -1,7 +1,7 @@
 """A user's lists of terms, and the entries in them that a text is searched for."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from threading import Lock
@@ -17,12 +17,14 @@ from stringsom.correction.vocabulary.speech import Speech
 from stringsom.errors import InputTypeError, check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.search.index import Index
-from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed, gather, offsets_of
 
 MAX_TERMS = 1_000_000
 MAX_TERM_LENGTH = 300
+
+# The kinds of entry: a term; how it is read aloud, as "AT and T"; and a rare word of a longer one.
+WHOLE, READING, PART = range(3)
 
 
 class Terms:
@@ -59,17 +61,19 @@ def checked_terms(terms: Sequence[str]) -> Sequence[str]:
 
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """Each list's terms, and the rare words of its longer ones, which are often said alone.
+    """What to search for, in the order of the `lists`. No list has the same words twice.
 
-    They are in the order of their `lists`, and no list has the same words twice. `terms` are the
-    lists as given, and `shouts` says which of them are all in capitals.
+    `origins` say which of the glossary's texts is the term behind each. `terms` are the lists as
+    given, and `shouts` says which of them are all in capitals.
     """
 
     phrases: Phrases
+    kinds: Array
+    origins: Array
     lists: Array
-    is_part: Array
     terms: Sequence[Collection[str]]
     shouts: list[bool]
+    _indexes: dict[int, Index] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -77,25 +81,31 @@ class Entries:
     ) -> Self:
         """From lists that have passed `checked_terms`."""
         texts, members = number(chain.from_iterable(lists))
-        words = Words.of(texts, language)
-        glossary, sizes = Glossary.of(words, speech, lexicon), np.diff(words.offsets)
-        owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        readings = [(n, said) for n, text in enumerate(texts) for said in speech.readings(text)]
+        words = Words.of([*texts, *(said for _, said in readings)], language)
+        glossary = Glossary.of(words, speech, lexicon)
         is_name = (glossary.priors < settings.RARE) & (glossary.letters.lengths > 2)
-        names = np.flatnonzero(is_name[glossary.codes] & (sizes[words.owners] > 1))
-        parts, offsets = gather(
-            names.astype(np.int32), names.searchsorted(words.offsets), members.astype(np.int64)
-        )
+        is_long = (np.diff(words.offsets) > 1) & (np.arange(len(words.texts)) < len(texts))
+        names = np.flatnonzero(is_name[glossary.codes] & is_long[words.owners])
         phrases = Phrases(
-            glossary,
-            np.r_[words.offsets[members], parts],
-            np.r_[words.offsets[members + 1], parts + 1],
+            glossary, np.r_[words.offsets[:-1], names], np.r_[words.offsets[1:], names + 1]
         )
-        owners = np.r_[owners, owners.repeat(np.diff(offsets))]
-        rows = np.unique(identities(phrases, glossary.codes, owners), return_index=True)[1]
-        rows = rows[np.lexsort([rows, owners[rows]])]
-        rows = rows[phrases.sizes[rows] > 0]
-        shouts = ["".join(terms).isupper() for terms in lists]
-        return cls(phrases[rows], owners[rows], rows >= len(members), list(map(set, lists)), shouts)
+        kinds = np.repeat([WHOLE, READING, PART], [len(texts), len(readings), len(names)])
+        origins = np.r_[: len(texts), np.array([n for n, _ in readings], int), words.owners[names]]
+
+        by_origin = origins.argsort(kind="stable").astype(np.int32)
+        rows, offsets = gather(
+            by_origin, offsets_of(np.bincount(origins)), members.astype(np.int64)
+        )
+        owners = np.repeat(np.arange(len(lists)), list(map(len, lists))).repeat(np.diff(offsets))
+        order = np.lexsort([kinds[rows], owners])
+        hashes = identities(phrases[rows[order]], glossary.codes, owners[order])
+        kept = order[np.sort(np.unique(hashes, return_index=True)[1])]
+        kept = kept[phrases.sizes[rows[kept]] > 0]
+        rows, shouts = rows[kept], ["".join(terms).isupper() for terms in lists]
+        return cls(
+            phrases[rows], kinds[rows], origins[rows], owners[kept], list(map(set, lists)), shouts
+        )
 
     def __len__(self) -> int:
         return len(self.phrases)
@@ -121,12 +131,15 @@ class Entries:
         """The classes of each entry's sounds."""
         return self.phrases.joined(self.phrases.glossary.outlines)
 
-    @cached_property
-    def index(self) -> Index:
-        """Of all outlines, with the likelier entry first among equals."""
-        return Index(self.outlines, weights=self.phrases.priors - self.phrases.priors.min() + 1)
+    def index(self, own: int) -> Index:
+        """Of one list's outlines, with the likelier entry first among equals."""
+        if own not in self._indexes:
+            rows = slice(*self.offsets[own : own + 2].tolist())
+            priors = self.phrases.priors[rows]
+            self._indexes[own] = Index(self.outlines[rows], weights=priors - priors.min() + 1)
+        return self._indexes[own]
 
 
 def identities(phrases: Phrases, codes: Array, lists: Array) -> Array:
     """A hash of the codes of each phrase's words, and of the number of its list."""
-    return np.asarray(hash_strings(*phrases.slices(codes)) + lists.astype(np.uint64))
+    return np.asarray(phrases.hashes(codes) + lists.astype(np.uint64))
