@@ -56,17 +56,13 @@ def checked_pronunciations(
     model: StringLVQ, data: TrainingSet, recordings: Sequence[Recording]
 ) -> Pronunciations:
     """The lexicon for `data`, the recordings' phones and any dictionary, which `model` learned."""
-    count, alphabet = len(data.classes), data.strings.alphabet
-    prototypes = Labelled(
-        pack(model.prototypes_, alphabet),
-        data.classes.searchsorted(model.prototype_labels_),
-        model.prototype_weights_,
-        count,
-    )
-    takes = np.unique(data.rows, return_index=True)[1]
+    size, words = len(data.classes), data.classes.searchsorted(model.prototype_labels_)
+    spellings = pack(model.prototypes_, data.strings.alphabet)
+    prototypes = Labelled(spellings, words, model.prototype_weights_, size)
+    takes = np.unique(data.rows, return_index=True)[1]  # A repeated take is decoded once.
     takes = takes[np.argsort(data.labels[takes], kind="stable")]
     rows, weights = data.rows[takes], np.bincount(data.rows, data.weights)
-    heard = Labelled(data.strings[takes], data.labels[takes], weights[rows], count)
+    heard = Labelled(data.strings[takes], data.labels[takes], weights[rows], size)
     entries = _select(data.dictionary, prototypes, heard, [recordings[row] for row in rows])
     return as_pronunciations(weighted(entries, heard), data.classes)
 
@@ -122,7 +118,7 @@ def _variants(
         strings += candidates
         labels += [label] * len(candidates)
     packed = pack(strings, entries.strings.alphabet)
-    return Labelled(packed, np.array(labels), np.ones(len(labels)), entries.class_count)
+    return Labelled(packed, np.array(labels, np.int64), np.ones(len(labels)), entries.class_count)
 
 
 def _single_edits(heard: Labelled, entries: Labelled) -> Iterator[Phones]:
@@ -148,9 +144,8 @@ def _choose(scores: Array, is_own: Array, weights: Array, costs: Array) -> Array
     first = scores.shape[1] - len(costs)
     is_in = np.arange(scores.shape[1]) < first
     while True:
-        best_own, best_rival = (
-            table[:, is_in].max(axis=1, keepdims=True) for table in (own, rival)
-        )
+        best_own = own[:, is_in].max(axis=1, keepdims=True)
+        best_rival = rival[:, is_in].max(axis=1, keepdims=True)
         leads = np.maximum(own, best_own) - np.maximum(rival, best_rival)
         changes = expit(leads / SOFTNESS) - expit((best_own - best_rival) / SOFTNESS)
         gains = np.einsum("t,tc->c", weights, changes[:, first:]) - costs
@@ -175,19 +170,16 @@ class _Decoder:
         """The score of each pronunciation below the best, of shape (takes, pronunciations)."""
         columns = {self._add([phones]): column for column, phones in enumerate(pronunciations)}
         # Each has a state of its own, since only the best path into a state reaches the lattice.
-        arcs = [
-            arc for name, c in columns.items() for arc in ((0, c + 2, 1.0, name), (c + 2, 1, 1.0))
-        ]
+        states = list(enumerate(columns, 2))
+        arcs = [arc for state, name in states for arc in ((0, state, 1.0, name), (state, 1, 1.0))]
         self._decoder.add_fsg("candidates", self._decoder.create_fsg("candidates", 0, 1, arcs))
         self._decoder.activate_search("candidates")
         likelihoods = np.full((len(audio), len(columns)), np.finfo(float).tiny)
-        for row, samples in zip(
-            likelihoods, track(audio, "Trying variants", len(audio)), strict=True
-        ):
+        for row, samples in enumerate(track(audio, "Trying variants", len(audio))):
             decode(self._decoder, samples)
             for hypothesis in filter(None, islice(self._decoder.nbest() or (), _MOST_HYPOTHESES)):
                 if (column := columns.get(hypothesis.hypstr)) is not None:
-                    row[column] = max(row[column], hypothesis.score)
+                    likelihoods[row, column] = max(likelihoods[row, column], hypothesis.score)
         logs = np.log(likelihoods)
         return np.asarray(np.maximum(logs - logs.max(axis=1, keepdims=True), LOWEST_SCORE))
 
@@ -209,7 +201,6 @@ class _Decoder:
     def _add(self, pronunciations: list[Phones]) -> str:
         name = next(self._names)
         for number, phones in enumerate(pronunciations, 1):
-            self._decoder.add_word(
-                f"{name}({number})" if number > 1 else name, " ".join(phones), False
-            )
+            entry = f"{name}({number})" if number > 1 else name
+            self._decoder.add_word(entry, " ".join(phones), update=False)
         return name

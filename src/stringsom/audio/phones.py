@@ -73,7 +73,8 @@ def decode(decoder: Any, samples: Array) -> None:
     """Take one whole recording, as `read_recording` gives it, through a pocketsphinx decoder."""
     decoder.reinit_feat()  # Otherwise the noise estimate carries over from the last recording.
     decoder.start_utt()
-    decoder.process_raw(samples.tobytes(), full_utt=True)
+    if len(samples):
+        decoder.process_raw(samples.tobytes(), full_utt=True)
     decoder.end_utt()
 
 

@@ -58,7 +58,7 @@ class JunkFilter:
         by_symbols = _sum_ratios(strings.codes, strings.offsets, self.kinds, self.log_ratios)
         overlength = np.log((strings.lengths + 1) / (self.longest[classes] + 1)).clip(0)
         by_length = np.exp(-0.5 * (overlength / LENGTH_SPREAD) ** 2)
-        by_length *= np.where(strings.lengths, 1, self.blanks[classes])
+        by_length *= np.where(strings.lengths > 0, 1, self.blanks[classes])
         return np.asarray(expit(by_symbols - JUNK_LOG_ODDS) * by_length)
 
 

@@ -32,10 +32,8 @@ def first_entries(dictionary: Labelled, prototypes: Labelled) -> Labelled:
     """The user's entries, and for each other word its likeliest prototype. None is empty."""
     dictionary, prototypes = _spoken(dictionary), _spoken(prototypes)
     prototypes = prototypes[np.lexsort((-prototypes.weights, prototypes.labels))]
-    return (
-        dictionary
-        + prototypes[(prototypes.ranks == 0) & (dictionary.sizes[prototypes.labels] == 0)]
-    )
+    is_lacking = dictionary.sizes[prototypes.labels] == 0
+    return dictionary + prototypes[is_lacking & (prototypes.ranks == 0)]
 
 
 def select_by_strings(
@@ -67,8 +65,10 @@ def select_by_strings(
 
 
 def admissible(candidates: Labelled, entries: Labelled, samples: Labelled) -> Labelled:
-    """The variants that are no word's entry yet, nor nearer to a word without samples than to
-    their own: no sample could show the harm that those do."""
+    """Drop the variants that are already an entry, or that could harm a word without samples.
+
+    Such a variant is nearer to that word than to its own, and no sample could show the harm.
+    """
     candidates = _spoken(candidates)
     numbers = distinct(Packed.concatenate([candidates.strings, entries.strings])).inverse
     candidates = candidates[~np.isin(numbers[: len(candidates)], numbers[len(candidates) :])]
@@ -91,10 +91,9 @@ def as_pronunciations(entries: Labelled, classes: Array) -> Pronunciations:
     entries = entries[np.lexsort((-entries.weights, entries.labels))]
     words = classes[entries.labels].tolist()
     lexicon: Pronunciations = {word: [] for word in words}
-    for word, string, share in zip(
-        words, entries.strings.unpack(), entries.shares.tolist(), strict=True
-    ):
-        lexicon[word].append((string, share))
+    variants = zip(entries.strings.unpack(), entries.shares.tolist(), strict=True)
+    for word, variant in zip(words, variants, strict=True):
+        lexicon[word].append(variant)
     return lexicon
 
 

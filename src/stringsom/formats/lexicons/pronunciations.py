@@ -21,6 +21,7 @@ _Entry: TypeAlias = tuple[int, str, list[str]]
 COMMENT = re.compile(r"(?m)^ *(?:;;|##|#$|#[ \t]).*|[ \t]#[ \t].*")
 """A comment in CMUdict or pocketsphinx. Other formats have none, so there only prose is one."""
 _PROSE = re.compile(r"^ *(?:;;.*|#+ *$)|(?:^|\s)#+\s.{0,80}[^\W\d_]{4}.*")
+_STRESSED = re.compile(r"[A-Z]{2}[012]")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 _FILE_NAME = re.compile(r"(?i)(\.dict|lexiconp?\.txt|cmudict[^/\\]*)(\.\w+)?$")
@@ -115,16 +116,23 @@ def adapt_lexicon(
 
     >>> adapt_lexicon({"GO_ON": [("G", "OW1", "N")]}, ["go on"], [("G", "OW", "N")])
     {'go on': [('G', 'OW', 'N')]}
+    >>> adapt_lexicon({"boy": [("B", "OY1")], "go": [("G", "OW1")]}, ["go"], [("G", "OW")])
+    {'boy': [('B', 'OY')], 'go': [('G', 'OW')]}
     """
     known = {symbol for string in strings for symbol in string}
     exact = {str(label): label for label in labels}
     alike = {name_key(text.replace("_", " ")): label for text, label in exact.items()}
     spell = "".join if isinstance(next(iter(strings)), str) else tuple
     phones = {phone for variants in lexicon.values() for variant in variants for phone in variant}
-    spelling = {
-        phone: next((form for form in (phone, phone.rstrip("012")) if form in known), phone)
-        for phone in phones
-    }
+    has_stress = not known or any(_STRESSED.fullmatch(str(symbol)) for symbol in known)
+
+    def respelled(phone: str) -> str:
+        bare = phone.rstrip("012")
+        if has_stress or not _STRESSED.fullmatch(phone):
+            return bare if bare in known and phone not in known else phone
+        return bare
+
+    spelling = {phone: respelled(phone) for phone in phones}
     if known and known.isdisjoint(spelling.values()):
         raise InputError(
             f"the dictionary's symbols ({' '.join(sorted(phones)[:8])} ...) do not occur in the "
