@@ -5,7 +5,7 @@ import pytest
 from voices import RATE, takes
 
 import stringsom as ss
-from stringsom.audio import lexicon
+from stringsom.audio import lexicon, word_decoder
 
 
 def strings_of(model):
@@ -16,7 +16,7 @@ def test_the_decoder_knows_exactly_these_phones():
     from pocketsphinx import get_model_path
 
     entries = ss.formats.read_lexicon(get_model_path("en-us/cmudict-en-us.dict"))
-    assert {phone for each in entries.values() for p in each for phone in p} == lexicon.PHONES
+    assert {phone for each in entries.values() for p in each for phone in p} == word_decoder.PHONES
 
 
 def test_a_variant_is_chosen_only_if_it_gains_more_than_it_loses():

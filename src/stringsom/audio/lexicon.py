@@ -2,20 +2,19 @@
 
 One pass decodes each take against all candidate pronunciations at once, and its n-best list gives
 the score of each. Variants are then chosen greedily on those scores, by minimum classification
-error. A last pass, as a user would decode, confirms the choice.
+error. Those scores are a rough guide, as the beam prunes among so many candidates, so a last pass
+decodes as a user would and drops the variants that do not help.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice, zip_longest
-from typing import TypeAlias
+from itertools import chain, zip_longest
 
 import numpy as np
 from scipy.special import expit
 
-from stringsom.audio.phones import decode
 from stringsom.audio.recordings import Recording, read_recording
-from stringsom.errors import import_extra
+from stringsom.audio.word_decoder import PHONES, Phones, WordDecoder
 from stringsom.metrics.pairs import align
 from stringsom.recognition.lexicon import (
     Pronunciations,
@@ -29,10 +28,7 @@ from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import nearest_own
 from stringsom.recognition.training_set import TrainingSet
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.progress import track
 from stringsom.symbols.packing import pack
-
-Phones: TypeAlias = Sequence[str]
 
 # Scores are in pocketsphinx's unit, 1,024 nats. These were chosen on takes 8 to 17 of the digits
 # and 0 to 2 of the Arabic commands, with each speaker left out in turn.
@@ -41,15 +37,11 @@ LOWEST_SCORE = -0.15  # Below the best. It stands for what the beam has pruned.
 # In takes, for each edit between a variant and the user's entry. Free transcriptions that fit the
 # training takes fit new speakers worse than small changes to a dictionary do.
 LEAST_GAIN, MOST_CHARGED_EDITS = 0.2, 4
+MENDED_FOR_SPOILED = 2  # In takes, for a variant to stay in the last pass.
 EDITS_A_WORD, TAKES_AS_VARIANTS = 10, 8
 
 MAX_CANDIDATES = 400
-_MOST_TAKES, _MOST_CONFIRMING_TAKES = 1200, 300
-_MOST_HYPOTHESES = 600
-PHONES = {  # Those of the acoustic model, which are CMUdict's.
-    *("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"),
-    *("CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH", *"BDFGKLMNPRSTVWYZ"),
-}
+_MOST_TAKES = 1200
 
 
 def checked_pronunciations(
@@ -87,17 +79,49 @@ def _select(
     edits = np.where(is_given[variants.labels], nearest_own(variants, tested)[1], 1)
     costs = LEAST_GAIN * edits.clip(max=MOST_CHARGED_EDITS)
 
-    decoder = _Decoder()
+    decoder = WordDecoder()
     scores = decoder.scores([*tested.strings.unpack(), *variants.strings.unpack()], audio)
     is_own = takes.labels[:, None] == np.r_[tested.labels, variants.labels]
     chosen = variants[_choose(scores, is_own, takes.weights, costs)]
-    some = slice(None, None, 1 + len(audio) // _MOST_CONFIRMING_TAKES)
+    return entries + _confirmed(decoder, tested, chosen, takes, audio, is_given)
 
-    def errors(lexicon: Labelled) -> float:
-        is_wrong = decoder.words(lexicon, audio[some]) != takes.labels[some]
-        return float(takes.weights[some][is_wrong].sum())
 
-    return entries + chosen if len(chosen) and errors(tested + chosen) < errors(tested) else entries
+def _confirmed(
+    decoder: WordDecoder,
+    entries: Labelled,
+    variants: Labelled,
+    takes: Labelled,
+    audio: list[Array],
+    is_given: Array,
+) -> Labelled:
+    """The variants that mend more takes than they spoil. Beside a user's entry, at least one."""
+    if not len(variants):
+        return variants
+    words = np.r_[entries.labels, variants.labels]
+    strings = [*entries.strings.unpack(), *variants.strings.unpack()]
+
+    def winners(is_in: Array, rows: Array) -> Array:
+        places = np.flatnonzero(is_in)
+        lexicon = words[places], [strings[place] for place in places]
+        return np.append(places, -1)[decoder.winners(*lexicon, [audio[row] for row in rows])]
+
+    def weight_if_right(found: Array) -> Array:
+        return np.asarray(takes.weights * ((found >= 0) & (words[found] == takes.labels)))
+
+    is_variant, is_in = np.arange(len(words)) >= len(entries), np.ones(len(words), bool)
+    before = weight_if_right(winners(~is_variant, np.arange(len(takes))))
+    found = winners(is_in, np.arange(len(takes)))
+    while True:
+        changes, has_won = weight_if_right(found) - before, found[:, None] == np.arange(len(words))
+        mended = np.einsum("t,tv->v", changes.clip(min=0), has_won)
+        spoiled = np.einsum("t,tv->v", -changes.clip(max=0), has_won)
+        is_weak = (mended < MENDED_FOR_SPOILED * spoiled) | (is_given[words] & (mended <= spoiled))
+        is_dropped = is_in & is_variant & is_weak
+        if not is_dropped.any():
+            return variants[is_in[is_variant] & (changes.sum() > 0)]
+        is_in &= ~is_dropped
+        again = np.flatnonzero(has_won[:, is_dropped].any(axis=1))
+        found[again] = winners(is_in, again)
 
 
 def _variants(
@@ -140,6 +164,7 @@ def _shortened(entry: Phones) -> list[Phones]:
 
 def _choose(scores: Array, is_own: Array, weights: Array, costs: Array) -> Array:
     """Mark the variants, the last columns, that gain more than their `costs`, best first."""
+    scores = np.maximum(scores, LOWEST_SCORE)
     own, rival = np.where(is_own, scores, LOWEST_SCORE), np.where(is_own, LOWEST_SCORE, scores)
     first = scores.shape[1] - len(costs)
     is_in = np.arange(scores.shape[1]) < first
@@ -156,51 +181,3 @@ def _choose(scores: Array, is_own: Array, weights: Array, costs: Array) -> Array
 
 def _decodable(entries: Labelled) -> Labelled:
     return entries[np.array([PHONES.issuperset(each) for each in entries.strings.unpack()], bool)]
-
-
-class _Decoder:
-    """pocketsphinx at its default settings, with grammars of one word."""
-
-    def __init__(self) -> None:
-        pocketsphinx = import_extra("pocketsphinx", "audio")
-        self._decoder = pocketsphinx.Decoder(lm=None, dict=None, loglevel="FATAL")
-        self._names = map("w{}".format, count())
-
-    def scores(self, pronunciations: list[Phones], audio: list[Array]) -> Array:
-        """The score of each pronunciation below the best, of shape (takes, pronunciations)."""
-        columns = {self._add([phones]): column for column, phones in enumerate(pronunciations)}
-        # Each has a state of its own, since only the best path into a state reaches the lattice.
-        states = list(enumerate(columns, 2))
-        arcs = [arc for state, name in states for arc in ((0, state, 1.0, name), (state, 1, 1.0))]
-        self._decoder.add_fsg("candidates", self._decoder.create_fsg("candidates", 0, 1, arcs))
-        self._decoder.activate_search("candidates")
-        likelihoods = np.full((len(audio), len(columns)), np.finfo(float).tiny)
-        for row, samples in enumerate(track(audio, "Trying variants", len(audio))):
-            decode(self._decoder, samples)
-            for hypothesis in filter(None, islice(self._decoder.nbest() or (), _MOST_HYPOTHESES)):
-                if (column := columns.get(hypothesis.hypstr)) is not None:
-                    likelihoods[row, column] = max(likelihoods[row, column], hypothesis.score)
-        logs = np.log(likelihoods)
-        return np.asarray(np.maximum(logs - logs.max(axis=1, keepdims=True), LOWEST_SCORE))
-
-    def words(self, lexicon: Labelled, audio: list[Array]) -> Array:
-        """The word that each take is decoded as, or -1."""
-        present = np.flatnonzero(lexicon.sizes).tolist()
-        labels = {self._add(lexicon.of_class(label).strings.unpack()): label for label in present}
-        search = next(self._names)
-        grammar = f"#JSGF V1.0; grammar words; public <word> = {' | '.join(labels)};"
-        self._decoder.add_jsgf_string(search, grammar)
-        self._decoder.activate_search(search)
-        found = []
-        for samples in track(audio, "Checking the lexicon", len(audio)):
-            decode(self._decoder, samples)
-            hypothesis = self._decoder.hyp()
-            found.append(labels.get(hypothesis and hypothesis.hypstr, -1))
-        return np.array(found)
-
-    def _add(self, pronunciations: list[Phones]) -> str:
-        name = next(self._names)
-        for number, phones in enumerate(pronunciations, 1):
-            entry = f"{name}({number})" if number > 1 else name
-            self._decoder.add_word(entry, " ".join(phones), update=False)
-        return name
