@@ -71,7 +71,9 @@ def demo(
         trained.save(output / name)
     plots.save(som, output / "map.png")
     plots.save(som, output / "sammon.png", "sammon", train.strings, train.labels)
-    plots.save(som, output / "map.html", None, train.strings, train.labels)
+    plots.save(
+        som, output / "map.html", None, train.strings, train.labels, data_name="the training voices"
+    )
     say(
         f"The map is in {output / 'map.png'}, and {output / 'map.html'} lets you explore it. Try:\n"
         f"  stringsom predict {output / 'commands.som'} {output / 'finnish-test.tsv'}"
