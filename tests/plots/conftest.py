@@ -1,4 +1,3 @@
-import os
 import shutil
 from types import SimpleNamespace
 
@@ -10,10 +9,6 @@ from stringsom.lm import CKYSOM, Word
 from stringsom.plots.drawing.lettering import Lettering
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-BROWSERS = {
-    "chromium": (["chromium", "chromium-browser"], {"args": OFFLINE}),
-    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),
-}
 AWKWARD = ["käy", "żółć", "привет", "ʃɪŋ", "$a^2$", r"\$", "_x", "</script>", "<!--", "a&amp;b"]
 
 
@@ -77,14 +72,11 @@ def lettering():
 
 @pytest.fixture(scope="module")
 def browser():
-    """The system's Chromium, or with BROWSER_TO_TEST=firefox its Firefox."""
     api = pytest.importorskip("playwright.sync_api")
-    name = os.environ.get("BROWSER_TO_TEST", "chromium")
-    programs, options = BROWSERS[name]
-    if not (program := next(filter(None, map(shutil.which, programs)), None)):
-        pytest.skip(f"no {name} on the PATH")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("no chromium on the PATH")
     with api.sync_playwright() as playwright:
-        yield playwright[name].launch(executable_path=program, **options)
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture
