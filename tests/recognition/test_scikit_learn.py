@@ -49,6 +49,7 @@ class Map(OfTables, ss.StringSOM):
 def not_for_strings(estimator):
     names = ["estimator_sparse_tag", "estimator_sparse_array", "estimator_sparse_matrix"]
     names += ["transformer_general", "transformer_preserve_dtypes"]
+    names += ["sample_weight_equivalence_on_sparse_data"]
     reasons = dict.fromkeys((f"check_{name}" for name in names), "it is about columns of numbers")
     if isinstance(estimator, Recognizer):
         reason = "it also shuffles the rows, and samples are held out in runs"

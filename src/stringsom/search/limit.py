@@ -6,6 +6,7 @@ import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
 from stringsom.metrics.base import Metric
+from stringsom.metrics.weighted import WeightedLevenshtein
 
 # Relative. In float32 seven edits at 0.1 come to more than 0.7, and a thousand are off by 1e-5.
 ROUNDING = 2e-5
@@ -23,4 +24,6 @@ def checked_limit(max_distance: object, metric: Metric) -> float:
         return np.inf
     if not float(max_distance) >= 0:
         raise InputError(f"max_distance must be 0 or more, not {max_distance}")
-    return float(max_distance) * (1 if metric.dtype is np.int32 else 1 + ROUNDING)
+    if isinstance(metric, WeightedLevenshtein):  # Only its sums are meant to be round numbers.
+        return float(max_distance) * (1 + ROUNDING)
+    return float(max_distance if metric.dtype is np.int32 else np.float32(max_distance))
