@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from make_finnish_commands import speak
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from scipy.spatial import KDTree
@@ -118,6 +119,17 @@ def draw_figures(folder, som, recognizer, commands):
     store(folder / "figure.png", "alignment")
 
 
+def draw_sound_path(folder):
+    """From espeak-ng's voices: three give the takes, and a fourth the path."""
+    words, voices, chance = ["seis", "ylös", "alas", "taakse"], ["m1", "m2", "f2"], random.Random(0)
+    takes = {folder / f"{word}-{voice}.wav": (word, voice) for word in words for voice in voices}
+    for path, (word, voice) in [*takes.items(), (folder / "new.wav", ("alas", "m3"))]:
+        speak(word, voice, path, chance)
+    model = ss.VoiceRecognizer().fit(list(takes), [word for word, _ in takes.values()])
+    plots.save(model, folder / "figure.png", of=folder / "new.wav")
+    store(folder / "figure.png", "path")
+
+
 def photograph_pages(folder, som, recognizer, commands):
     for name, model, data, data_name in (
         ("map.html", som, commands.train, "the training voices"),
@@ -152,6 +164,7 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         draw_figures(Path(folder), som, recognizer, commands)
+        draw_sound_path(Path(folder))
         photograph_pages(Path(folder), som, recognizer, commands)
 
 

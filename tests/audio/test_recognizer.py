@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,8 +90,9 @@ def test_mistakes_are_refused(model, monkeypatch, tmp_path):
     with pytest.raises(ss.InputError, match="min_confidence"):
         model.spot(NEW[0], 2)
     monkeypatch.setattr(recognizer, "MAX_SPEECH_SECONDS", 1)
-    with pytest.raises(ss.LimitError, match="spot"):
-        model.predict([np.concatenate(NEW)])
+    with pytest.raises(ss.LimitError, match="one command"):
+        clone(model).fit([np.concatenate(NEW)], ["all"])
+    assert model.top([np.concatenate(NEW)]).probabilities[0, 0] < 0.1
 
 
 def test_commands_are_spotted_among_other_words_wherever_windows_end(model):
@@ -104,7 +106,7 @@ def test_commands_are_spotted_among_other_words_wherever_windows_end(model):
 
 def test_spotting_takes_no_more_memory_for_a_longer_recording(model):
     peaks = []
-    for recording in (np.zeros(20 * RATE, np.int16), np.zeros(80 * RATE, np.int16)):
+    for recording in (np.zeros(17 * RATE, np.int16), np.zeros(42 * RATE, np.int16)):
         tracemalloc.start()
         model.spot(recording)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -135,3 +137,10 @@ def test_an_encoder_in_a_folder_gets_a_map_of_its_own(tmp_path):
     assert loaded._model.encoder_map.origin.shape == (16,)
     with pytest.raises(ss.InputError, match="cannot load the speech encoder"):
         ss.VoiceRecognizer(tmp_path, rate=RATE).fit(*takes([0]))
+
+
+def test_a_saved_recognizer_still_opens_and_answers():
+    model = ss.load(Path(__file__).parents[1] / "fixtures" / "voice.som")
+    best = model.top(NEW, min_confidence=0.5)
+    assert best.labels[best.accepted, 0].tolist() == NEW_WORDS
+    assert set(model.pronunciations()) <= set(WORDS)

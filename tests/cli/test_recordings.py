@@ -88,6 +88,7 @@ def test_commands_are_learned_from_a_folder_or_a_column_of_paths(run, takes):
     assert run(f"predict words.som {table} --explain").column("phones") == heard.column("phones")
     assert json.loads(run(f"evaluate words.som {takes} --json").out)["error_rate"] == 0
     assert json.loads(run(f"evaluate words.som {takes} --json --folds 2").out)["samples"] == 9
+    assert "conventional" in run(f"evaluate words.som {takes} --json --dictionary @dict").out
     assert "voice recognizer" in run("info words.som").out
     assert "vasemmalle " in run("export words.som").out
     assert "listens to recordings" in run("predict words.som @test").err

@@ -77,19 +77,6 @@ def test_end_totals_sum_over_all_starts(references, text, scale, dtype):
         assert totals[end, index] == pytest.approx(np.logaddexp.reduce(by_start), 1e-5, 1e-4)
 
 
-@given(texts, st.integers(0, 3), dtypes)
-def test_frames_sum_over_the_strings_that_they_may_be(reference, frames, dtype):
-    _, logs, profiles = random_profiles([reference], -1, dtype, frames)
-    posteriors = np.random.default_rng(frames).dirichlet([1, 1, 1], frames)
-    expected = sum(
-        posteriors[range(frames), list(string)].prod() * np.exp(naive_log_total(logs, string))
-        for string in np.ndindex((3,) * frames)
-    )
-    codes, offsets = np.arange(frames, dtype=np.int32), np.array([0, frames])
-    totals = forward.log_total_table(profiles.of_frames(posteriors), codes, offsets)
-    assert totals[0, 0, 0] == pytest.approx(np.log(expected), abs=1e-4)
-
-
 @given(st.text("abc", min_size=1, max_size=9), texts, st.sampled_from([-1, 1]), st.booleans())
 def test_viterbi_finds_the_likeliest_path(reference, text, scale, free_start):
     _, logs, _ = random_profiles([reference], scale, np.float64, len(text))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.audio import settings
-from stringsom.audio.augmentation import noises, varied
+from stringsom.audio.augmentation import noise_frames, varied_frames
 from stringsom.audio.encoder import encode, encode_varied
 from stringsom.audio.segmentation import Takes
 from stringsom.audio.sound_map import SoundMap
@@ -49,6 +49,7 @@ class AcousticModel(Saveable, saved_as="audio.AcousticModel"):
         weights: Array,
         encoder: str | None,
         random: np.random.Generator,
+        most_copies: int = settings.MOST_COPIES,
     ) -> Self:
         """`words` are numbers from 0, each of which has a take."""
         lengths = np.array([utterance.length for utterance in utterances])
@@ -59,12 +60,10 @@ class AcousticModel(Saveable, saved_as="audio.AcousticModel"):
             models.state_count, MAX_STATES, "the number of states, 33 a second of each word"
         )
 
-        count = min(settings.COPIES_IN_ALL // len(words), settings.MOST_COPIES)
-        frames = [
-            cepstral_frames(varied(utterance.powers, max(count, settings.FEWEST_COPIES), random))
-            for utterance in utterances
-        ]
-        frames.append(cepstral_frames(noises(settings.NOISES + len(words) // 2, random)))
+        count = min(settings.COPIES_IN_ALL // len(words), most_copies)
+        copies = max(count, settings.FEWEST_COPIES)
+        frames = [varied_frames(utterance.powers, copies, random) for utterance in utterances]
+        frames.append(noise_frames(settings.NOISES + len(words) // 2, random))
         takes = Takes(frames, np.append(words, SILENCE), np.append(weights, weights.mean()))
         spectral_map = SoundMap.train(takes, models, settings.SPECTRAL_MAP, random)
         if encoder is None:

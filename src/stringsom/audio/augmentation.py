@@ -1,8 +1,9 @@
-"""Copies of a take as other throats, microphones, rooms and noises would have made it."""
+"""Copies of a take as other throats, tempos, microphones, rooms and noises would have made it."""
 
 import numpy as np
 
 from stringsom.audio import settings
+from stringsom.audio.spectra import cepstral_frames
 from stringsom.runtime.arrays import Array
 
 _MEL_KNEE_HZ = 700
@@ -15,23 +16,25 @@ _LOG_HZ = np.log(np.geomspace(_LOW, _HIGH, settings.BANDS + 2)[1:-1] - _MEL_KNEE
 _BANDS = np.arange(settings.BANDS)
 
 
-def varied(powers: Array, count: int, random: np.random.Generator) -> Array:
-    """The spectra of a take and of `count` copies, of shape (1 + count, spectra, bands)."""
+def varied_frames(powers: Array, count: int, random: np.random.Generator) -> Array:
+    """The frames of a take and of `count` copies, of shape (1 + count, frames, features)."""
     colours = np.exp(settings.COLOUR_DB * _NEPERS_A_DB * _curves(count, 6, random))
     copies = _echoed(_warped(powers, count, random) * colours, random)
     noise = _noise(copies, random)
     # Half of the copies keep their digital silence, as a take does that was cut close.
     noise[::2] *= powers.any(axis=1, keepdims=True)
-    return np.concatenate([powers[None], copies + noise], dtype=np.float32)
+    tempos = np.exp(np.append(0, random.uniform(-settings.TEMPO, settings.TEMPO, count)))
+    return cepstral_frames(np.concatenate([powers[None], copies + noise], dtype=np.float32), tempos)
 
 
-def noises(count: int, random: np.random.Generator) -> Array:
-    """Spectra of noise alone between silent margins, from a hum to a hiss."""
+def noise_frames(count: int, random: np.random.Generator) -> Array:
+    """Frames of noise alone between silent margins, from a hum to a hiss."""
     flat = np.ones((count, settings.NOISE_SPECTRA, settings.BANDS))
     noise = _noise(flat, random) * np.exp(_curves(count, settings.BANDS, random) / 2)
     # A hum does not flutter.
     noise[::4] = noise[::4].mean(axis=1, keepdims=True)
-    return np.pad(noise, [(0, 0), (settings.MARGIN,) * 2, (0, 0)]).astype(np.float32)
+    margins = [(0, 0), (settings.MARGIN,) * 2, (0, 0)]
+    return cepstral_frames(np.pad(noise, margins).astype(np.float32))
 
 
 def _curves(count: int, waves: int, random: np.random.Generator) -> Array:
@@ -65,11 +68,11 @@ def _echoed(copies: Array, random: np.random.Generator) -> Array:
 def _noise(copies: Array, random: np.random.Generator) -> Array:
     """Noise of any colour, mostly dark, that flutters more in the narrow low bands."""
     count, length, _ = copies.shape
-    slopes = random.uniform(-1, 6, (count, 1, 1)) * _BANDS / settings.BANDS
-    colours = np.exp(1.5 * _curves(count, 6, random) - slopes)
+    slopes = random.uniform(*settings.NOISE_SLOPES, (count, 1, 1)) * _BANDS / settings.BANDS
+    colours = np.exp(settings.NOISE_COLOUR * _curves(count, 6, random) - slopes)
     levels = np.exp(-_NEPERS_A_DB * random.uniform(*settings.NOISE_DB, (count, 1, 1)))
     levels *= copies.mean(axis=(1, 2), keepdims=True) / colours.mean(axis=2, keepdims=True)
-    flutter = np.linspace(0.8, 0.4, settings.BANDS) * random.normal(size=copies.shape)
+    flutter = np.linspace(*settings.FLUTTER, settings.BANDS) * random.normal(size=copies.shape)
     return np.asarray(
-        colours * levels * np.exp(flutter + random.normal(0, 0.3, (count, length, 1)))
+        colours * levels * np.exp(flutter + random.normal(0, settings.SWELL, (count, length, 1)))
     )

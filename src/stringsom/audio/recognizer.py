@@ -20,6 +20,7 @@ from stringsom.audio.recordings import (
     read_samples,
     stream,
 )
+from stringsom.audio.settings import MARGIN, TRIAL_COPIES
 from stringsom.audio.sound_map import SoundMap
 from stringsom.audio.spectra import SPECTRA_A_SECOND, Utterance, cepstral_frames
 from stringsom.errors import InputError, check_count, check_limit
@@ -93,7 +94,7 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, saved_as="audio.VoiceRec
         recordings, encoder = as_recordings(X, self.rate), self._checked_encoder()
         data = TrainingSet.of([()] * len(recordings), one_column(y), sample_weight)
         numbers = None if groups is None else check_labels(groups, len(recordings), "groups")[1]
-        takes = [_speech_in(recordings[row]) for row in track(data.rows, "Reading", len(data.rows))]
+        takes = [_take_in(recordings[row]) for row in track(data.rows, "Reading", len(data.rows))]
         random = random_generator(self.random_state)
         self._model = AcousticModel.train(takes, data.labels, data.weights, encoder, random)
         self.held_out_error_ = _trial_error(takes, data, data.held_out(numbers), encoder, random)
@@ -214,10 +215,16 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, saved_as="audio.VoiceRec
 
 
 def _speech_in(recording: Recording) -> Utterance:
+    """Speech or noise that goes on for too long is no command, and its start shows that."""
     speech = Utterance.within(read_samples(recording))
-    what = f"{name_of(recording)}: the length of its speech in s"
-    advice = "Give one command a recording, or find the commands with `spot`."
-    check_limit(speech.length // SPECTRA_A_SECOND, MAX_SPEECH_SECONDS, what, advice)
+    length = min(speech.length, (MAX_SPEECH_SECONDS + 1) * SPECTRA_A_SECOND)
+    return speech.cut(MARGIN, MARGIN + length, kept=MARGIN)
+
+
+def _take_in(recording: Recording) -> Utterance:
+    speech, what = _speech_in(recording), f"{name_of(recording)}: the length of its speech in s"
+    seconds = speech.length // SPECTRA_A_SECOND
+    check_limit(seconds, MAX_SPEECH_SECONDS, f"{what}, at least,", "A take is one command.")
     return speech
 
 
@@ -232,6 +239,6 @@ def _trial_error(
         return None
     kept, held = np.flatnonzero(~is_held), np.flatnonzero(is_held)
     parts = [takes[row] for row in kept], data.labels[kept], data.weights[kept]
-    trial = AcousticModel.train(*parts, encoder, random)
+    trial = AcousticModel.train(*parts, encoder, random, TRIAL_COPIES)
     heard = [trial.hear(takes[row]).probabilities.argmax() for row in held]
     return float(np.average(heard != data.labels[held], weights=data.weights[held]))

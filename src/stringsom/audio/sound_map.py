@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
 
 from stringsom.audio import settings
 from stringsom.audio.segmentation import Segmentation, Takes, segment, sums_by_state
@@ -13,6 +14,7 @@ from stringsom.audio.word_models import WordModels
 from stringsom.hmm.estimation import normalised
 from stringsom.maps.grid import Grid
 from stringsom.maps.vectors import VectorMap
+from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.progress import track
@@ -81,7 +83,7 @@ class SoundMap(Saveable, saved_as="audio.SoundMap"):
         """How near each frame lies to the units of its state, however far the others are."""
         weights = np.log(self.votes[:, states].T) + self.biases
         squares = cdist(self.points(features), self.units.weights, "sqeuclidean")
-        return _log_sums(weights - squares / 2) - _log_sums(weights)
+        return np.asarray(logsumexp(weights - squares / 2, axis=1) - logsumexp(weights, axis=1))
 
     @cached_property
     def _odds(self) -> Array:
@@ -100,8 +102,9 @@ class SoundMap(Saveable, saved_as="audio.SoundMap"):
         )
         jitter = np.float32(chosen.jitter * np.sqrt(chosen.sharpness))
         weights, votes = self.units.weights, self.votes
-        planes = np.column_stack([weights, self.biases - np.square(weights).sum(axis=1) / 2])
-        squares, counts = np.full_like(planes, 1e-3), np.zeros_like(votes.T, order="C")
+        # The log of a posterior is linear in the point with a 1 appended, but for a constant.
+        linear = np.column_stack([weights, self.biases - np.square(weights).sum(axis=1) / 2])
+        squares, counts = np.full_like(linear, 1e-3), np.zeros_like(votes.T, order="C")
         for _ in track(range(_ROUNDS), "Fine-tuning the map", _ROUNDS):
             rows = _draw(frames, count, random)
             points, states = frames.points[rows], frames.states[rows]
@@ -110,16 +113,16 @@ class SoundMap(Saveable, saved_as="audio.SoundMap"):
             by_state = np.ascontiguousarray(votes.T)
             counts *= settings.MEMORY
             for step in slices(count, _FRAMES_A_STEP):
-                shares = _softmax(points[step] @ planes.T)
+                shares = _shares(points[step] @ linear.T)
                 informed = normalised(shares * by_state[states[step]])
                 gradient = (informed - shares).T @ points[step]
                 squares += np.square(gradient)
-                planes += settings.STEP * gradient / np.sqrt(squares)
+                linear += settings.STEP * gradient / np.sqrt(squares)
                 present, numbers = np.unique(states[step], return_inverse=True)
                 counts[present] += sums_by_state(informed, numbers, points[step, -1], len(present))
             votes = _votes(counts)
-        weights = np.ascontiguousarray(planes[:, :-1])
-        biases = planes[:, -1] + np.square(weights).sum(axis=1) / 2
+        weights = np.ascontiguousarray(linear[:, :-1])
+        biases = linear[:, -1] + np.square(weights).sum(axis=1) / 2
         return replace(self, units=replace(self.units, weights=weights), biases=biases, votes=votes)
 
     @classmethod
@@ -143,13 +146,8 @@ def _votes(counts: Array) -> Array:
 
 
 def _posteriors(points: Array, weights: Array, biases: Array | np.float32) -> Array:
-    return _softmax(points @ weights.T + (biases - np.square(weights).sum(axis=1) / 2))
+    return _shares(points @ weights.T + (biases - np.square(weights).sum(axis=1) / 2))
 
 
-def _softmax(logs: Array) -> Array:
-    return normalised(np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), _LEAST_LOG)))
-
-
-def _log_sums(logs: Array) -> Array:
-    highest = logs.max(axis=1)
-    return np.asarray(highest + np.log(np.exp(logs - highest[:, None]).sum(axis=1)))
+def _shares(logs: Array) -> Array:
+    return softmax(np.maximum(logs, logs.max(axis=1, keepdims=True) + _LEAST_LOG), axis=1)

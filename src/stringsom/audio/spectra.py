@@ -69,7 +69,7 @@ def mel_powers(samples: Array) -> Array:
 
 
 def find_speech(powers: Array) -> tuple[int, int]:
-    """The first and the last spectrum but one that stand out from the noise, clicks aside."""
+    """The start and the stop of the spectra that stand out from the noise, clicks aside."""
     if not powers.any():
         return 0, 0
     smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=0)
@@ -78,10 +78,12 @@ def find_speech(powers: Array) -> tuple[int, int]:
     quiet = np.quantile(energy[is_heard], settings.QUIETEST_SHARE)
     noise = smooth[is_heard & (energy <= quiet)].mean(axis=0)
     # In a take that is cut close, even the quietest part is speech.
-    noise *= min(1, 0.03 * energy.max() / noise.sum())
-    noise = np.maximum(noise, 0.03 * noise.mean()) + _FAINTEST * energy.max()
+    noise *= min(1, settings.LOUDEST_NOISE * energy.max() / noise.sum())
+    noise = np.maximum(noise, settings.FAINTEST_BAND * noise.mean()) + _FAINTEST * energy.max()
     presence = np.log1p(np.maximum(smooth / noise - settings.TIMES_THE_NOISE, 0)).mean(axis=1)
-    is_speech = presence >= min(settings.LEAST_PRESENCE, 0.3 * presence.max())
+    is_speech = presence >= min(
+        settings.LEAST_PRESENCE, settings.SHARE_OF_PRESENCE * presence.max()
+    )
     is_speech &= energy > settings.QUIETEST_SPEECH * energy.max()
     is_speech[energy.argmax()] = True
 
@@ -92,19 +94,24 @@ def find_speech(powers: Array) -> tuple[int, int]:
     return int(stretches[strong[0]][0]), int(stretches[strong[-1]][-1]) + 1
 
 
-def cepstral_frames(powers: Array) -> Array:
-    """From (copies, spectra, bands) to (copies, frames, features): root cepstra, in context."""
+def cepstral_frames(powers: Array, tempos: Array | float = 1) -> Array:
+    """From (copies, spectra, bands) to (copies, frames, features): root cepstra, in context.
+
+    `tempos` stretches the context of each copy, as if it were said that much faster.
+    """
     powers = _without_noise(powers)
     energy = powers.mean(axis=2, keepdims=True)
     peak = energy.max(axis=1, keepdims=True) + np.finfo(np.float32).tiny
     roots = (powers / peak + _FAINTEST) ** settings.ROOT / settings.ROOT
     cepstra = dct(roots, norm="ortho")[..., : settings.CEPSTRA]
-    loudness = np.clip(10 * energy / peak, _FAINTEST, 1) ** 2
+    loudness = np.clip(energy / peak / settings.LOUD_ENOUGH, _FAINTEST, 1) ** 2
     means = (cepstra * loudness).sum(axis=1, keepdims=True) / loudness.sum(axis=1, keepdims=True)
     cepstra[..., 1:] -= settings.MEAN_REMOVED * means[..., 1:]
     cepstra = uniform_filter1d(cepstra, settings.SPECTRA_A_FRAME, axis=1)
     centres = np.arange(0, powers.shape[1], settings.SPECTRA_A_FRAME)
-    frames: Array = cepstra.take(centres[:, None] + settings.CONTEXT, axis=1, mode="clip")
+    context = np.rint(np.reshape(tempos, (-1, 1, 1)) * settings.CONTEXT).astype(int)
+    places = (centres[:, None] + context).clip(0, powers.shape[1] - 1)
+    frames: Array = cepstra[np.arange(len(powers))[:, None, None], places]
     return frames.reshape(len(powers), len(centres), -1)
 
 
@@ -113,7 +120,9 @@ def _without_noise(powers: Array) -> Array:
     is_recorded = powers.any(axis=2, keepdims=True)
     smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=1)
     noise = smooth.min(axis=1, keepdims=True, where=is_recorded, initial=smooth.max())
-    local = np.maximum(_smoothed(powers, 3, axis=1), noise + np.finfo(np.float32).tiny)
+    local = np.maximum(
+        _smoothed(powers, settings.SPECTRA_A_GAIN, axis=1), noise + np.finfo(np.float32).tiny
+    )
     gains: Array = np.maximum(1 - settings.OVERSUBTRACTION * noise / local, settings.LEAST_GAIN)
     return powers * gains
 

@@ -26,10 +26,19 @@ def spot(model: AcousticModel, blocks: Iterable[Array], min_confidence: float) -
         window = Utterance(samples, mel_powers(samples))
         for start, stop in _proposals(model, window, ends):
             probabilities, known = model.hear(window.cut(start, stop, kept=0))
+            known /= known + (1 - known) * _abruptness(window, start, stop)
             if (confidence := known * float(probabilities.max())) >= min_confidence:
                 times = (first + start) / SPECTRA_A_SECOND, (first + stop) / SPECTRA_A_SECOND
                 finds.append(Find(*times, int(probabilities.argmax()), confidence))
     return without_overlaps(finds, settings.OVERLAP_SECONDS)
+
+
+def _abruptness(window: Utterance, start: int, stop: int) -> float:
+    """The odds against a span, from 1 up, for being cut out of the middle of a loud sound."""
+    energy, reach = np.pad(window.powers.sum(axis=1), settings.EDGE_REACH), 2 * settings.EDGE_REACH
+    edge = max(energy[start : start + reach].min(), energy[stop : stop + reach].min())
+    loudness = edge / (energy[start : stop + reach].max() or 1)
+    return float((1 + loudness / settings.QUIET_EDGE) ** settings.EDGE_POWER)
 
 
 def _windows(blocks: Iterable[Array], longest: int) -> Iterator[tuple[int, Array, range]]:

@@ -1,8 +1,8 @@
 """The forward and forward-backward algorithms of profile hidden Markov models.
 
 Forward sums over all alignments of a string to a profile; forward-backward gives the expected use
-of each edit. What is observed may be whole strings, all their substrings (`log_end_totals`), or
-frames that each have a posterior over the symbols (`Profiles.of_frames`).
+of each edit. What is observed may be whole strings or all their substrings (`log_end_totals`). A
+frame with a posterior over the symbols is a symbol of its own, whose row is that mixture of rows.
 
 A profile gives a weight to every edit at every column of a reference. There is a column for each
 of its symbols and one for its end. With R kinds of observed symbol, a column has 2R + 1 weights:
@@ -88,12 +88,6 @@ class Profiles(NamedTuple):
     weights: Array  # (2R + 1, slots), float32 or float64
     starts: Array
     size: int
-
-    def of_frames(self, posteriors: Array) -> "Profiles":
-        """The same profiles, for T frames with `posteriors` (T, R). Frame t is then the code t."""
-        paired, inserted = np.split(self.weights[:-1], 2)
-        weights = np.vstack([posteriors @ paired, posteriors @ inserted, self.weights[-1:]])
-        return self._replace(weights=weights.astype(self.weights.dtype))
 
 
 class Comparisons(NamedTuple):

@@ -1,11 +1,13 @@
 from .averaging import GroupAverages, average_groups
 from .correction import CorrectionSummary, correct_file, correct_transcript, fit_transcript
 from .evaluation import evaluation_report
-from .inference import BestMatchingUnits, NearestEntries, TopLabels, write_predictions
+from .inference import BestMatchingUnits, Finds, NearestEntries, TopLabels, write_predictions
+from .training import train_recognizer
 
 __all__ = [
     "BestMatchingUnits",
     "CorrectionSummary",
+    "Finds",
     "GroupAverages",
     "NearestEntries",
     "TopLabels",
@@ -14,5 +16,6 @@ __all__ = [
     "correct_transcript",
     "evaluation_report",
     "fit_transcript",
+    "train_recognizer",
     "write_predictions",
 ]

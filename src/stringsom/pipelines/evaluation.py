@@ -1,10 +1,12 @@
 """How well a model does on a data set, as plain values that JSON can hold."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from stringsom.audio.phones import transcribe
 from stringsom.errors import InputError
 from stringsom.formats.lexicons.pronunciations import Phones, adapt_lexicon
 from stringsom.formats.tables.dataset import Dataset
@@ -29,7 +31,7 @@ def evaluation_report(
 
     Parameters
     ----------
-    model : StringLVQ or StringSOM
+    model : StringLVQ, VoiceRecognizer or StringSOM
         A map needs no labels, and takes none of the options.
     data : Dataset
     folds : int, optional
@@ -60,6 +62,8 @@ def evaluation_report(
         measures["fold_error_rates"] = list(result.fold_error_rates)
     report = _errors(result, measures)
     if lexicon:
+        if hasattr(model, "phones_"):
+            data = replace(data, strings=transcribe(data.strings, model.n_jobs))
         baseline = _conventional_recognizer(lexicon, data, model)
         result = evaluate(baseline, data.strings, data.labels, data.weights)
         report["conventional"] = _errors(result, {})

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -57,8 +57,9 @@ def train(
         A pretrained speech model for recordings, such as facebook/wav2vec2-base-960h.
     """
     from stringsom.cli import inputs
-    from stringsom.formats.lexicons.pronunciations import adapt_lexicon
     from stringsom.formats.tables.dataset import Dataset
+    from stringsom.formats.tables.layout import Layout
+    from stringsom.pipelines.training import train_recognizer
     from stringsom.recognition.lvq import StringLVQ
 
     if (shape or average) and (method != "paper" or start):
@@ -67,13 +68,13 @@ def train(
     if encoder and (is_for_strings or symbols or not data):
         raise InputError("--encoder needs recordings, and none of the options for strings")
     som = inputs.load_model(start, inputs.MAP) if start else None
-    model: Any = StringLVQ(method, som=som, max_prototypes=max_prototypes, rounds=rounds)
+    model = StringLVQ(method, som=som, max_prototypes=max_prototypes, rounds=rounds)
     model.set_params(average=average or model.average, random_state=seed, n_jobs=jobs)
     if shape:
         model.shape = options.parse_shape(shape)
     lexicon = inputs.load_lexicon(dictionary, encoding) if dictionary else None
 
-    dataset = Dataset([], labels=[])
+    dataset = Dataset([], labels=[], layout=Layout(symbols=symbols))
     if data or not lexicon:
         layout = inputs.remembered(som, "strings", "labels").override(
             symbols, strings=strings, labels=labels, weights=weights, groups=groups
@@ -81,24 +82,16 @@ def train(
         if not is_for_strings:
             layout = replace(layout, recordings="require" if encoder else "keep")
         dataset = inputs.read_data(data, layout, som, encoding, jobs, needs_labels=True)
-    if is_voice := any(isinstance(item, Path) for item in dataset.strings[:1]):
-        from stringsom.audio.recognizer import VoiceRecognizer
 
-        model = VoiceRecognizer(encoder, random_state=seed, n_jobs=jobs)
-    if lexicon:
-        like = [()] if is_voice else dataset.strings or ["" if symbols == "chars" else ()]
-        model.dictionary = adapt_lexicon(lexicon, dataset.labels or (), like)
-
-    model.fit(dataset.strings, dataset.labels, dataset.weights, dataset.groups)
-    dataset.layout.remember(model)
-    model.save(output)
-    classes, count = len(model.classes_), len(dataset.strings)
-    if is_voice:
-        what = f"a map of {len(model.map_.units.grid):,} sounds for {classes:,} words"
-        error = model.held_out_error_
+    trained = train_recognizer(dataset, model, lexicon, encoder)
+    trained.save(output)
+    classes, count = len(trained.classes_), len(dataset.strings)
+    if isinstance(trained, StringLVQ):
+        what = f"{len(trained.prototypes_):,} reference strings for {classes:,} classes"
+        error = trained.history_.held_out_error
     else:
-        what = f"{len(model.prototypes_):,} reference strings for {classes:,} classes"
-        error = model.history_.held_out_error
-    say(f"Saved {what}, from {count:,} {'takes' if is_voice else 'samples'}, as {output}.")
+        what = f"a map of {len(trained.map_.units.grid):,} sounds for {classes:,} classes"
+        error = trained.held_out_error_
+    say(f"Saved {what}, from {count:,} samples, as {output}.")
     if error is not None:
         say(f"Held-out error{' on other groups' if groups else ''}: {error:.1%}.")

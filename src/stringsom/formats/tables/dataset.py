@@ -224,7 +224,8 @@ def dataset_reader(
     if paths is None and layout.recordings == "require":
         raise FormatError(
             "this model listens to recordings: give it files, a folder, or a table of their paths "
-            "(with --strings, if several columns have some)",
+            "(with --strings, if several columns have some). For one that takes phones, train "
+            "with --symbols tokens",
             table.name,
         )
     if paths is not None:
