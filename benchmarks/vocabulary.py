@@ -1,7 +1,6 @@
 """Correcting with a vocabulary, beside fuzzy matching of letters with RapidFuzz's `cdist`."""
 
 from dataclasses import replace
-from functools import partial
 
 from vocabulary_accuracy import books, calls, fuzzy_matches, replaced, with_one_list
 
@@ -11,7 +10,7 @@ CUTOFF = 85
 
 
 def run(report):
-    corrector, test = ss.Corrector(n_jobs=1), books("test")
+    test = books("test")
     large = with_one_list(test)
     tasks = {
         "LibriSpeech, 100 terms for each of 1,654 texts": test,
@@ -21,7 +20,8 @@ def run(report):
     for work, task in tasks.items():
         report.compare(
             work,
-            partial(corrector.correct, task.heard, task.vocabulary),
+            # A new corrector each time, so that indexing the terms is timed too.
+            lambda task=task: ss.Corrector(n_jobs=1).correct(task.heard, task.vocabulary),
             "RapidFuzz cdist",
             lambda task=task: replaced(fuzzy_matches(task, CUTOFF), CUTOFF),
             target=2,

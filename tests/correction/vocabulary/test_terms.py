@@ -186,7 +186,7 @@ def test_letters_serve_without_pocketsphinx(monkeypatch):
 
 
 def test_fit_learns_how_far_to_trust_the_lists_and_is_saved(tmp_path):
-    names = made_up_names(80)
+    names = made_up_names(400)
     heard, lists = [f"we saw {name}t there" for name in names], [[name] for name in names]
     assert ss.Corrector().correct(heard[-1:], lists[-1:]) != heard[-1:]
     ss.Corrector().fit(heard[:-1], heard[:-1], lists[:-1]).save(tmp_path / "wary.model")
@@ -223,7 +223,7 @@ def test_odd_texts_pass_through(text):
 
 def test_long_lists_of_their_own_stay_with_their_texts():
     texts = [f"{PROSE} It runs on Kubernetis."] * 2
-    lists = [made_up_names(3000), [*made_up_names(3000), "Kubernetes"]]
+    lists = [made_up_names(12_000), [*made_up_names(12_000), "Kubernetes"]]
     assert ss.Corrector().correct(texts, lists) == [texts[0], f"{PROSE} It runs on Kubernetes."]
 
 

@@ -14,15 +14,17 @@ from stringsom.correction.vocabulary.endings import is_inflection, kept_ending
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases, alike_ends, distances
 from stringsom.correction.vocabulary.speech import Speech
 from stringsom.correction.vocabulary.terms import READING, Entries, identities
-from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
 from stringsom.search.index import Index
+from stringsom.search.scan import cdist
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import pack
 
 _NO_CODE = -1
+_CELLS_A_PASS = 1 << 21
 
 
 class Exact(NamedTuple):
@@ -132,7 +134,7 @@ class Search:
         wide = self._spans(np.arange(widest + 1, terms.sizes.max() + 2), is_shared, 0.5)
         starts, stops = np.r_[narrow.starts, wide.starts], np.r_[narrow.stops, wide.stops]
         spans = Phrases(self.heard, starts, stops)[starts.argsort(kind="stable")]
-        spans = spans[spans.total(self.is_listed) < spans.sizes]
+        spans = spans[(spans.total(self.is_listed) < spans.sizes) & (self._budgets(spans) >= 0)]
         rows, entries = self._neighbours(spans)
         is_written = self.entries.kinds[entries] != READING  # Readings count only where exact.
         spans, entries = spans[rows[is_written]], entries[is_written]
@@ -152,18 +154,19 @@ class Search:
         references = self.entries.outlines
         outlines = pack(spans.joined(self.heard.outlines), references.alphabet)
         by_length = np.digitize(outlines.lengths, settings.LENGTHS_FOR_EDITS)
-        radii = np.floor(np.minimum(by_length, self._budgets(spans) / settings.NATS_AN_EDIT))
+        radii = np.minimum(by_length, self._budgets(spans) // settings.NATS_AN_EDIT).astype(
+            np.int16
+        )
         lists = np.arange(len(self.entries.terms) + 1)
         bounds = self.lists[spans.starts].searchsorted(lists).tolist()
         runs = zip(pairwise(bounds), pairwise(self.entries.offsets.tolist()), strict=True)
         pairs = []
         for own, ((start, stop), (first, last)) in enumerate(runs):
             queries, reach = outlines[start:stop], radii[start:stop]
-            if (stop - start) * (last - first) > settings.MOST_SCANNED:
+            if last - first > settings.MOST_SCANNED:
                 found = _look_up(self.entries.index(own), queries, reach)
             else:
-                table = Levenshtein().table(queries, references[first:last])
-                found = np.argwhere(table <= reach[:, None])
+                found = _scan(references[first:last], queries, reach)
             pairs.append(found + np.array([start, first]))
         rows, entries = np.vstack(pairs).T
         return rows, entries
@@ -190,10 +193,22 @@ class Search:
         return np.array([numbers.get(form, _NO_CODE) for form in forms], np.int32)[self.heard.codes]
 
 
-def _look_up(index: Index, queries: Packed, radii: Array) -> Array:
-    """Rows of a query and one of the nearest references within its own radius."""
+def _scan(references: Packed, queries: Packed, radii: Array) -> Array:
+    """Rows of a query and each of the references within its own radius."""
     pairs = [np.zeros((0, 2), np.int64)]
-    for radius in np.unique(radii[radii >= 0]).tolist():
+    for rows in slices(len(queries), _CELLS_A_PASS // len(references)) if references else ():
+        table = cdist(queries[rows], references, dtype=np.int16, n_jobs=1)
+        cells = np.flatnonzero(table <= radii[rows, None])
+        pairs.append(
+            np.column_stack(np.divmod(cells + rows.start * len(references), len(references)))
+        )
+    return np.vstack(pairs)
+
+
+def _look_up(index: Index, queries: Packed, radii: Array) -> Array:
+    """The same, but only for the nearest references."""
+    pairs = [np.zeros((0, 2), np.int64)]
+    for radius in np.unique(radii).tolist():
         rows = np.flatnonzero(radii == radius)
         different, _, places = distinct(queries[rows])
         found = index.query(different, settings.NEAREST, radius, n_jobs=1).indices

@@ -12,7 +12,7 @@ BANDS = (-19.0, -17.5, -16.0, -14.5, -13.0, -11.5, -10.0, -8.5)
 # The search.
 WIDEST_SPAN = 4  # In words. Wider ones are tried where half of their words are the terms' own.
 LENGTHS_FOR_EDITS = (2, 3, 5, 12, 20)  # From each on, an outline may be one more edit away.
-MOST_SCANNED = 100_000  # Pairs of a span and an entry. More of them repay an index.
+MOST_SCANNED = 10_000  # Entries of a list. More of them repay an index.
 NEAREST = 12  # Entries for each span, from an index.
 NATS_TO_SPARE, NATS_A_WORD, NATS_AN_EDIT, COST_A_SOUND = 3.5, 3.0, 6.0, 2.1
 
@@ -22,5 +22,5 @@ SHARE_OF_WRONG_MATCHES = 0.05  # That the screen is trained on, which raises its
 LEAST_SCREENED, LEAST_ODDS, CERTAIN = -2.5, -5.0, 15.0
 HARM_OF_A_WRONG_TERM = 0.25  # In the place of wrong words; in that of right ones it is 1.
 
-# The judge that `fit` adds.
-UNITS_TAUGHT, DECAY_TAUGHT = 4, 5.0
+# The judge that `fit` adds, by cross-validation on the English and Polish tuning files.
+UNITS_TAUGHT, DECAY_TAUGHT = 4, 20.0
