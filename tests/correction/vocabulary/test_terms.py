@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -191,6 +192,13 @@ def test_fit_learns_how_far_to_trust_the_lists_and_is_saved(tmp_path):
     assert ss.Corrector().correct(heard[-1:], lists[-1:]) != heard[-1:]
     ss.Corrector().fit(heard[:-1], heard[:-1], lists[:-1]).save(tmp_path / "wary.model")
     assert ss.load(tmp_path / "wary.model").correct(heard[-1:], lists[-1:]) == heard[-1:]
+
+
+def test_what_an_earlier_fit_learned_of_its_terms_still_holds():
+    wary = ss.load(Path(__file__).parents[2] / "fixtures" / "term-source.som")
+    words, lists = Words.of(["we saw bodakenart there"]), [["bodakenar"]]
+    assert TermSource(None).propose(words, lists, Lexicon()).odds.max() > 0
+    assert wary.propose(words, lists, Lexicon()).odds.max(initial=-9) < 0
 
 
 @pytest.mark.parametrize("collect", [tuple, set, iter, np.array, pd.Series])
