@@ -2,6 +2,8 @@
 
 import tempfile
 import time
+from collections import deque
+from functools import partial
 from pathlib import Path
 
 from correction_data import equipped, symspell, task
@@ -10,39 +12,44 @@ from sklearn.base import clone
 
 import stringsom as ss
 
-SETS = {"pl": ("polish", ["mms-1b-all", "whisper-small"]), "en": ("english", ["ocr"])}
+SETS = {
+    "pl": ("polish", ["mms-1b-all", "whisper-small"], "Poszedł do skepikarza po chleb."),
+    "en": ("english", ["ocr"], "Each contaner gets a name."),
+}
 
 
 def run(report):
-    for code, (language, names) in SETS.items():
-        ss.Corrector(words=["compile", "kernels"]).correct(["kernals"])
-        started = time.perf_counter()
-        untrained = ss.Corrector(code, n_jobs=1)
-        untrained.correct(["start"])
-        built = time.perf_counter()
-        speller = symspell(code)
-        peer_start = time.perf_counter() - built
-        report.record(f"Start, {code}", built - started, "symspellpy", peer_start)
-        for name in names:
-            heard = task(name, "test")[0]
-            # symspellpy's time grows with the square of a text's length, so it gets sentences.
-            lines = [line for text in heard for line in text.split(". ")]
-            peer = best_time(lambda: [speller.lookup_compound(line, 2) for line in lines])  # noqa: B023
-            trained = clone(equipped(language)).fit(*task(name, "tune"))
-            for label, corrector, target in ("untrained", untrained, 5), ("trained", trained, 1):
-                measure(report, f"{name}, {label}", corrector, heard, peer, target)
-        one = "Poszedł do skepikarza po chleb." if code == "pl" else "Each contaner gets a name."
-        report.compare(
-            f"One sentence, {code}, untrained",
-            lambda: untrained.correct([one]),  # noqa: B023
-            "lookup_compound",
-            lambda: speller.lookup_compound(one, 2),  # noqa: B023
-        )
-        reopen(report, trained)
+    ss.Corrector(words=["compile", "kernels"]).correct(["kernals"])
+    for code in SETS:
+        compare(report, code)
+    corrector, pages = ss.Corrector("en", n_jobs=1), task("ocr", "test")[0]
+    corrector.correct(pages)
     for copies in 2, 20:
-        stream = (text for _ in range(copies) for text in heard)
-        peak = peak_megabytes(lambda: sum(1 for _ in untrained.review_stream(stream)))  # noqa: B023
-        report.note(f"A stream of {copies * len(heard):,} pages peaks at {peak:.0f} MB")
+        stream = corrector.review_stream(page for _ in range(copies) for page in pages)
+        peak = peak_megabytes(partial(deque, stream, 0))
+        report.note(f"A stream of {copies * len(pages):,} pages peaks at {peak:.0f} MB")
+
+
+def compare(report, code):
+    (language, names, sentence), started = SETS[code], time.perf_counter()
+    untrained = ss.Corrector(code, n_jobs=1)
+    untrained.correct([sentence])
+    built = time.perf_counter()
+    speller = symspell(code)
+    report.record(f"Start, {code}", built - started, "symspellpy", time.perf_counter() - built)
+
+    def by_peer(lines):
+        return [speller.lookup_compound(line, 2) for line in lines]
+
+    for name in names:
+        heard, trained = task(name, "test")[0], clone(equipped(language)).fit(*task(name, "tune"))
+        # symspellpy's time grows with the square of a text's length, so it gets sentences.
+        peer = best_time(partial(by_peer, [line for text in heard for line in text.split(". ")]))
+        measure(report, f"{name}, untrained", untrained, heard, peer, 5)
+        measure(report, f"{name}, trained", trained, heard, peer, 1)
+    ours, peer = partial(untrained.correct, [sentence]), partial(by_peer, [sentence])
+    report.compare(f"One sentence, {code}, untrained", ours, "lookup_compound", peer)
+    reopen(report, trained)
 
 
 def measure(report, work, corrector, heard, peer_seconds, target):

@@ -1,6 +1,6 @@
 """The corrector's word error rates on real transcripts, as docs/correction-results.md has them.
 
-    python benchmarks/correction_accuracy.py [untrained trained curve ablation]
+    python benchmarks/correction_accuracy.py [untrained unfitted trained curve ablation]
 
 It is fitted on each `tune` half and measured on the `test` half, in lower case and with punctuation
 as space. Polish needs Debian's package wpolish.
@@ -28,13 +28,14 @@ from stringsom.correction import Correction, CorrectionReport
 from stringsom.lm import LanguageModel
 
 POLISH = "mms-1b-all", "whisper-small", "whisper-medium", "whisper-large-v2"
+LANGUAGES = dict.fromkeys([*POLISH, "together"], "polish")
+LANGUAGES |= dict.fromkeys(["ocr", "n-best", "crowd"], "english")
 THRESHOLDS = 0, 0.5, 0.7, 0.9
 
 
 def wer(texts, meant):
-    pairs = [
-        [WORD.findall(text.lower()) for text in pair] for pair in zip(texts, meant, strict=True)
-    ]
+    words = ([WORD.findall(text.lower()) for text in side] for side in (texts, meant))
+    pairs = list(zip(*words, strict=True))
     errors = sum(Levenshtein.distance(*pair) for pair in pairs)
     return f"{100 * errors / sum(len(said) for _, said in pairs):.2f}"
 
@@ -66,53 +67,49 @@ def confidence(name, corrections, meant):
         ]
         cells.append("{}: {} and {}".format(*outcome(kept, meant)))
     show(f"{name}, from a confidence of {THRESHOLDS}", *cells)
-    pairs = [
-        (change.confidence, f" {' '.join(WORD.findall(change.written.lower()))} " in said)
-        for one, text in zip(corrections, meant, strict=True)
-        for said in [f" {' '.join(WORD.findall(text.lower()))} "]
-        for change in one.changes
-        if change.written
-    ]
-    confidences, is_right = np.array(pairs).T
-    bands = np.digitize(confidences, THRESHOLDS) - 1
-    means = [
-        (confidences[bands == b].mean(), is_right[bands == b].mean()) for b in np.unique(bands)
-    ]
-    show(
-        f"{name}, confidence and share right", *(f"{one:.2f}, {other:.2f}" for one, other in means)
-    )
+    confidences, is_right = [], []
+    for correction, text in zip(corrections, meant, strict=True):
+        for change in correction.changes:
+            if change.written:
+                confidences.append(change.confidence)
+                is_right.append(spaced(change.written) in spaced(text))
+    table, bands = np.c_[confidences, is_right], np.digitize(confidences, THRESHOLDS)
+    cells = ("{:.2f}, {:.2f}".format(*table[bands == band].mean(0)) for band in np.unique(bands))
+    show(f"{name}, confidence and share right", *cells)
+
+
+def spaced(text):
+    return f" {' '.join(WORD.findall(text.lower()))} "
 
 
 def untrained():
     show("With only a language", "As written", "SymSpell", "Corrector", "Fixed", "Broken")
-    for code, names in ("pl", [*POLISH, "reference"]), ("en", ["ocr"]):
+    for code, names in ("pl", POLISH), ("en", ["ocr"]):
         corrector, speller = ss.Corrector(code, n_jobs=1), symspell(code)
-        for name in names:
-            heard, meant = task(name, "test")
-            peer, corrections = (
-                [by_symspell(speller, text) for text in heard],
-                corrector.review(heard),
-            )
+        tasks = {name: task(name, "test") for name in names}
+        meant = tasks[names[0]][1]
+        for name, (heard, _) in (*tasks.items(), ("right text", (meant, meant))):
+            peer = [by_symspell(speller, text) for text in heard]
+            corrections = corrector.review(heard)
             show(name, wer(heard, meant), wer(peer, meant), *outcome(corrections, meant))
             if name == "whisper-small":
                 confidence(name, corrections, meant)
-    meant = task("ocr", "test")[1]
-    show(
-        "true pages",
-        0,
-        wer([by_symspell(speller, t) for t in meant], meant),
-        *outcome(corrector.review(meant), meant),
-    )
+
+
+def unfitted():
+    show("With a model and a list", "Not fitted")
+    for name, language in LANGUAGES.items():
+        heard, meant = task(name, "test")
+        show(name, wer(equipped(language).correct(heard), meant))
 
 
 def trained():
-    show("With a model and a list", "Base", "Not fitted", "Fitted", "Fixed", "Broken")
-    for name in *POLISH, "together", "ocr", "n-best", "crowd":
-        corrector = equipped("english" if name in ("ocr", "n-best", "crowd") else "polish")
+    show("Fitted", "Base", "Corrector", "Fixed", "Broken")
+    for name, language in LANGUAGES.items():
         heard, meant = task(name, "test")
-        corrections = clone(corrector).fit(*task(name, "tune")).review(heard)
+        corrections = clone(equipped(language)).fit(*task(name, "tune")).review(heard)
         before = wer([correction.original for correction in corrections], meant)
-        show(name, before, wer(corrector.correct(heard), meant), *outcome(corrections, meant))
+        show(name, before, *outcome(corrections, meant))
         if name == "whisper-small":
             confidence(name, corrections, meant)
     for peer in "rover", "t5":
@@ -139,10 +136,10 @@ def ablation():
         model = LanguageModel(architecture, reading, n_jobs=1).fit(text, ngram=ngram)
         corrector = clone(equipped("polish")).set_params(language_model=model)
         rates = (fitted_wer(corrector, name) for name in POLISH[:2])
-        show(f"{architecture}, {reading or 'maps'}", *rates)
+        show(f"{architecture}, {reading or 'as usual'}", *rates)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (untrained, trained, curve, ablation)}
+    parts = {part.__name__: part for part in (untrained, unfitted, trained, curve, ablation)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -21,14 +21,15 @@ def default_weights(kind: Kind, lexicon: Lexicon) -> dict[str, float]:
     return settings.WEIGHTS[kind] | {"unknown prior": -float(doubt)}
 
 
-def adapted(default: Proposer, words: Words) -> Proposer:
+def adapted(default: Proposer, words: Words) -> tuple[Proposer, float]:
     """With the channel that best explains a text's rare words, and with those that recur in it.
 
-    Clean text teaches caution: it shows few errors, so every edit becomes dearer. So does text
-    with many unknown words that no error explains.
+    Clean text teaches caution: it shows few errors, so every edit becomes dearer. Noisy text shows
+    that many of the unknown words that no error explains are garbled too, so that little is lost
+    by a guess. The second result is the share of those words that are real.
     """
     if not default.lexicon or len(words) < settings.FEWEST_WORDS_TO_ADAPT:
-        return default
+        return default, 1.0
     (forms, codes), lexicon, channel = words.distinct, default.lexicon, default.channels[0]
     facts = lexicon.facts(forms)
     suspects = ((facts.prior < settings.RARE_PRIOR) | (facts.marks == 0))[codes]
@@ -41,12 +42,15 @@ def adapted(default: Proposer, words: Words) -> Proposer:
         counts = np.array(list(errors.values()))
         channel = default.channels[0].updated(Projection.of(meant, heard), counts, words.letters)
     counts = np.bincount(codes, found.kept)
-    unknown = max(float(counts[facts.marks == 0].sum()) / len(words), lexicon.unknown)
+    is_unknown = facts.marks[codes] == 0
+    unexplained, explained = found.kept @ is_unknown, (1 - found.kept) @ is_unknown
+    unknown = max(float(unexplained) / len(words), lexicon.unknown)
+    real = max(unknown - settings.GARBLED_FOR_EACH_ERROR * explained / len(words), lexicon.unknown)
     counts -= 1  # No word vouches for itself.
     recurring = np.flatnonzero(counts > 0.5)
     shares = counts[recurring] / (len(words) + settings.WORDS_WORTH_A_LEXICON)
     lexicon = lexicon.with_words([forms[index] for index in recurring.tolist()], shares)
-    return replace(default, lexicon=replace(lexicon, unknown=unknown), channels=[channel])
+    return Proposer(replace(lexicon, unknown=unknown), [channel]), float(real / unknown)
 
 
 def _expected_errors(found: Shortlist) -> dict[tuple[str, str], float]:

@@ -33,6 +33,8 @@ class TrainedModel(Saveable, saved_as="correction.TrainedModel"):
     weights: dict[str, float]
     ranker: Ranker | None = None
     term_source: TermSource | None = None
+    words: int = 0  # How many it learned from.
+    real_share: float = 1.0  # Of the unknown words in the text that it was adapted to.
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -85,24 +87,32 @@ class Pipeline:
 
     def _judge(self, found: Shortlist, trained: TrainedModel) -> Array:
         """(proposals, 2): the probability that each is right, and that the heard words are."""
-        if trained.ranker and len(found.rows):
+        if not len(found.rows):
+            return np.zeros((0, 2))
+        if trained.ranker:
             features = ranker_features(found, self.model)
             return logistic(trained.ranker.log_odds(features, found.log_odds))
-        # The search cannot know that the right word is not in its lattice at all.
-        return settings.COVERAGE * logistic(settings.SHARPNESS * found.log_odds)
+        log_odds, is_known = found.log_odds, found.lattices.proposals.features["heard known"] > 0
+        # The two columns mirror each other, so this moves the point where they meet by the share.
+        log_odds[~is_known, 1] += 2 * np.log(trained.real_share)
+        return logistic(settings.CALIBRATION[0] * log_odds + settings.CALIBRATION[1])
 
     def _model_for(self, utterances: Utterances) -> TrainedModel:
         """The trained model, if it learned from such texts; or else one with default weights."""
         kind, trained = utterances.kind, self.trained
         if not trained or trained.kind != kind:
-            proposer = adapted(self.default, utterances.base) if kind == "text" else self.default
-            return TrainedModel(kind, proposer, default_weights(kind, self.default.lexicon))
+            weights, proposer, real = default_weights(kind, self.default.lexicon), self.default, 1.0
+            if kind == "text":
+                proposer, real = adapted(self.default, utterances.base)
+            return TrainedModel(kind, proposer, weights, real_share=real)
         positions, counts = len(trained.proposer.channels), np.isfinite(utterances.scores).sum(1)
         if positions > 1 and (counts != positions).any():
             raise InputError(
                 f"the corrector learned from {positions} transcripts of each utterance, but here "
                 f"is one with {counts[counts != positions][0]}"
             )
+        if kind == "text" and trained.words < settings.ENOUGH_WORDS:
+            return replace(trained, proposer=adapted(trained.proposer, utterances.base)[0])
         return trained
 
     def _offers(self, words: Words, terms: Lists | None) -> Proposals:

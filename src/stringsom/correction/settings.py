@@ -36,6 +36,7 @@ NEW_RULE_PRIOR, DEFAULT_RULE_PRIOR, GENERAL_EDIT_PRIOR = 8, 200, 2000
 
 # Learning it from the heard text alone.
 ADAPTATION_ROUNDS, FEWEST_WORDS_TO_ADAPT = 2, 100
+GARBLED_FOR_EACH_ERROR = 2.0  # Words past mending, for each unknown one that an error explains.
 RARE_PRIOR = -12.0  # Only the errors in rarer words are counted,
 LEAST_COUNTED_POSTERIOR = 0.3  # and only if they are this likely.
 
@@ -57,8 +58,8 @@ class Effort(NamedTuple):
     steps: int
 
 
-# The search for candidates is wide where a language model or a ranker will judge them. Four times
-# its effort removes 0.1% more of the words' errors.
+# The search for candidates is wide where a language model or a ranker will judge them. Twice
+# its effort lowers the word error rate by less than 0.1 of a point.
 NARROW_EFFORT = Effort(
     most=4, beam=3.5, surcharge=3.0, floor=4.0, per_letter=1.0, ceiling=15.0, steps=2_000
 )
@@ -66,7 +67,7 @@ WIDE_EFFORT = Effort(
     most=12, beam=9.0, surcharge=4.5, floor=4.0, per_letter=0.8, ceiling=13.0, steps=10_000
 )
 NARROW_MARGIN, WIDE_MARGIN = 1.0, 7.0  # How much less likely than the heard word one may be.
-MARGIN_OF_DOUBT = 6.0  # More, in a wide search, for an unknown or unlisted word.
+MARGINS_OF_DOUBT = 1.5, 6.0  # More, in each, for an unknown or unlisted word.
 MARGIN_OF_MISSPELLINGS = 3.5  # More, in a narrow one, for a word that may be a common misspelling.
 PAIR_MARGIN = 0.8  # For a join, as a share of the margin for one word.
 
@@ -98,13 +99,14 @@ UNITS, DECAY, STEPS = 8, 15.0, 100
 LEAST_GAIN = 0.05  # By how much a change must be likelier than the heard words.
 
 # Training.
+ENOUGH_WORDS = 1_500  # After fewer, the channel still adapts to the heard text.
 FOLDS = 5
 MOST_TUNING_CHARACTERS = 400_000  # Further texts add to the counts only.
 STIFFNESS = 1.0  # The penalty on moving a weight, in units of its feature's spread.
 
-# Without training: the features' weights for each kind of text. A confidence is then the posterior
-# with its log odds flattened by SHARPNESS, times the share of right words that the lattices hold.
-SHARPNESS, COVERAGE = 0.7, 0.92
+# Without training: the features' weights for each kind of text. The search cannot know that the
+# right word is not in its lattice at all, so a confidence has its log odds scaled and shifted.
+CALIBRATION = 0.3, -0.45
 DOUBT_OF_UNKNOWN_WORDS = (0.015, 0.05), (0.0, 0.11)  # By the share of words that are unknown.
 WEIGHTS = {
     "text": {

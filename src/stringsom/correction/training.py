@@ -56,7 +56,8 @@ def train(
         weights = _fitted_weights(Lattices(words, proposals), truth, weights, pipeline.model)
         found = shortlist(words, proposals, weights, pipeline.model)
         ranker = _fitted_ranker(found, truth, pipeline.model)
-    return TrainedModel(kind, corpus.proposer(range(len(meant))), weights, ranker, source)
+    proposer = corpus.proposer(range(len(meant)))
+    return TrainedModel(kind, proposer, weights, ranker, source, len(words))
 
 
 def _of_one_kind(texts: Sequence[Text]) -> Sequence[Text]:

@@ -74,11 +74,10 @@ class Respeller:
 
     def _costs(self, facts: Facts, lengths: Array) -> Array:
         """What a candidate has to beat: -log P of each heard word, and more if that is in doubt."""
-        if self.is_wide:
-            doubts = settings.MARGIN_OF_DOUBT * self.lexicon.is_doubtful(facts.marks)
-        else:
+        doubts = settings.MARGINS_OF_DOUBT[self.is_wide] * self.lexicon.is_doubtful(facts.marks)
+        if not self.is_wide:
             is_long = (lengths >= settings.SHORTEST_MISSPELLING) & (facts.marks & LISTED == 0)
-            doubts = settings.MARGIN_OF_MISSPELLINGS * (is_long & (facts.marks > 0))
+            doubts += settings.MARGIN_OF_MISSPELLINGS * (is_long & (facts.marks > 0))
         return np.asarray(doubts - facts.prior)
 
     def _search_elided(self, queries: list[str], is_unknown: Array, limits: Array) -> Phrases:
