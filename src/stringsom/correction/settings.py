@@ -2,7 +2,7 @@
 
 They were chosen on the `tune` halves of the Polish transcripts, the scanned pages and the n-best
 lists, and on every other utterance of the crowd's. Those that serve without training were then
-checked on right text in eighteen other languages.
+checked on right text in thirteen other languages.
 """
 
 from typing import NamedTuple
