@@ -47,7 +47,7 @@ class WordDecoder:
 
     def winners(self, words: Array, pronunciations: list[Phones], audio: list[Array]) -> Array:
         """The pronunciation that each take is decoded as, or -1."""
-        places = {}
+        places: dict[str, int] = {}
         for word in np.unique(words):
             own = np.flatnonzero(words == word).tolist()
             places.update(zip(self._add([pronunciations[i] for i in own]), own, strict=True))

@@ -136,7 +136,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         scorer: PrototypeScorer
         trial: Trial | None
         if som is not None and self.method == "paper":
-            scorer, history, trial = train_like_the_paper(*split, plan, som)
+            scorer, history, trial = train_like_the_paper(samples, *split, plan, som)
         else:
             scorer, history, trial = learn(*split, plan)
         verifier, error = Verifier.fit(scorer, samples, trial, som)

@@ -31,11 +31,10 @@ _REPULSIONS = (0.5, 0.8, 0.25)
 
 
 def train_like_the_paper(
-    training: Labelled, held: Labelled, plan: Plan, som: StringSOM
+    samples: Labelled, training: Labelled, held: Labelled, plan: Plan, som: StringSOM
 ) -> tuple[NearestScorer, History, Trial]:
-    """Label the units of a map and fine-tune them: first for a trial, then with all samples."""
+    """Label the units of a map and fine-tune them: on all `samples`, and for a trial on some."""
     settings = POWERS[som.average], plan.rounds, plan.n_jobs
-    samples = training + held
     prototypes, history = fine_tune(samples, plan.dictionary + units_of(som, samples), *settings)
     trial = NearestScorer(prototypes, UNIT_COSTS, ODDS_AN_EDIT)
     if len(held):
