@@ -38,11 +38,19 @@ def test_a_variant_is_chosen_only_if_it_gains_more_than_it_loses():
 def test_wrong_entries_are_kept_and_get_variants_that_the_decoder_prefers():
     entries = {"aiu": "UW AA IY", "ieo": "AA IY UW", "uai": "IY EH OW", "other": "Q X"}
     dictionary = {word: [phones.split()] for word, phones in entries.items()}
-    model = ss.VoiceRecognizer(dictionary=dictionary, rate=RATE, n_jobs=1).fit(*takes(range(6)))
+    model = ss.VoiceRecognizer(dictionary=dictionary, rate=RATE, n_jobs=1).fit(
+        *takes(range(lexicon.FEWEST_TAKES))
+    )
     exported = strings_of(model)
     assert all(phones in exported[word] for word, phones in entries.items())
     assert exported["other"] == ["Q X"]
     assert sum(map(len, exported.values())) > len(entries)
+
+
+def test_a_few_takes_do_not_amend_a_dictionary():
+    dictionary = {"aiu": [("UW", "AA", "IY")], "ieo": [("AA", "IY", "UW")], "uai": [("IY", "OW")]}
+    model = ss.VoiceRecognizer(dictionary=dictionary, rate=RATE, n_jobs=1).fit(*takes(range(3)))
+    assert model.pronunciations() == {word: [(each[0], 1.0)] for word, each in dictionary.items()}
 
 
 @pytest.mark.parametrize("dictionary", [None, {"aiu": [["a", "i", "u"]], "ieo": [["i", "e"]]}])

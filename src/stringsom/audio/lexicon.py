@@ -37,6 +37,7 @@ LOWEST_SCORE = -0.15  # Below the best. It stands for what the beam has pruned.
 # In takes, for each edit between a variant and the user's entry. Free transcriptions that fit the
 # training takes fit new speakers worse than small changes to a dictionary do.
 LEAST_GAIN, MOST_CHARGED_EDITS = 0.2, 4
+FEWEST_TAKES = 10  # For variants beside an entry. With five, new speakers gained nothing or lost.
 MENDED_FOR_SPOILED = 2  # In takes, for a variant to stay in the last pass.
 EDITS_A_WORD, TAKES_AS_VARIANTS = 10, 8
 
@@ -69,17 +70,20 @@ def _select(
         return entries
     rows = np.flatnonzero(tested.sizes[heard.labels] > 0)
     rows = rows[:: 1 + len(rows) // _MOST_TAKES]
-    takes, audio = heard[rows], [read_recording(recordings[row]) for row in rows]
+    takes = heard[rows]
 
     is_given = dictionary.sizes > 0
     variants = _variants(tested, prototypes, takes, is_given)
-    variants = _decodable(admissible(variants, entries, heard))
+    is_open = ~is_given | (heard.sizes >= FEWEST_TAKES)
+    variants = _decodable(admissible(variants[is_open[variants.labels]], entries, heard))
+    if not len(variants):
+        return entries
     in_turns = np.argsort(variants.ranks, kind="stable")
     variants = variants[np.sort(in_turns[: MAX_CANDIDATES - len(tested)])]
     edits = np.where(is_given[variants.labels], nearest_own(variants, tested)[1], 1)
     costs = LEAST_GAIN * edits.clip(max=MOST_CHARGED_EDITS)
 
-    decoder = WordDecoder()
+    decoder, audio = WordDecoder(), [read_recording(recordings[row]) for row in rows]
     scores = decoder.scores([*tested.strings.unpack(), *variants.strings.unpack()], audio)
     is_own = takes.labels[:, None] == np.r_[tested.labels, variants.labels]
     chosen = variants[_choose(scores, is_own, takes.weights, costs)]
