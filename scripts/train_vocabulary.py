@@ -27,7 +27,7 @@ from stringsom.correction.text.words import SPACE, Words
 from stringsom.correction.vocabulary.features import features_of
 from stringsom.correction.vocabulary.model import DEFAULTS, TermModel
 from stringsom.correction.vocabulary.phrases import Glossary
-from stringsom.correction.vocabulary.search import Search
+from stringsom.correction.vocabulary.search import TermSearch
 from stringsom.correction.vocabulary.settings import SHARE_OF_WRONG_MATCHES
 from stringsom.correction.vocabulary.speech import Speech, speech_of
 from stringsom.correction.vocabulary.terms import Entries
@@ -71,7 +71,7 @@ class Trial:
     def search(self):
         lexicon = lexicon_for(self.corpus.language if self.has_language else None)
         entries = Entries.of(self.corpus.lists, None, self.speech, lexicon)
-        return Search(
+        return TermSearch(
             Glossary.of(Words.of(self.corpus.heard), self.speech, lexicon), entries, self.speech
         )
 

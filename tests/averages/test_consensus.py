@@ -12,7 +12,7 @@ import stringsom as ss
 from stringsom.averages.consensus.likelihood import count_steps, score_mutations
 from stringsom.averages.consensus.pileup import Cluster
 from stringsom.errors import InputError, InputTypeError, LimitError
-from stringsom.hmm.channel import DELETE, INSERT, PAIR, Channel
+from stringsom.hmm.channel import DELETE, INSERT, PAIR, ReadChannel
 from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
@@ -42,7 +42,7 @@ def share_right(found, originals):
 
 @cache
 def random_tables():
-    channel = Channel(np.array([0, 1, 2, 2, 3]), np.array([1.0, 1.0, 2.0]), history=2)
+    channel = ReadChannel(np.array([0, 1, 2, 2, 3]), np.array([1.0, 1.0, 2.0]), history=2)
     counts = np.random.default_rng(0).gamma(0.5, 20, channel.shape)
     counts[:, :, -1, PAIR] *= 30
     counts[..., INSERT, :] /= 5

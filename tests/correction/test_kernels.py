@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from stringsom.correction.candidates.channel import UNRELATED, Channel
 from stringsom.correction.candidates.lookup import MEANT, look_up_phrases
 from stringsom.correction.candidates.trie import Trie
-from stringsom.correction.settings import Effort
+from stringsom.correction.settings import SearchLimits
 from stringsom.correction.text.alignment import Projection
 from stringsom.correction.text.letters import Spelled, letters_of
 from stringsom.correction.text.words import Words, phrases_of
@@ -84,7 +84,7 @@ def test_an_unpruned_search_finds_all_phrases_within_its_limit(words, parts):
     editable = np.zeros(1 << 16, np.uint8)
     editable[letters_of("abż")] = MEANT
     trie = trie_of(words, [np.exp(-word_cost)] * len(words))
-    effort = Effort(300, 100.0, 0.0, 0.0, 0.0, 0.0, 10**6)
+    effort = SearchLimits(300, 100.0, 0.0, 0.0, 0.0, 0.0, 10**6)
     found = look_up_phrases(trie, CHANNEL, editable, [query], np.array([limit]), effort)
     expected = {}
     for phrase in (

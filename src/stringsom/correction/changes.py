@@ -17,7 +17,7 @@ from stringsom.runtime.arrays import Array
 _RIVALS = 4
 
 
-class Ranking(NamedTuple):
+class Verdicts(NamedTuple):
     """For each proposal: P that it is right and that the heard words are; its text; its source."""
 
     probabilities: Array
@@ -26,11 +26,15 @@ class Ranking(NamedTuple):
 
 
 def corrections(
-    utterances: Utterances, lattices: Lattices, ranking: Ranking, least: float, language: str | None
+    utterances: Utterances,
+    lattices: Lattices,
+    verdicts: Verdicts,
+    least: float,
+    language: str | None,
 ) -> list[Correction]:
     """Make the changes that are expected to gain the most, of those with the `least` confidence."""
     words, proposals = lattices.words, lattices.proposals
-    (right, heard_right), sizes = ranking.probabilities.T, proposals.stops - proposals.starts
+    (right, heard_right), sizes = verdicts.probabilities.T, proposals.stops - proposals.starts
     gains = np.where(right < least, -1, (right - heard_right - settings.LEAST_GAIN) * sizes**0.5)
     path = lattices.best(np.r_[np.zeros(len(words)), gains])
     spans = list(zip(proposals.starts.tolist(), proposals.stops.tolist(), strict=True))
@@ -39,10 +43,10 @@ def corrections(
         rivals[spans[row]].append(row)
 
     def reading(row: int) -> str:
-        if ranking.sources[row] == "vocabulary":
-            return as_term(words, spans[row], ranking.texts[row])
+        if verdicts.sources[row] == "vocabulary":
+            return as_term(words, spans[row], verdicts.texts[row])
         known = spellings(int(words.owners[spans[row][0]]))
-        return rewritten(words, spans[row], ranking.texts[row], language, known)
+        return rewritten(words, spans[row], verdicts.texts[row], language, known)
 
     changes: list[list[Change]] = [[] for _ in words.texts]
     for row in (path[path >= len(words)] - len(words)).tolist():
@@ -56,7 +60,7 @@ def corrections(
             low, high = int(words.starts[start]) - len(before), int(words.stops[stop - 1])
             others = {before + text + after: share for text, share in others.items()}
             heard, alternatives = before + heard + after, _sharing(others, 1 - confidence)
-            source = ranking.sources[row]
+            source = verdicts.sources[row]
             made.append(
                 Change(low, high + len(after), heard, written, confidence, alternatives, source)
             )

@@ -10,7 +10,7 @@ from stringsom.correction.adaptation import adapted, default_weights
 from stringsom.correction.blocks import Block
 from stringsom.correction.candidates.features import Proposer
 from stringsom.correction.candidates.proposals import Proposals
-from stringsom.correction.changes import Ranking, corrections
+from stringsom.correction.changes import Verdicts, corrections
 from stringsom.correction.decoder import Shortlist, ranker_features, shortlist
 from stringsom.correction.ranker import Ranker, logistic
 from stringsom.correction.results import Correction, Source
@@ -81,9 +81,9 @@ class Pipeline:
         found = shortlist(words, proposals, trained.weights, self.model)
         source: Source = "lexicon" if utterances.kind == "text" else "transcripts"
         texts, sources = found.lattices.proposals.texts.copy(), [source] * len(found.rows)
-        ranking = Ranking(self._judge(found, trained), texts, sources)
-        _rank_terms(ranking, found, offered, found.rows - len(own))
-        return corrections(utterances, found.lattices, ranking, least, self.language)
+        verdicts = Verdicts(self._judge(found, trained), texts, sources)
+        _rank_terms(verdicts, found, offered, found.rows - len(own))
+        return corrections(utterances, found.lattices, verdicts, least, self.language)
 
     def _judge(self, found: Shortlist, trained: TrainedModel) -> Array:
         """(proposals, 2): the probability that each is right, and that the heard words are."""
@@ -122,7 +122,7 @@ class Pipeline:
         return source.propose(words, terms, self.default.lexicon)
 
 
-def _rank_terms(ranking: Ranking, found: Shortlist, offered: Proposals, offers: Array) -> None:
+def _rank_terms(verdicts: Verdicts, found: Shortlist, offered: Proposals, offers: Array) -> None:
     """Terms keep their own odds and spelling. `offers` is each proposal's row in `offered`, if any.
 
     Where the lexicon proposes a term too, the term takes the probability of both.
@@ -131,11 +131,11 @@ def _rank_terms(ranking: Ranking, found: Shortlist, offered: Proposals, offers: 
     if not len(rows):
         return
     covered = offered.features["covered"][offers[rows], None]
-    ranking.probabilities[rows] = logistic(found.log_odds[rows]) * covered
+    verdicts.probabilities[rows] = logistic(found.log_odds[rows]) * covered
     keys = list(zip(proposals.starts, proposals.stops, proposals.texts, strict=True))
-    terms, right = {keys[row]: row for row in rows.tolist()}, ranking.probabilities[:, 0]
+    terms, right = {keys[row]: row for row in rows.tolist()}, verdicts.probabilities[:, 0]
     for row, key in enumerate(keys):
         if offers[row] >= 0:
-            ranking.texts[row], ranking.sources[row] = offered.texts[offers[row]], "vocabulary"
+            verdicts.texts[row], verdicts.sources[row] = offered.texts[offers[row]], "vocabulary"
         elif (term := terms.get(key)) is not None:
             right[term], right[row] = min(right[term] + right[row], 1), 0

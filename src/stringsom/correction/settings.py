@@ -41,7 +41,7 @@ RARE_PRIOR = -12.0  # Only the errors in rarer words are counted,
 LEAST_COUNTED_POSTERIOR = 0.3  # and only if they are this likely.
 
 
-class Effort(NamedTuple):
+class SearchLimits(NamedTuple):
     """How hard to search the lexicon.
 
     It keeps the `most` best phrases within `beam` of the first. Each edit after the first lowers
@@ -60,10 +60,10 @@ class Effort(NamedTuple):
 
 # The search for candidates is wide where a language model or a ranker will judge them. Twice
 # its effort lowers the word error rate by less than 0.1 of a point.
-NARROW_EFFORT = Effort(
+NARROW_EFFORT = SearchLimits(
     most=4, beam=3.5, surcharge=3.0, floor=4.0, per_letter=1.0, ceiling=15.0, steps=2_000
 )
-WIDE_EFFORT = Effort(
+WIDE_EFFORT = SearchLimits(
     most=12, beam=9.0, surcharge=4.5, floor=4.0, per_letter=0.8, ceiling=13.0, steps=10_000
 )
 NARROW_MARGIN, WIDE_MARGIN = 1.0, 7.0  # How much less likely than the heard word one may be.

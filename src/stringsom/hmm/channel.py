@@ -52,7 +52,7 @@ class Parameters(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Channel:
+class ReadChannel:
     """The shape of a model. The commonest symbols are classes, and all others share the last."""
 
     classes: Array

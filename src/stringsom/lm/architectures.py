@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stringsom.lm.component import Component
 from stringsom.lm.grammar.cky import ChartScorer
-from stringsom.lm.grammar.class_maps import MapSettings
+from stringsom.lm.grammar.class_maps import MapTraining
 from stringsom.lm.grammar.class_scorers import PairScorer, TrigramScorer, WindowScorer
 from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.sentences import Sentence
@@ -27,7 +27,7 @@ class TrainingText:
     text: Packed
     corpus: ClassCorpus
     trees: Sequence[Sentence]
-    settings: MapSettings
+    settings: MapTraining
 
 
 class Architecture(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from stringsom.decoding.scorer import ScoreWindows
 from stringsom.lm.grammar.grammar_map import GrammarMap
-from stringsom.lm.morphology.lexicon import Analysis, Lexicon
+from stringsom.lm.morphology.lexicon import Analysis, ClassLexicon
 from stringsom.storage.model_file import Saveable
 
 
@@ -15,7 +15,7 @@ class WordTypes:
     """The distinct normalised words of some hypotheses, after the BOUNDARIES."""
 
     words: Sequence[str]
-    lexicon: Lexicon | None
+    lexicon: ClassLexicon | None
 
     @cached_property
     def analysis(self) -> Analysis:

@@ -14,7 +14,7 @@ from stringsom.decoding.scorer import Prepared
 from stringsom.decoding.words import tokenize
 from stringsom.lm.component import Component, LocalComponent, WordTypes
 from stringsom.lm.grammar.cky import ChartScorer
-from stringsom.lm.morphology.lexicon import Lexicon
+from stringsom.lm.morphology.lexicon import ClassLexicon
 from stringsom.lm.ngram.model import UNKNOWN, NGram
 from stringsom.lm.ngram.scorers import WordScorer
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
@@ -26,7 +26,7 @@ _LISTS_THAT_SHOW_COVERAGE = 256
 class Ensemble:
     """A `Scorer` of components that share one analysis of the words."""
 
-    lexicon: Lexicon | None
+    lexicon: ClassLexicon | None
     local: Sequence[LocalComponent]
     chart: ChartScorer | None
 
@@ -80,7 +80,7 @@ class EnsembleDecoder(Decoder[Ensemble], Saveable, saved_as="lm.Rescorer"):
         chart = None if state["chart"] is None else checked_type(state["chart"], ChartScorer)
         ensemble = Ensemble(state["lexicon"], local, chart)
         has_classes = len(ensemble.components) > 1 or ensemble.lexicon is not None
-        classes = len(checked_type(ensemble.lexicon, Lexicon).classes) if has_classes else None
+        classes = len(checked_type(ensemble.lexicon, ClassLexicon).classes) if has_classes else None
         if any(component.class_count not in (None, classes) for component in ensemble.components):
             raise ValueError("a scorer does not fit the word classes")
         weights = checked_array(state["weights"], np.float64, [len(ensemble.names)], -1e20, 1e20)

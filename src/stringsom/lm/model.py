@@ -18,7 +18,7 @@ from stringsom.lm.architectures import ARCHITECTURES, WORD_WEIGHTS, TrainingText
 from stringsom.lm.component import Component, LocalComponent
 from stringsom.lm.ensemble import Ensemble, EnsembleDecoder
 from stringsom.lm.grammar.cky import ChartScorer, Tree
-from stringsom.lm.grammar.class_maps import READINGS, MapSettings
+from stringsom.lm.grammar.class_maps import READINGS, MapTraining
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.word_map import induce_classes
 from stringsom.lm.morphology.classes import TAGSETS
@@ -228,7 +228,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
         )
         return np.vstack(parts)
 
-    def _settings(self) -> MapSettings:
+    def _settings(self) -> MapTraining:
         check_choice(self.architecture, tuple(ARCHITECTURES), "the architecture")
         check_choice(self.tagset, TAGSETS, "the tagset")
         reading = self.reading or ARCHITECTURES[self.architecture].reading
@@ -237,7 +237,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
             raise InputError(f"a map's shape is (columns, rows), not {self.shape!r}")
         grid = Grid(*self.shape)
         check_limit(len(grid), MAX_MAP_UNITS, "the number of units in a language model's map")
-        return MapSettings(grid, reading, random_generator(self.random_state), self.n_jobs)
+        return MapTraining(grid, reading, random_generator(self.random_state), self.n_jobs)
 
     def _read(self, sentences: Iterable[Sentence | str]) -> tuple[Packed, list[Sentence]]:
         """The words of all the sentences, and those of the sentences that have tags."""

@@ -15,7 +15,7 @@ from stringsom.averages.consensus.settings import (
     MOST_LOSS,
     SYMBOLS_TO_LEARN,
 )
-from stringsom.hmm.channel import Channel, Parameters
+from stringsom.hmm.channel import Parameters, ReadChannel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, stream_chunks
 
@@ -27,7 +27,7 @@ def learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
     telling = informative(clusters)
     stride = max(1, round(len(telling.reads.codes) / SYMBOLS_TO_LEARN))
     sample = telling[np.arange(0, len(telling), stride)]
-    channel, chunks = Channel.for_reads(sample.reads), sample.chunks()
+    channel, chunks = ReadChannel.for_reads(sample.reads), sample.chunks()
     drafted = list(zip(chunks, map_chunks(draft, chunks, n_jobs=n_jobs), strict=True))
     parameters = channel.untrained()
     for polishes in (False, True):

@@ -37,7 +37,7 @@ _STROKES = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "ħ": "h"}  # Unicode do
 Rule = tuple[str, str]  # What was heard, and what was meant.
 
 
-class Rules(NamedTuple):
+class RuleTable(NamedTuple):
     """A channel for kernels. Rules with one heard side are a group, cheapest first."""
 
     table: Array
@@ -97,12 +97,12 @@ class Channel(Saveable, saved_as="correction.Channel"):
         return type(self)(rules, (firsts + prior * self.general) / (len(letters) + prior))
 
     @cached_property
-    def arrays(self) -> Rules:
+    def arrays(self) -> RuleTable:
         """The rules, laid out for kernels."""
         ordered = sorted(self.rules, key=lambda rule: (rule[0], -self.rules[rule]))
         heard = [side for side, _ in ordered]
         firsts = [i for i, side in enumerate(heard) if not i or side != heard[i - 1]]
-        return Rules(
+        return RuleTable(
             _table_of([heard[i] for i in firsts]),
             np.array([*firsts, len(heard)]),
             -np.log([self.rules[rule] for rule in ordered], dtype=np.float32),
@@ -225,7 +225,12 @@ def find_pieces(table: Array, letters: Array) -> Array:
 
 @kernel
 def _costs(
-    rules: Rules, groups: Array, heard: Array, heard_spans: Array, meant: Array, meant_spans: Array
+    rules: RuleTable,
+    groups: Array,
+    heard: Array,
+    heard_spans: Array,
+    meant: Array,
+    meant_spans: Array,
 ) -> Array:
     costs, table = np.full(len(heard_spans), UNRELATED), np.empty(_MOST_CELLS, np.float32)
     for pair in range(len(costs)):
@@ -237,7 +242,7 @@ def _costs(
 
 
 @leaf
-def _cost(rules: Rules, groups: Array, heard: Array, meant: Array, table: Array) -> Any:
+def _cost(rules: RuleTable, groups: Array, heard: Array, meant: Array, table: Array) -> Any:
     width, last = len(meant) + 1, (len(heard) + 1) * (len(meant) + 1) - 1
     for cell in range(last + 1):
         table[cell] = UNRELATED

@@ -15,11 +15,11 @@ from stringsom.correction.candidates.channel import (
     LONGEST_SIDE,
     SUBSTITUTED,
     Channel,
-    Rules,
+    RuleTable,
     find_pieces,
 )
 from stringsom.correction.candidates.trie import NATS, ROOT, START, Trie, child_of
-from stringsom.correction.settings import Effort
+from stringsom.correction.settings import SearchLimits
 from stringsom.correction.text.letters import BLANK, letters_of, text_of
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import SEPARATOR, hash_span
@@ -40,10 +40,10 @@ _STATE = np.dtype(
 _PHRASE = np.dtype([("hash", "u8"), ("length", "i4"), ("channel", "f4"), ("total", "f4")], True)
 
 
-_Model: TypeAlias = tuple[Array, Rules, Array]  # The nodes, the rules, and each letter's part.
+_Model: TypeAlias = tuple[Array, RuleTable, Array]  # The nodes, the rules, and each letter's part.
 
 
-class Phrases(NamedTuple):
+class Readings(NamedTuple):
     """For each find: its query's number, its words, its cost in the channel, and its whole cost."""
 
     queries: Array
@@ -80,8 +80,13 @@ class _Budget(NamedTuple):
 
 
 def look_up_phrases(
-    trie: Trie, channel: Channel, editable: Array, queries: list[str], limits: Array, effort: Effort
-) -> Phrases:
+    trie: Trie,
+    channel: Channel,
+    editable: Array,
+    queries: list[str],
+    limits: Array,
+    effort: SearchLimits,
+) -> Readings:
     """The likeliest sources of queries of one or two words, whose -log P is within `limits`.
 
     `editable` has the part of each letter. Two words give only one, and neither of their own; one
@@ -98,7 +103,7 @@ def look_up_phrases(
     groups, stops = find_pieces(channel.arrays.table, letters), np.flatnonzero(letters == SEPARATOR)
     model = trie.nodes, channel.arrays, editable
     owners, costs, spelled = _look_up(model, buffers, (letters, groups, stops), limits, effort)
-    return Phrases(owners, text_of(spelled).split("\n")[:-1], *costs.T)
+    return Readings(owners, text_of(spelled).split("\n")[:-1], *costs.T)
 
 
 @kernel
@@ -107,7 +112,7 @@ def _look_up(
     buffers: _Buffers,
     queries: tuple[Array, Array, Array],
     limits: Array,
-    effort: Effort,
+    effort: SearchLimits,
 ) -> tuple[Array, Array, Array]:
     letters, groups, stops = queries
     most = len(stops) * effort.most
@@ -138,7 +143,7 @@ def _search(
     heard: Array,
     groups: Array,
     limit: float,
-    effort: Effort,
+    effort: SearchLimits,
 ) -> tuple[int, float]:
     """Fill the phrases. Return their number, and the limit to which they narrowed it."""
     (nodes, rules, _), pending, written = model, buffers.pending, buffers.written
@@ -197,7 +202,7 @@ def _step(nodes: Array, node: Any, letter: Any, words: Any) -> tuple[Any, Any]:
 
 
 @leaf
-def _cheapest_join(rules: Rules, groups: Array, joint: int, stop: int) -> float:
+def _cheapest_join(rules: RuleTable, groups: Array, joint: int, stop: int) -> float:
     cheapest = np.inf
     for place in range(max(joint - LONGEST_SIDE + 1, 0), joint + 1):
         for length in range(joint - place + 1, min(LONGEST_SIDE, stop - place) + 1):
@@ -210,7 +215,7 @@ def _cheapest_join(rules: Rules, groups: Array, joint: int, stop: int) -> float:
 @inline
 def _push_rules(
     nodes: Array,
-    rules: Rules,
+    rules: RuleTable,
     pending: Array,
     size: int,
     groups: Array,
@@ -278,7 +283,7 @@ def _push(pending: Array, size: int, path: _Path, rule: Any, letter: Any) -> int
 
 
 @inline
-def _resume(rules: Rules, state: Any, written: Array) -> _Path:
+def _resume(rules: RuleTable, state: Any, written: Array) -> _Path:
     """Add a pending state's last edit to the letters before it."""
     length = int(state.length)
     if state.letter >= 0:

@@ -13,7 +13,7 @@ from stringsom.correction.candidates.lookup import (
     HEARD,
     LONGEST_WORD,
     MEANT,
-    Phrases,
+    Readings,
     look_up_phrases,
 )
 from stringsom.correction.candidates.proposals import Proposals
@@ -80,7 +80,7 @@ class Respeller:
             doubts += settings.MARGIN_OF_MISSPELLINGS * (is_long & (facts.marks > 0))
         return np.asarray(doubts - facts.prior)
 
-    def _search_elided(self, queries: list[str], is_unknown: Array, limits: Array) -> Phrases:
+    def _search_elided(self, queries: list[str], is_unknown: Array, limits: Array) -> Readings:
         """An elided word at the start of an unknown one is set aside for the search."""
         heads = [""] * len(queries)
         for index in np.flatnonzero(is_unknown).tolist():
@@ -90,7 +90,7 @@ class Respeller:
         starts = map(heads.__getitem__, found.queries.tolist())
         return found._replace(texts=list(map(str.__add__, starts, found.texts)))
 
-    def _search(self, queries: list[str], limits: Array) -> Phrases:
+    def _search(self, queries: list[str], limits: Array) -> Readings:
         """The finds in all the lexicon's tries, each once, in the order of their queries."""
         effort = settings.WIDE_EFFORT if self.is_wide else settings.NARROW_EFFORT
         finds: dict[tuple[int, str], list[float]] = {}
@@ -102,7 +102,7 @@ class Respeller:
         if "ß" in self.lexicon.alphabet:  # Folded words do not say which of ss and ß is right.
             rows = [row for row in rows if row[1].count("ss") <= queries[row[0]].count("ss")]
         owners, texts = np.array([row[0] for row in rows], np.int64), [row[1] for row in rows]
-        return Phrases(owners, texts, *np.array([finds[row] for row in rows]).reshape(-1, 2).T)
+        return Readings(owners, texts, *np.array([finds[row] for row in rows]).reshape(-1, 2).T)
 
     @cached_property
     def _editable(self) -> Array:
@@ -112,7 +112,7 @@ class Respeller:
         return editable
 
 
-def _spread(found: Phrases, starts: Array, width: int, queries: Array) -> Proposals:
+def _spread(found: Readings, starts: Array, width: int, queries: Array) -> Proposals:
     """Give each span, by its start, the finds of its query."""
     firsts = found.queries.searchsorted(queries)
     counts = found.queries.searchsorted(queries, "right") - firsts

@@ -26,7 +26,7 @@ MOST_COUNTED = 0xFFFF
 _SORTED_BY_INSERTION = 48
 
 
-class Found(NamedTuple):
+class WordLookup(NamedTuple):
     """For some strings: P and marks of each as a word, and P of the likeliest that starts so."""
 
     words: Array
@@ -50,9 +50,9 @@ class Trie(Saveable, saved_as="correction.Trie"):
         _look_ahead(nodes)
         return cls(nodes)
 
-    def find(self, letters: Array, starts: Array, stops: Array) -> Found:
+    def find(self, letters: Array, starts: Array, stops: Array) -> WordLookup:
         """Look up spans of letters. All is 0 for one that the trie lacks."""
-        return Found(*_find(self.nodes, letters, starts, stops))
+        return WordLookup(*_find(self.nodes, letters, starts, stops))
 
     def spell(self, words: Spelled, guesses: Array) -> Array:
         """The probability of each word's letters and its space, one by one.

@@ -5,13 +5,13 @@ from scipy.special import expit
 
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.phrases import Phrases, alike_ends, distances
-from stringsom.correction.vocabulary.search import Near, Search
+from stringsom.correction.vocabulary.search import Near, TermSearch
 from stringsom.correction.vocabulary.terms import PART
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packing import pack
 
 
-def features_of(search: Search, near: Near) -> dict[str, Array]:
+def features_of(search: TermSearch, near: Near) -> dict[str, Array]:
     """Those that the screen sees: all but `context_of` and `company_of`."""
     return {
         "by sound": np.full(len(near.costs), search.speech.name == "phones"),
@@ -25,7 +25,7 @@ def features_of(search: Search, near: Near) -> dict[str, Array]:
     }
 
 
-def context_of(search: Search, near: Near) -> dict[str, Array]:
+def context_of(search: TermSearch, near: Near) -> dict[str, Array]:
     """How well the heard words fit between the two on each side, and how well the entry does."""
     words, heard, fits = search.heard.words, near.heard, np.zeros((len(near.costs), 2))
     if search.speech.has_frequencies:
@@ -43,18 +43,18 @@ def context_of(search: Search, near: Near) -> dict[str, Array]:
     return {"heard fit": fits[:, 0], "meant fit": fits[:, 1]}
 
 
-def company_of(search: Search, near: Near, odds: Array) -> dict[str, Array]:
+def company_of(search: TermSearch, near: Near, odds: Array) -> dict[str, Array]:
     """By the screen's `odds`: how each match stands among its rivals, and what else backs it."""
     heard, documents = near.heard, search.documents[near.heard.starts]
     term, phrase = near.meant.hashes(), heard.hashes()
-    chances = expit(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
-    by_word = np.bincount(heard.members(), chances.repeat(heard.sizes))
-    of_the_phrase = _totals(chances, documents, term, phrase)
+    probabilities = expit(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
+    by_word = np.bincount(heard.members(), probabilities.repeat(heard.sizes))
+    of_the_phrase = _totals(probabilities, documents, term, phrase)
     return {
         "first odds": odds,
-        "lead": np.log(chances / heard.reduced(np.maximum, by_word)),
-        "support": np.log(0.05 + (_totals(chances, documents, term) - of_the_phrase).clip(0)),
-        "own support": np.log(0.05 + (of_the_phrase - chances).clip(0)),
+        "lead": np.log(probabilities / heard.reduced(np.maximum, by_word)),
+        "support": np.log(0.05 + (_totals(probabilities, documents, term) - of_the_phrase).clip(0)),
+        "own support": np.log(0.05 + (of_the_phrase - probabilities).clip(0)),
     }
 
 
@@ -98,7 +98,7 @@ def _words(side: str, phrases: Phrases) -> dict[str, Array]:
     }
 
 
-def _surroundings(search: Search, near: Near) -> dict[str, Array]:
+def _surroundings(search: TermSearch, near: Near) -> dict[str, Array]:
     """What the texts show: the entry's other words, capitals, and the same words heard again."""
     heard, words, codes = near.heard, search.heard.words, search.heard.codes
     documents = search.documents[heard.starts]
@@ -115,7 +115,7 @@ def _surroundings(search: Search, near: Near) -> dict[str, Array]:
     }
 
 
-def _relevance(search: Search, near: Near) -> dict[str, Array]:
+def _relevance(search: TermSearch, near: Near) -> dict[str, Array]:
     """How much the lists have to do with these texts, by the entries that were heard right."""
     entries, exact, meant = search.entries, search.exact, near.meant
     hits = np.sort(search.documents[exact.spans.starts] * len(entries) + exact.entries)
@@ -136,19 +136,19 @@ def _relevance(search: Search, near: Near) -> dict[str, Array]:
     }
 
 
-def _rates_of_entries(search: Search, bands: Array, hits: Array) -> tuple[Array, float]:
+def _rates_of_entries(search: TermSearch, bands: Array, hits: Array) -> tuple[Array, float]:
     """How likely a word is to be a given entry: in each band of frequency, and on the whole.
 
     A list of anything has some common words, so the commonest bands say nothing of the whole.
     """
     entries, count = search.entries, len(settings.BANDS) + 1
     served = np.bincount(search.lists, minlength=len(entries.terms))[entries.lists]
-    said, chances = np.bincount(bands[hits], minlength=count), np.bincount(bands, served, count)
-    usual = (said[:-2].sum() + 1) / (chances.sum() * (1 + 100 / len(search.lists)))
-    return (said + 2) / (chances + 2 / usual), usual
+    said, trials = np.bincount(bands[hits], minlength=count), np.bincount(bands, served, count)
+    usual = (said[:-2].sum() + 1) / (trials.sum() * (1 + 100 / len(search.lists)))
+    return (said + 2) / (trials + 2 / usual), usual
 
 
-def _shares_listed(search: Search) -> Array:
+def _shares_listed(search: TermSearch) -> Array:
     """Of the words heard, in each band of frequency. Where most are, the rest are suspect."""
     heard, count = search.heard, len(settings.BANDS) + 1
     firsts = np.unique(search.documents * len(heard.forms) + heard.codes, return_index=True)[1]

@@ -10,7 +10,7 @@ import numpy as np
 from stringsom.correction.ranker import Ranker
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.features import company_of, context_of, features_of
-from stringsom.correction.vocabulary.search import Near, Search
+from stringsom.correction.vocabulary.search import Near, TermSearch
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_type, load
@@ -47,7 +47,7 @@ class TermModel(Saveable, saved_as="correction.TermModel"):
     screen: Ranker
     judges: list[Ranker]
 
-    def candidates(self, search: Search) -> Candidates:
+    def candidates(self, search: TermSearch) -> Candidates:
         """The near matches that pass the screen, as all the judges see them."""
         near = search.near(self.mishearing[search.speech.name])
         found = Candidates(near, features_of(search, near), np.zeros((len(near.costs), 2)))

@@ -72,7 +72,7 @@ class Near(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class TermSearch:
     """The words of some texts beside one list for all, or one for each."""
 
     heard: Glossary

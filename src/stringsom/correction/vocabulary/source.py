@@ -15,7 +15,7 @@ from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.model import TermModel, default_model
 from stringsom.correction.vocabulary.phrases import Glossary
-from stringsom.correction.vocabulary.search import Search
+from stringsom.correction.vocabulary.search import TermSearch
 from stringsom.correction.vocabulary.speech import speech_of
 from stringsom.correction.vocabulary.spelling import Speller
 from stringsom.correction.vocabulary.terms import Entries, Terms, checked_terms
@@ -66,13 +66,13 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
         judge = Ranker.fit(features, outcomes, odds, settings.UNITS_TAUGHT, settings.DECAY_TAUGHT)
         return replace(self, model=replace(self.model, judges=[*self.model.judges, judge]))
 
-    def _search(self, words: Words, terms: Lists, lexicon: Lexicon) -> Search:
+    def _search(self, words: Words, terms: Lists, lexicon: Lexicon) -> TermSearch:
         speech = speech_of(self.language, words.forms)
         if isinstance(terms, Terms):
             entries = terms.entries(speech, lexicon)
         else:
             entries = Entries.of(list(map(checked_terms, terms)), self.language, speech, lexicon)
-        return Search(Glossary.of(words, speech, lexicon), entries, speech)
+        return TermSearch(Glossary.of(words, speech, lexicon), entries, speech)
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -81,7 +81,7 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
         return cls(**state)
 
 
-def _heard_right(search: Search, speller: Speller, is_claimed: Array) -> Proposals:
+def _heard_right(search: TermSearch, speller: Speller, is_claimed: Array) -> Proposals:
     """Each listed word for itself, so that nothing replaces it, but for the term's own capitals.
 
     Words that are claimed are left to the longer term that keeps them.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from stringsom.correction.text.words import PAUSE, Words, capitals, fold
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.endings import kept_ending
-from stringsom.correction.vocabulary.search import Search
+from stringsom.correction.vocabulary.search import TermSearch
 from stringsom.correction.vocabulary.terms import PART, READING
 
 _INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ\d]+|\w")
@@ -57,7 +57,7 @@ class _Span(NamedTuple):
 class Speller:
     """Spells the entries of a search for spans of its texts."""
 
-    search: Search
+    search: TermSearch
     language: str | None
 
     def misheard(self, start: int, stop: int, entry: int) -> str:

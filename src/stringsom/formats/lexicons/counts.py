@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from stringsom.errors import FormatError
 from stringsom.formats.tables.delimited import find_delimiter
-from stringsom.formats.tables.header import NUMBER, Wanted, count_column_names
+from stringsom.formats.tables.header import NUMBER, WantedColumns, count_column_names
 from stringsom.formats.tables.rows import Record, Table, compose, gather_rows
 from stringsom.formats.text import InputFile
 
@@ -31,7 +31,7 @@ def read_counts(
     found = max((list(filter(None, map(each.fullmatch, lines))) for each in _PATTERNS), key=len)
     if len(found) <= 0.9 * len(lines) or all("\t" in line for line in lines):
         return None
-    delimiter, heading = find_delimiter(file, Wanted())
+    delimiter, heading = find_delimiter(file, WantedColumns())
     if delimiter not in ("", "\t") or (heading and heading.is_header):
         return None
     pattern = found[0].re

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from stringsom.errors import FormatError
-from stringsom.formats.tables.header import SAMPLE_ROWS, Heading, Wanted, find_heading
+from stringsom.formats.tables.header import SAMPLE_ROWS, Heading, WantedColumns, find_heading
 from stringsom.formats.tables.rows import (
     PLAIN,
     PLAIN_COLUMN,
@@ -27,7 +27,7 @@ _FORMATS = {"\t": "TSV", ";": "CSV of semicolons", ",": "CSV", "|": "CSV of bars
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 
 
-def read_delimited(file: InputFile, wanted: Wanted) -> Table:
+def read_delimited(file: InputFile, wanted: WantedColumns) -> Table:
     """Read a table or, if neither its name nor its rows make it one, a string a line."""
     delimiter, heading = find_delimiter(file, wanted)
     if heading is None:
@@ -57,7 +57,7 @@ def read_lines(file: InputFile) -> Table:
     return Table(file.name, [PLAIN_COLUMN], chunks(), PLAIN_COLUMN, format=PLAIN)
 
 
-def find_delimiter(file: InputFile, wanted: Wanted) -> tuple[str, Heading | None]:
+def find_delimiter(file: InputFile, wanted: WantedColumns) -> tuple[str, Heading | None]:
     """A file's delimiter, which is "" for one column, and its heading, which plain text lacks."""
     lines, headings = file.first_block.split("\n")[:-1], {}
     for delimiter in _FORMATS:

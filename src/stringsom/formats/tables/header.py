@@ -32,7 +32,7 @@ _MISSING = re.compile(r"(?i)|-|n/?a|nan|null|inf|#\S+[!?A]")
 _ROWS_THAT_SET_A_STYLE = 8
 
 
-class Wanted(NamedTuple):
+class WantedColumns(NamedTuple):
     """Column names to look for, whether they must be there, and the option that gives one."""
 
     names: frozenset[str] = frozenset()
@@ -55,7 +55,7 @@ class Heading(NamedTuple):
     is_header: bool | None
     preamble: int
 
-    def settle(self, name: str, wanted: Wanted) -> tuple[list[str], str]:
+    def settle(self, name: str, wanted: WantedColumns) -> tuple[list[str], str]:
         """The column names, and where they come from in words."""
         if self.is_header is None:
             shown = [cell.strip()[:40] for cell in self.cells[: min(self.width, 10)]]
@@ -72,7 +72,7 @@ class Heading(NamedTuple):
         return names, f"with a header on line {self.line}"
 
 
-def find_heading(records: Sequence[Record], wanted: Wanted) -> Heading | None:
+def find_heading(records: Sequence[Record], wanted: WantedColumns) -> Heading | None:
     """Find the row that heads a table's first records, below any title.
 
     It has the most wanted names, or else it is the first of full width.

@@ -9,7 +9,7 @@ from stringsom.errors import InputError
 from stringsom.formats import kinds
 from stringsom.formats.tables import delimited
 from stringsom.formats.tables.fasta import read_fasta, read_fastq
-from stringsom.formats.tables.header import Wanted
+from stringsom.formats.tables.header import WantedColumns
 from stringsom.formats.tables.jsonl import read_json_lines
 from stringsom.formats.tables.layout import WHOLE_LINE, Layout
 from stringsom.formats.tables.recordings import is_recording, list_recordings
@@ -44,7 +44,7 @@ def is_table(file: InputFile) -> bool:
     """Whether an open file is surely a table or JSON Lines, and not running text."""
     if file.binary_kind or file.suffix in (*delimited.SUFFIXES, *_SUFFIXES):
         return True
-    delimiter, heading = delimited.find_delimiter(file, Wanted())
+    delimiter, heading = delimited.find_delimiter(file, WantedColumns())
     has_header = delimiter and heading and heading.is_header
     return bool(has_header) or kinds.text_kind(file.head) == kinds.JSON_LINES
 
@@ -67,7 +67,7 @@ def read_table(
 def _read_cells(file: InputFile, layout: Layout, option: str) -> Table:
     if layout.strings == WHOLE_LINE:
         return delimited.read_lines(file)
-    wanted = Wanted(frozenset(layout.columns.values()), bool(layout.required), option)
+    wanted = WantedColumns(frozenset(layout.columns.values()), bool(layout.required), option)
     if file.binary_kind == WORKBOOK:
         from stringsom.formats.tables.workbook import read_workbook
 

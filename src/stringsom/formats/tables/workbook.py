@@ -16,7 +16,7 @@ from python_calamine import (
 )
 
 from stringsom.errors import FormatError, check_limit
-from stringsom.formats.tables.header import SAMPLE_ROWS, Wanted, find_heading
+from stringsom.formats.tables.header import SAMPLE_ROWS, WantedColumns, find_heading
 from stringsom.formats.tables.rows import Record, Table, data_rows, gather_rows
 from stringsom.formats.text import MAX_DECOMPRESSED_BYTES, InputFile
 
@@ -26,7 +26,7 @@ _ZIP_ERRORS = (
 )
 
 
-def read_workbook(file: InputFile, wanted: Wanted) -> Table:
+def read_workbook(file: InputFile, wanted: WantedColumns) -> Table:
     """Read the first visible sheet that has the most of the `wanted` column names."""
     content = io.BytesIO(file.read_bytes())
     try:

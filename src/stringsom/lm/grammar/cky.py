@@ -9,7 +9,7 @@ import numpy as np
 from stringsom.errors import InputError
 from stringsom.lm.component import Component
 from stringsom.lm.grammar.chart import LEFT, RIGHT, Grammar, find_trees, sentence_scores
-from stringsom.lm.grammar.class_maps import MapSettings, Wording
+from stringsom.lm.grammar.class_maps import MapTraining, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import PART
@@ -63,7 +63,7 @@ class ChartScorer(Component, saved_as="lm.ChartScorer"):
     names = ("chart",)
 
     @classmethod
-    def train(cls, corpus: ClassCorpus, settings: MapSettings, trees: Sequence[Sentence]) -> Self:
+    def train(cls, corpus: ClassCorpus, settings: MapTraining, trees: Sequence[Sentence]) -> Self:
         """Learn from the arcs of `trees`, the corpus's sentences, or by itself without any."""
         starts = np.repeat(corpus.offsets[:-1], np.diff(corpus.offsets))
         heads = np.array([head for sentence in trees for head in _governed_heads(sentence)])
@@ -81,7 +81,7 @@ class ChartScorer(Component, saved_as="lm.ChartScorer"):
         return cls._from_arcs(corpus, settings, heads)
 
     @classmethod
-    def _from_arcs(cls, corpus: ClassCorpus, settings: MapSettings, heads: Array) -> Self:
+    def _from_arcs(cls, corpus: ClassCorpus, settings: MapTraining, heads: Array) -> Self:
         """`heads` has each word's head by its place in the corpus; ROOT; or less for unknown."""
         size, codes, words = len(corpus.classes), corpus.codes, np.arange(len(heads))
         arcs, stops, maps = [], [], dict[str, GrammarMap]()

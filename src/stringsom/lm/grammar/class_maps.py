@@ -45,7 +45,7 @@ _PART_NAMES = {
 
 
 @dataclass(frozen=True)
-class MapSettings:
+class MapTraining:
     """How a model's maps are made and read."""
 
     grid: Grid
@@ -53,7 +53,7 @@ class MapSettings:
     random: np.random.Generator
     n_jobs: int | None
 
-    def capped(self, side: int) -> "MapSettings":
+    def capped(self, side: int) -> "MapTraining":
         """These settings, for a map of at most `side` units each way."""
         return replace(self, grid=Grid(min(self.grid.columns, side), min(self.grid.rows, side)))
 
@@ -121,7 +121,7 @@ class Coding:
         parts = self.scales[columns.ravel()], columns.ravel(), starts
         return csr_array(parts, shape=(len(windows), len(self.scales)))
 
-    def train(self, windows: Array, counts: Array, settings: MapSettings) -> VectorMap:
+    def train(self, windows: Array, counts: Array, settings: MapTraining) -> VectorMap:
         """Train a map."""
         return VectorMap.train(
             self.vectors(windows), settings.grid, counts, settings.random, settings.n_jobs

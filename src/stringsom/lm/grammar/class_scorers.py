@@ -12,7 +12,7 @@ import numpy as np
 
 from stringsom.decoding.scorer import ScoreWindows
 from stringsom.lm.component import LocalComponent, WordTypes
-from stringsom.lm.grammar.class_maps import Coding, MapSettings, Wording
+from stringsom.lm.grammar.class_maps import Coding, MapTraining, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import BOUNDARY
@@ -45,7 +45,7 @@ class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
     trained: dict[str, GrammarMap]
 
     @classmethod
-    def train(cls, corpus: ClassCorpus, settings: MapSettings, gap: int = 1) -> Self:
+    def train(cls, corpus: ClassCorpus, settings: MapTraining, gap: int = 1) -> Self:
         """SimpleSOM for a gap of 1; otherwise pairs at that distance."""
         name = "pairs" if gap == 1 else f"pairs-{gap}-apart"
         wording = Wording(corpus.commonest_words)
@@ -55,7 +55,7 @@ class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
         return cls(name, [gap], as_ratios(table, corpus.prior), {name: trained} if trained else {})
 
     @classmethod
-    def train_order_free(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
+    def train_order_free(cls, corpus: ClassCorpus, settings: MapTraining) -> Self:
         """Pairs of nearby words, whichever comes first."""
         counts = np.sum([corpus.pair_counts(gap) / gap for gap in _ORDER_FREE_GAPS], axis=0)
         counts += counts.T.copy()
@@ -120,7 +120,7 @@ class WindowScorer(LocalComponent, saved_as="lm.WindowScorer"):
     width = 3
 
     @classmethod
-    def train(cls, corpus: ClassCorpus, settings: MapSettings) -> Self:
+    def train(cls, corpus: ClassCorpus, settings: MapTraining) -> Self:
         """Train the map."""
         coding = Coding(corpus.classes, 3)
         windows, counts = corpus.windows(coding.width)
@@ -175,7 +175,7 @@ class TrigramScorer(LocalComponent, saved_as="lm.TrigramScorer"):
         cls,
         name: str,
         corpus: ClassCorpus,
-        settings: MapSettings,
+        settings: MapTraining,
         features: Sequence[int] | None = None,
     ) -> Self:
         """Count classes with all their features, or with only those at these positions."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stringsom.lm.grammar.class_maps import Coding, MapSettings, Wording
+from stringsom.lm.grammar.class_maps import Coding, MapTraining, Wording
 from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.morphology.classes import PART, WordClasses
 from stringsom.lm.ngram.discounting import discount
@@ -27,7 +27,7 @@ _PAIRS_A_CHUNK = 1 << 15
 
 
 def learn_pairs(
-    counts: Array, classes: WordClasses, settings: MapSettings, wording: Wording
+    counts: Array, classes: WordClasses, settings: MapTraining, wording: Wording
 ) -> tuple[Array, GrammarMap | None]:
     """P(second class | first class) from a table of counts, and the map that it was read from.
 
@@ -103,7 +103,7 @@ def _mixture(trained: VectorMap, coding: Coding, n_jobs: int | None) -> Array:
     )
 
 
-def _winner_scores(trained: VectorMap, coding: Coding, settings: MapSettings) -> Array:
+def _winner_scores(trained: VectorMap, coding: Coding, settings: MapTraining) -> Array:
     def score(pairs: Array) -> Array:
         winners, squares = trained.match(coding.vectors(pairs))
         by_hits = settings.reading == "hits"

@@ -7,11 +7,11 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from stringsom.decoding.windows import count_windows
 from stringsom.decoding.words import BOUNDARIES, END, words_of
-from stringsom.lm.grammar.class_maps import MapSettings
+from stringsom.lm.grammar.class_maps import MapTraining
 from stringsom.lm.grammar.grammar_map import Description, GrammarMap
 from stringsom.lm.morphology.classes import classes_of, function_words
 from stringsom.lm.morphology.corpus import ClassCorpus
-from stringsom.lm.morphology.lexicon import Lexicon
+from stringsom.lm.morphology.lexicon import ClassLexicon
 from stringsom.maps.vectors import VectorMap
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -26,7 +26,7 @@ _UNITS_A_REGION = 3
 _EXAMPLES = 6  # Words in the description of a unit.
 
 
-def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpus, GrammarMap]:
+def induce_classes(sentences: Packed, settings: MapTraining) -> tuple[ClassCorpus, GrammarMap]:
     """Find word classes in the result of `tokenize`, with the map whose units they are."""
     words = words_of(sentences)
     codes = sentences.codes - len(BOUNDARIES)
@@ -44,7 +44,7 @@ def induce_classes(sentences: Packed, settings: MapSettings) -> tuple[ClassCorpu
     classes, of_word = classes_of(("Unit",), (tags[unit] for unit in units), words, own_classes)
     keys = zip(words, [""] * len(words), of_word.tolist(), strict=True)
     uses = Counter(dict(zip(keys, counts.tolist(), strict=True)))
-    lexicon = Lexicon.train(classes, uses)
+    lexicon = ClassLexicon.train(classes, uses)
     corpus = ClassCorpus(lexicon, classes, of_word[codes], sentences.offsets, uses)
 
     members = defaultdict(list)

@@ -11,7 +11,7 @@ import numpy as np
 from stringsom.decoding.windows import count_windows
 from stringsom.decoding.words import END, normalise
 from stringsom.lm.morphology.classes import WordClasses, classify
-from stringsom.lm.morphology.lexicon import Lexicon
+from stringsom.lm.morphology.lexicon import ClassLexicon
 from stringsom.lm.morphology.morfeusz import Morfeusz
 from stringsom.lm.morphology.sentences import Sentence
 from stringsom.runtime.arrays import Array
@@ -28,7 +28,7 @@ class ClassCorpus:
     `uses` counts each word in each class.
     """
 
-    lexicon: Lexicon
+    lexicon: ClassLexicon
     classes: WordClasses
     codes: Array
     offsets: Array
@@ -43,7 +43,7 @@ class ClassCorpus:
         classes, codes = classify(words, forms, tagset)
         lemmas = (normalised(word.lemma) for word in words)
         uses = Counter(zip(forms, lemmas, codes.tolist(), strict=True))
-        lexicon = Lexicon.train(
+        lexicon = ClassLexicon.train(
             classes, uses, Morfeusz.train(words, codes.tolist()) if morfeusz else None
         )
         return cls(lexicon, classes, codes, offsets_of(np.array(list(map(len, sentences)))), uses)

@@ -29,7 +29,7 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
     vocabulary = check_labels(labels, len(labels), "the labels and the recognizer's classes")[0]
     owners = vocabulary.searchsorted(model.prototype_labels_)
     words: list[dict[str, Any]] = [
-        {"name": name, "prototypes": [], "strays": [], "samples": 0, "errors": 0}
+        {"name": name, "prototypes": [], "unplaced": [], "samples": 0, "errors": 0}
         for name in names(vocabulary.tolist())
     ]
     if samples is None:
@@ -39,8 +39,8 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
         truths = vocabulary.searchsorted(samples.classes)[samples.class_indices]
         predictions = vocabulary.searchsorted(model.predict(samples.strings))
         lists = _samples_by_prototype(model, samples, owners, truths, predictions, len(words))
-        for word, strays in enumerate(lists[len(owners) :]):
-            words[word]["strays"] = strays
+        for word, unplaced in enumerate(lists[len(owners) :]):
+            words[word]["unplaced"] = unplaced
         confusions = _confusions(truths, predictions, samples.weights)
         for word, total in enumerate(np.bincount(truths, samples.weights).tolist()):
             words[word]["samples"] = total

@@ -79,9 +79,9 @@ function byClasses(map) {
 }
 
 function byMixing(map) {
-  const strays = (votes) => (votes.length ? 1 - votes[0][1] / weightOf(votes) : null);
+  const misplaced = (votes) => (votes.length ? 1 - votes[0][1] / weightOf(votes) : null);
   const meaning = "hits outside the unit's commonest class";
-  const colouring = byAmount(map.classHits.map(strays), "oranges", meaning, { write: percent });
+  const colouring = byAmount(map.classHits.map(misplaced), "oranges", meaning, { write: percent });
   return { ...colouring, groups: map.classes };
 }
 

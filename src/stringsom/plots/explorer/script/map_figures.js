@@ -35,9 +35,9 @@ function mixingPairs(map) {
   for (const votes of map.classHits) {
     for (const [lesser, weight] of votes.slice(1)) {
       const classes = [lesser, votes[0][0]].sort((a, b) => a - b);
-      if (!pairs.has(`${classes}`)) pairs.set(`${classes}`, { classes, strays: 0 });
-      pairs.get(`${classes}`).strays += weight;
+      if (!pairs.has(`${classes}`)) pairs.set(`${classes}`, { classes, misplaced: 0 });
+      pairs.get(`${classes}`).misplaced += weight;
     }
   }
-  return [...pairs.values()].sort((a, b) => b.strays - a.strays);
+  return [...pairs.values()].sort((a, b) => b.misplaced - a.misplaced);
 }

@@ -49,12 +49,12 @@ function clusterList({ clusters, hits }) {
 
 function mixingList(map) {
   const pairs = mixingPairs(map);
-  const describe = ({ classes, strays }) => {
+  const describe = ({ classes, misplaced }) => {
     const [first, second] = classes.map((index) => map.classes.names[index]);
     return {
       name: `${first} and ${second}`,
-      share: strays / pairs[0].strays,
-      value: number(strays),
+      share: misplaced / pairs[0].misplaced,
+      value: number(misplaced),
       onclick: () => go({ class: first, with: second }),
     };
   };

@@ -1,12 +1,12 @@
-// A recognizer's dictionary. A word is {name, prototypes: [[text, weight, members]], strays,
-// samples, errors}, where `strays` are the samples of a word that has no prototype. A member's note
+// A recognizer's dictionary. A word is {name, prototypes: [[text, weight, members]], unplaced,
+// samples, errors}, where `unplaced` are the samples of a word that has no prototype. A member's note
 // is the word that it was taken for. A confusion is [word, other word, amount].
 
 const { words, confusions, hasSamples, edits } = model.dictionary ?? {};
 const [SAMPLES_AT_FIRST, MOST_WRONG_AT_FIRST] = [10, 500];
 
 const wordNamed = (name) => words.findIndex((word) => word.name === name);
-const samplesOf = ({ prototypes, strays }) => prototypes.flatMap(([, , own]) => own).concat(strays);
+const samplesOf = ({ prototypes, unplaced }) => prototypes.flatMap(([, , own]) => own).concat(unplaced);
 const amountOf = ([, , amount]) => (hasSamples ? `${number(amount)}×` : percent(amount));
 const placeOf = ([word, other]) => ({ word: words[word].name, as: words[other].name });
 
@@ -26,11 +26,11 @@ function prototypeTables(word, { other, isFound = () => false }) {
     const isListed = kept.length || other === undefined;
     return isListed && element("div", {}, title, kept.length && paged(kept, table, count));
   });
-  const stray = (member) => ({
+  const withoutPrototype = (member) => ({
     name: member[0],
     value: `${number(member[1])}× ${verdict(member)}`,
   });
-  if (!tables.length) return columns(rows(words[word].strays.filter(isKept), stray));
+  if (!tables.length) return columns(rows(words[word].unplaced.filter(isKept), withoutPrototype));
   return [words[word].samples > 0 && editKey(), columns(tables)];
 }
 
