@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import stringsom as ss
 from stringsom.recognition import learned, nearest
-from stringsom.recognition.density import Densities
+from stringsom.recognition.rejection.density import Densities
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.settings import KERNEL_POWER, KERNEL_WIDTH
 from stringsom.symbols.packing import pack

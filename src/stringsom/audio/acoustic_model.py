@@ -14,7 +14,7 @@ from stringsom.audio.sound_map import SoundMap
 from stringsom.audio.spectra import Utterance, cepstral_frames
 from stringsom.audio.word_models import SILENCE, WordModels, align
 from stringsom.errors import InputError, check_limit
-from stringsom.recognition.rejection import Rejector
+from stringsom.recognition.rejection.rejector import Rejector
 from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track

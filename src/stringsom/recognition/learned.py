@@ -11,6 +11,7 @@ from stringsom.recognition.mixture import fit_mixture, respell
 from stringsom.recognition.nearest import NearestScorer
 from stringsom.recognition.paper import fine_tune
 from stringsom.recognition.profiles import ProfileScorer
+from stringsom.recognition.rejection.verification import Trial
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
@@ -24,7 +25,6 @@ from stringsom.recognition.settings import (
 )
 from stringsom.recognition.shared_costs import medians, shared_costs
 from stringsom.recognition.training_set import Plan
-from stringsom.recognition.verification import Trial
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
 from stringsom.runtime.progress import track

@@ -18,13 +18,13 @@ from stringsom.recognition.lexicon import Pronunciations, as_pronunciations, sel
 from stringsom.recognition.migration import upgraded
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
+from stringsom.recognition.rejection.verification import Trial, Verifier
 from stringsom.recognition.results import Explanation, History, Ranking, check_confidence
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
 from stringsom.recognition.spotting import Find, spot_in_string
 from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, listed
-from stringsom.recognition.verification import Trial, Verifier
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State, checked_array, checked_type
 from stringsom.symbols.alphabet import Alphabet, String

@@ -1,6 +1,6 @@
 """Bring the saved state of a recognizer up to the present model format."""
 
-from stringsom.recognition.verification import Verifier
+from stringsom.recognition.rejection.verification import Verifier
 from stringsom.storage.model_file import State
 
 

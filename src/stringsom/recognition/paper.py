@@ -9,11 +9,11 @@ from stringsom.averages.lists import Lists, improve
 from stringsom.errors import check_limit
 from stringsom.maps.string_som import StringSOM
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer, precedence
+from stringsom.recognition.rejection.verification import Trial
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import UNIT_COSTS, seed_prototypes, units_of
 from stringsom.recognition.training_set import Plan
-from stringsom.recognition.verification import Trial
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.search.scan import cdist

@@ -13,9 +13,9 @@ import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
 from stringsom.maps.string_som import StringSOM
-from stringsom.recognition.density import Densities, exemplars_of
-from stringsom.recognition.junk import JunkFilter
-from stringsom.recognition.rejection import Rejector
+from stringsom.recognition.rejection.density import Densities, exemplars_of
+from stringsom.recognition.rejection.junk import JunkFilter
+from stringsom.recognition.rejection.rejector import Rejector
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer, Ranked
 from stringsom.recognition.settings import (

@@ -1,0 +1,1 @@
+"""Tell strings of a known class from those of none."""
