@@ -37,7 +37,13 @@ def compare(report, name):
     joined = np.concatenate([samples for samples, _ in new]), new[0][1]
     seconds = len(joined[0]) / joined[1]
     work = f"Spot in {seconds:.0f} s, {name}"
-    report.compare(work, lambda: model.spot(joined), "librosa's DTW", lambda: dtw.spot(joined), 2)
+    report.compare(
+        work,
+        lambda: model.spot(joined),
+        "librosa's DTW, one find a take",
+        lambda: dtw.spot(joined),
+        2,
+    )
     if name == SETS[-1]:
         spot_in_an_hour(report, model, joined)
 

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import logsumexp
 
 from stringsom.audio import settings
 from stringsom.audio.segmentation import Segmentation, Takes, segment, sums_by_state
@@ -81,9 +80,10 @@ class SoundMap(Saveable, saved_as="audio.SoundMap"):
 
     def log_densities(self, features: Array, states: Array) -> Array:
         """How near each frame lies to the units of its state, however far the others are."""
-        weights = np.log(self.votes[:, states].T) + self.biases
-        squares = cdist(self.points(features), self.units.weights, "sqeuclidean")
-        return np.asarray(logsumexp(weights - squares / 2, axis=1) - logsumexp(weights, axis=1))
+        shares = _shares(np.log(self.votes[:, states].T) + self.biases)
+        halves = cdist(self.points(features), self.units.weights, "sqeuclidean") / 2
+        least = halves.min(axis=1)
+        return np.asarray(np.log((shares * np.exp(least[:, None] - halves)).sum(axis=1)) - least)
 
     @cached_property
     def _odds(self) -> Array:
