@@ -19,7 +19,7 @@ lint: $(VENV)/.has-ci
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(AREAS)
 
-accuracy: $(VENV)/.has-bench
+accuracy: $(VENV)/.has-neural
 	for table in benchmarks/*_accuracy.py; do $(BIN)/python $$table || exit; done
 
 $(VENV)/.has-package: pyproject.toml
@@ -34,4 +34,8 @@ $(VENV)/.has-test: $(VENV)/.has-package
 
 $(VENV)/.has-ci $(VENV)/.has-bench: $(VENV)/.has-%: $(VENV)/.has-test
 	$(BIN)/pip install --quiet --editable ".[polish]" --group $*
+	touch $@
+
+$(VENV)/.has-neural: $(VENV)/.has-bench
+	$(BIN)/pip install --quiet --editable ".[neural]"
 	touch $@

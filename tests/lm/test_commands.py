@@ -114,10 +114,8 @@ def test_kaldis_table_of_words_is_not_overwritten(run, tmp_path):
 )
 def test_tables_can_be_spreadsheets(run, line, row):
     run(f"{line} -o out.xlsx")
-    assert (
-        CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()[1][: len(row)]
-        == row
-    )
+    sheet = CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0, load_merged_cells=False)
+    assert sheet.to_python()[1][: len(row)] == row
 
 
 def test_a_further_key_is_tuned_used_and_written_back(run, tmp_path):

@@ -80,17 +80,21 @@ class WeightedLevenshtein(Metric, saved_as="metrics.WeightedLevenshtein"):
         for (old, new), cost in self._named_edits.items():
             source, target = codes[old], codes[new]
             if source is not None and target is not None and source != target:
-                (singles if len(source) <= 1 >= len(target) else rules).append(
-                    (source, target, cost)
-                )
+                edits = singles if len(source) <= 1 >= len(target) else rules
+                edits.append((source, target, cost))
         named = sorted({code for source, target, _ in singles for code in (*source, *target)})
         classes, count = np.zeros(len(alphabet), np.int32), len(named) + 1
         classes[named] = np.arange(1, count)
         insertion, deletion = np.full((2, count), [[self.insertion], [self.deletion]], float)
         substitution = np.full((count, count), self.substitution, float)
+        class_of = dict(zip(named, range(1, count), strict=True))
         for taken, given, cost in singles:
-            table = substitution if taken and given else deletion if taken else insertion
-            table[tuple(classes[code] for code in (*taken, *given))] = cost
+            if not given:
+                deletion[class_of[taken[0]]] = cost
+            elif not taken:
+                insertion[class_of[given[0]]] = cost
+            else:
+                substitution[class_of[taken[0]], class_of[given[0]]] = cost
         laid_out = Rules.of(rules, len(alphabet)) if rules else NO_RULES
         return EditCosts(
             classes, substitution, np.zeros(count), deletion, insertion, rules=laid_out
