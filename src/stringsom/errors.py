@@ -2,7 +2,7 @@
 
 import os
 from importlib import import_module
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -58,6 +58,13 @@ def check_count(value: object, name: str, minimum: int = 1) -> int:
     if int(value) < minimum:
         raise InputError(f"{name} must be at least {minimum}, not {value}")
     return int(value)
+
+
+def check_confidence(min_confidence: float) -> float:
+    """Return the least confidence that was asked for, if it is a probability."""
+    if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
+    return min_confidence
 
 
 def check_choice(value: object, choices: tuple[str, ...], name: str) -> None:

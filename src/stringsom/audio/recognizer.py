@@ -23,10 +23,10 @@ from stringsom.audio.recordings import (
 from stringsom.audio.settings import MARGIN, TRIAL_COPIES
 from stringsom.audio.sound_map import SoundMap
 from stringsom.audio.spectra import SPECTRA_A_SECOND, Utterance, cepstral_frames
-from stringsom.errors import InputError, check_count, check_limit
+from stringsom.errors import InputError, check_confidence, check_count, check_limit
 from stringsom.maps.estimator import StringEstimator, one_column
 from stringsom.recognition.lvq import StringLVQ
-from stringsom.recognition.results import Explanation, Ranking, check_confidence
+from stringsom.recognition.results import Explanation, Ranking
 from stringsom.recognition.spotting import Find
 from stringsom.recognition.training_set import Dictionary, TrainingSet, listed
 from stringsom.runtime.arrays import Array

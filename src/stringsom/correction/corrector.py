@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from stringsom.correction.blocks import Vocabulary, blocks_of, checked_pairs, split_vocabulary
@@ -16,7 +15,7 @@ from stringsom.correction.pipeline import Pipeline, TrainedModel
 from stringsom.correction.results import Correction, CorrectionReport
 from stringsom.correction.text.transcripts import Text
 from stringsom.correction.vocabulary.terms import Terms
-from stringsom.errors import InputError, InputTypeError
+from stringsom.errors import InputError, InputTypeError, check_confidence
 from stringsom.lm.model import LanguageModel
 from stringsom.maps.estimator import StringEstimator
 from stringsom.runtime.chunks import stream_chunks
@@ -94,8 +93,7 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         self, texts: Iterable[Text], vocabulary: Vocabulary = None
     ) -> Iterator[Correction]:
         """Like `review`, but hold only a few blocks at a time, on threads or the Dask cluster."""
-        if not isinstance(self.min_confidence, Real) or not 0 <= self.min_confidence <= 1:
-            raise InputError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}")
+        check_confidence(self.min_confidence)
         shared, lists = self._terms(vocabulary)
         blocks, arguments = blocks_of(texts, lists), (self._pipeline(), shared, self.min_confidence)
         results = stream_chunks(

@@ -9,7 +9,14 @@ import numpy as np
 from sklearn.base import ClassifierMixin, clone
 
 from stringsom.averages.generalized import POWERS
-from stringsom.errors import InputError, InputTypeError, check_choice, check_count, check_limit
+from stringsom.errors import (
+    InputError,
+    InputTypeError,
+    check_choice,
+    check_confidence,
+    check_count,
+    check_limit,
+)
 from stringsom.maps.estimator import StringEstimator, one_column
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
@@ -19,7 +26,7 @@ from stringsom.recognition.migration import upgraded
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
 from stringsom.recognition.rejection.verification import Trial, Verifier
-from stringsom.recognition.results import Explanation, History, Ranking, check_confidence
+from stringsom.recognition.results import Explanation, History, Ranking
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of

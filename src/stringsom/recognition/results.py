@@ -1,12 +1,10 @@
 """What a recognizer tells about its training and its decisions."""
 
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from stringsom.errors import InputError
 from stringsom.metrics.alignment import Alignment
 from stringsom.runtime.arrays import Array
 
@@ -59,10 +57,3 @@ class Explanation:
         names = ("observed ", "         ", "prototype")
         rows = zip(names, str(self.edits).split("\n", 2), strict=True)
         return "\n".join([heading, *(f"{name}  {row}".rstrip() for name, row in rows)])
-
-
-def check_confidence(min_confidence: float) -> float:
-    """Return the least confidence that was asked for, if it is a probability."""
-    if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
-        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
-    return min_confidence
