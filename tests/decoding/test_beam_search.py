@@ -49,9 +49,7 @@ def test_lattices_side_by_side_each_get_their_best_path_and_posteriors(batch):
         links += [(s + starts[-1], t + starts[-1], *rest) for s, t, *rest in lattice]
         starts.append(links[-1][1] + 1)
     graph = Graph(*map(np.array, zip(*links, strict=True)))
-    unscored = graph._replace(scores=np.zeros(len(links)))
-    found = beam_search(unscored, WORDS, lambda rows: TRIPLES[*rows.T], 3, math.inf, math.inf)
-    found = found.with_scores(graph.scores)
+    found = beam_search(graph, WORDS, lambda rows: TRIPLES[*rows.T], 3, math.inf, math.inf)
     chosen, offsets = found.best_paths()
     posteriors = np.zeros(len(links))
     for start, best in zip(starts, np.split(chosen, offsets[1:-1]), strict=False):

@@ -41,11 +41,6 @@ class Trellis(NamedTuple):
     ends: Array
     link_count: int
 
-    def with_scores(self, scores: Array) -> "Trellis":
-        """The same paths and gains, with other scores on the links that were searched."""
-        totals = np.append(scores, np.zeros(len(self.ends)))[self.origins] + self.gains
-        return self._replace(graph=self.graph._replace(scores=totals))
-
     def best_paths(self) -> tuple[Array, Array]:
         """The searched links on the best path of each sentence, and the offsets of the paths."""
         links, offsets = self.graph.best_paths(self.ends)
