@@ -126,9 +126,8 @@ class InputFile:
     def _decode(self) -> Iterator[str]:
         if kind := self.binary_kind:
             raise FormatError(f"this is {kind}, not text", self.name)
-        newlines = io.IncrementalNewlineDecoder(
-            None, translate=False
-        )  # It keeps CRLF in one piece.
+        # This keeps CRLF in one piece.
+        newlines = io.IncrementalNewlineDecoder(None, translate=False)
         # Each block waits for the next, so that a last line without a line end can join it.
         lines_done, block, pending = 0, "", ""
         try:

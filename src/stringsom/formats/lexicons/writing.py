@@ -96,10 +96,7 @@ def _as_field(value: object) -> str:
 def _rank(variants: Iterable[Any]) -> list[tuple[Phones, float]]:
     merged: dict[Phones, float] = {}
     for variant in variants:
-        is_pair = len(variant) == 2 and [isinstance(part, Real) for part in variant] == [
-            False,
-            True,
-        ]
+        is_pair = len(variant) == 2 and [isinstance(v, Real) for v in variant] == [False, True]
         string, probability = variant if is_pair else (variant, 1.0)
         if len(string) and probability > 0:
             phones = tuple(map(_as_field, string))

@@ -239,12 +239,11 @@ def dataset_reader(
             raise FormatError(
                 "these are recordings, which are heard as phones, but the strings that they are to "
                 "be compared with are letters or other symbols. Give what your recognizer wrote"
-                + ", or --symbols chars if the names are the strings"
-                * is_table,
+                + (", or --symbols chars if the names are the strings" if is_table else ""),
                 table.name,
             )
-        format = table.format + f", with recordings in {table.header[paths]!r}" * is_table
-        table = replace(with_phones(table, paths, n_jobs), format=format)
+        column = f", with recordings in {table.header[paths]!r}" if is_table else ""
+        table = replace(with_phones(table, paths, n_jobs), format=table.format + column)
         places["strings"] = len(table.header) - 1
     if "strings" not in places:
         raise missing_column(table, "strings", layout.strings)
