@@ -1,7 +1,8 @@
 from .averaging import GroupAverages, average_groups
 from .correction import CorrectionSummary, correct_file, correct_transcript, fit_transcript
 from .evaluation import evaluation_report
-from .inference import BestMatchingUnits, Finds, NearestEntries, TopLabels, write_predictions
+from .inference import BestMatchingUnits, Finds, TopLabels, write_predictions
+from .lookup import NearestEntries
 from .training import train_recognizer
 
 __all__ = [

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -24,11 +24,9 @@ if TYPE_CHECKING:
     from stringsom.maps.string_som import StringSOM
     from stringsom.metrics.alignment import Alignment
     from stringsom.recognition.lvq import StringLVQ
-    from stringsom.search.index import Index, Matches
 
 _PROBABILITY_STEPS = 10_000
 _PREDICTIONS_A_CHUNK = 1 << 18
-_USUALLY_WITHIN_REACH = 1000
 _NUMBERS = ("confidence", "distance", "unit", "start", "end")
 
 
@@ -65,10 +63,10 @@ class TopLabels:
         ranking = self.model.top(strings, self.k, self.min_confidence)
         columns = {}
         for rank, labels in enumerate(ranking.labels.T):
-            columns[_ranked("prediction", rank)] = self._names[
+            columns[ranked("prediction", rank)] = self._names[
                 self.model.classes_.searchsorted(labels)
             ]
-            columns[_ranked("confidence", rank)] = _probabilities(ranking.probabilities[:, rank])
+            columns[ranked("confidence", rank)] = _probabilities(ranking.probabilities[:, rank])
         columns["prediction"][~ranking.accepted] = ""
         if self.explain:
             explanations = list(map(self.model.explain, strings))
@@ -77,14 +75,14 @@ class TopLabels:
                     [phone for edit in reason.edits.steps for phone in edit.source]
                     for reason in explanations
                 )
-                columns["phones"] = _cells(map(as_cell, heard))
-            columns["prototype"] = _cells(as_cell(reason.prototype) for reason in explanations)
-            columns["alignment"] = _cells(_in_one_line(reason.edits) for reason in explanations)
+                columns["phones"] = cell_array(map(as_cell, heard))
+            columns["prototype"] = cell_array(as_cell(reason.prototype) for reason in explanations)
+            columns["alignment"] = cell_array(_in_one_line(reason.edits) for reason in explanations)
         return Predictions(columns)
 
     @cached_property
     def _names(self) -> Array:
-        return _cells(map(str, self.model.classes_.tolist()))
+        return cell_array(map(str, self.model.classes_.tolist()))
 
 
 @dataclass(frozen=True)
@@ -99,9 +97,9 @@ class Finds:
         found = [self.model.spot(string, self.min_confidence) for string in strings]
         finds = [find for each in found for find in each]
         columns = {
-            "start": _cells(str(find.start) for find in finds),
-            "end": _cells(str(find.end) for find in finds),
-            "prediction": _cells(str(find.prediction) for find in finds),
+            "start": cell_array(str(find.start) for find in finds),
+            "end": cell_array(str(find.end) for find in finds),
+            "prediction": cell_array(str(find.prediction) for find in finds),
             "confidence": _probabilities(np.array([find.confidence for find in finds])),
         }
         return Predictions(columns, np.array(list(map(len, found)), np.int64))
@@ -119,53 +117,11 @@ class BestMatchingUnits:
         columns = {
             "unit": _spell_distinct(units, str),
             "prototype": _spell_distinct(units, lambda unit: as_cell(self.som.prototypes_[unit])),
-            "distance": _distances(distances),
+            "distance": distance_cells(distances),
         }
         if (labels := self.som.unit_labels_) is not None:
             columns["prediction"] = _spell_distinct(units, lambda unit: str(labels[unit]))
         return Predictions(columns)
-
-
-@dataclass(frozen=True)
-class NearestEntries:
-    """The `k` nearest entries side by side or, with ``k=None``, a row for each within reach.
-
-    `words` names the entries, if they are pronunciations.
-    """
-
-    index: "Index"
-    k: int | None = 1
-    max_distance: float | None = None
-    words: list[str] | None = None
-    n_jobs: int = -1
-
-    @property
-    def width(self) -> int:
-        return min(self.k or _USUALLY_WITHIN_REACH, len(self.index))
-
-    def __call__(self, strings: list[Any]) -> Predictions:
-        k = self.k and min(self.k, len(self.index))
-        matches = self.index.query(strings, k, self.max_distance, self.n_jobs)
-        if k:
-            ranks = (self._columns(matches, np.s_[:, rank], rank) for rank in range(k))
-            return Predictions(
-                {name: cells for columns in ranks for name, cells in columns.items()}
-            )
-        if not matches.indices.shape[1]:
-            nothing = np.full((len(strings), 1), -1)
-            matches = replace(matches, indices=nothing, distances=nothing)
-        is_shown = matches.indices >= 0
-        is_shown[:, 0] = True  # A string with no match keeps its row.
-        return Predictions(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
-
-    def _columns(self, matches: "Matches", chosen: Any, rank: int) -> dict[str, Array]:
-        is_found = matches.indices[chosen] >= 0
-        found, distances = matches.indices[chosen][is_found], matches.distances[chosen][is_found]
-        entries = replace(matches, indices=found, distances=distances).strings
-        columns = {"match": _cells(map(as_cell, entries)), "distance": _distances(distances)}
-        if self.words:
-            columns["word"] = _cells(map(self.words.__getitem__, found.tolist()))
-        return {_ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
 
 
 def write_predictions(
@@ -205,21 +161,24 @@ def _predict_chunk(
     return [*columns, *(column[picks].tolist() for column in added.values())]
 
 
-def _ranked(name: str, rank: int) -> str:
+def ranked(name: str, rank: int) -> str:
+    """The name of a column for the answer of that rank, counted from 0."""
     return f"{name}_{rank + 1}" if rank else name
 
 
-def _cells(texts: Iterable[str]) -> Array:
+def cell_array(texts: Iterable[str]) -> Array:
+    """A column of cells that can be indexed with arrays."""
     return np.fromiter(texts, object)
 
 
 def _spell_distinct(values: Array, spell: Callable[[Any], str]) -> Array:
     """Spell each value, calling `spell` once for each distinct one."""
     distinct, inverse = np.unique(values, return_inverse=True)
-    return _cells(map(spell, distinct.tolist())).take(inverse)
+    return cell_array(map(spell, distinct.tolist())).take(inverse)
 
 
-def _distances(values: Array) -> Array:
+def distance_cells(values: Array) -> Array:
+    """Distances as they are printed."""
     return _spell_distinct(values, "{:.6g}".format)
 
 
@@ -231,14 +190,7 @@ def _probabilities(values: Array) -> Array:
 @cache
 def _probability_cells() -> Array:
     """Every probability that can be printed: looking one up is quicker than formatting it."""
-    return _cells(f"{step / _PROBABILITY_STEPS:.4f}" for step in range(_PROBABILITY_STEPS + 1))
-
-
-def _spread(cells: Array, is_filled: Array) -> Array:
-    """Put cells in the places that are filled, and leave the others empty."""
-    spread = np.full(len(is_filled), "", object)
-    spread[is_filled] = cells
-    return spread
+    return cell_array(f"{step / _PROBABILITY_STEPS:.4f}" for step in range(_PROBABILITY_STEPS + 1))
 
 
 def _in_one_line(alignment: "Alignment") -> str:

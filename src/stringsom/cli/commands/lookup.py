@@ -60,7 +60,8 @@ def lookup(
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.opening import open_table
     from stringsom.pipelines.dictionaries import query_sample
-    from stringsom.pipelines.inference import NearestEntries, write_predictions
+    from stringsom.pipelines.inference import write_predictions
+    from stringsom.pipelines.lookup import NearestEntries
 
     if every and (max_distance is None or top is not None):
         raise InputError("--all needs --max-distance, and takes the place of -k")
