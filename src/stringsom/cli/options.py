@@ -47,7 +47,8 @@ Symbols = Annotated[
 Strings = Annotated[
     str | None,
     Parameter(
-        help="The column of the strings: its name, column_1 and so on, or whole_line.",
+        help="The column of the strings: its name, column_1 and so on, or whole_line. Or a column "
+        "for each time step, as in Jul.93:Jun.99, 2:73 or 'month*'.",
         metavar="COLUMN",
     ),
 ]

@@ -38,7 +38,8 @@ class Dataset:
     """A table's strings (`str`, tuples of tokens, or paths) and any other columns asked for.
 
     `layout` holds the names that the table gives those columns, and the symbols that were taken.
-    `description` says in words how the file was read.
+    `description` says in words how the file was read. `others` has the cells of further columns, by
+    their positions.
     """
 
     strings: list[Any]
@@ -49,6 +50,7 @@ class Dataset:
     layout: Layout = Layout()  # noqa: RUF009
     sources: list[str] | None = None
     description: str = field(default="", compare=False)
+    others: dict[int, list[str]] = field(default_factory=dict)
 
     def by_group(self) -> "dict[str, Dataset]":
         """The strings, weights and sources of each group, in the order of their first rows."""
@@ -82,9 +84,9 @@ class DatasetReader:
     def layout(self) -> Layout:
         """The layout as it turned out to be, less a column of strings that the format implies."""
         names = {role: self.table.header[place] for role, place in self.places.items()}
-        if names["strings"] == self.table.strings:
+        if names["strings"] == self.table.strings and not self.table.steps:
             del names["strings"]
-        return Layout(symbols=self.symbols).override(None, **names)
+        return replace(Layout().override(self.symbols, **names), steps=self.table.steps)
 
     def describe(self) -> str:
         """Say what the file was taken for, which columns are read, and how cells are split."""
@@ -92,6 +94,9 @@ class DatasetReader:
         strings = names.pop("strings")
         column = "" if self.table.format == PLAIN else f"; the column {strings}"
         symbols = {"chars": "characters", "tokens": "tokens", None: "sound"}[self.symbols]
+        if steps := self.table.steps:
+            column = f"; the {len(steps):,} columns {steps[0]!r} to {steps[-1]!r}"
+            symbols = "steps in time"
         others = "".join(f"; {role} from {name}" for role, name in names.items())
         return f"{self.table.name}: {self.table.format}{column}, as {symbols}{others}"
 
@@ -119,12 +124,13 @@ class DatasetReader:
                     check_limit(len(string), MAX_STRING_LENGTH, what)
             yield rows
 
-    def read(self) -> Dataset:
-        """Read all the rows, less those that only add up the others."""
+    def read(self, others: Sequence[int] = ()) -> Dataset:
+        """Read all the rows, less totals, with the further columns at the positions `others`."""
         name = self.table.name
         # A total has its caption in the first column, and its sum among the weights or else last.
         amounts = self.places.get("weights", len(self.table.header) - 1)
-        cells: dict[int, list[str]] = {place: [] for place in (0, amounts, *self.places.values())}
+        used = {0, amounts, *self.places.values()}
+        cells: dict[int, list[str]] = {place: [] for place in (*used, *others)}
         lines = array("q")
         for rows in self.chunks():
             for place, column in cells.items():
@@ -134,7 +140,7 @@ class DatasetReader:
         if not lines:
             raise FormatError("there are no strings in it", name)
         weights = self._values("weights", cells, lines) if "weights" in self.places else None
-        captions = [column for place, column in cells.items() if place != amounts]
+        captions = [cells[place] for place in used - {amounts}]
         numbers = weights or []
         if not weights and any(CAPTION.fullmatch(column[-1]) for column in captions):
             with suppress(FormatError):
@@ -148,7 +154,13 @@ class DatasetReader:
             role: self._values(role, cells, lines) for role in self.places if role != "weights"
         }
         description = self.describe() + (left_out and f"; without the total on line {left_out}")
-        return Dataset(**columns, weights=weights, layout=self.layout, description=description)
+        return Dataset(
+            **columns,
+            weights=weights,
+            layout=self.layout,
+            description=description,
+            others={place: cells[place] for place in others},
+        )
 
     def _values(self, role: str, columns: dict[int, list[str]], lines: Sequence[int]) -> Any:
         cells = columns[self.places[role]]
@@ -247,6 +259,8 @@ def dataset_reader(
         places["strings"] = len(table.header) - 1
     if "strings" not in places:
         raise missing_column(table, "strings", layout.strings)
+    if table.steps:
+        return DatasetReader(table, places, Splitter("tokens"))
     cells = table.sample[places["strings"]]
     if alphabet is None:
         respell = unmasking(cells)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
 from stringsom.errors import FormatError
 from stringsom.formats.tables.rows import Record, extent, name_key, tidy
+from stringsom.symbols.states import runs_of_names
 
 SAMPLE_ROWS = 30
 NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,'’\xa0\u202f]\d++)*+|[.,]\d++)(?:[eE][-+]?\d++)?")
@@ -30,6 +31,7 @@ _REMARK = re.compile(r"sep=.?\s*|# [^\d\s].*:.*")  # Excel's hint, and "# Export
 _MISSING = re.compile(r"(?i)|-|n/?a|nan|null|inf|#\S+[!?A]")
 # That every other row has a digit, or a capital, could be chance in a shorter column.
 _ROWS_THAT_SET_A_STYLE = 8
+_FEWEST_OF_A_SERIES = 3
 
 
 class WantedColumns(NamedTuple):
@@ -101,15 +103,18 @@ def find_heading(records: Sequence[Record], wanted: WantedColumns) -> Heading | 
     line = max(rows, key=merit)
     cells, below = rows[line], [row for number, row in rows.items() if number > line]
     matches, _, names = merit(line)
-    is_header = _differs_from(cells, below)
+    is_wide = _counts_time(cells, below)
+    is_header = is_wide or (not _recur(cells, below) and _differs_from(cells, below))
     if matches or 2 * names >= sizes[line]:
         is_header = None if is_header is False else True
     if not matches and any(map(UNNAMED.fullmatch, keys)):
         is_header = bool(is_header) and not wanted.are_required
     elif wanted.are_required:
-        is_header = True
+        is_header = bool(matches) or is_header is not False
     width = max(map(extent, [cells, *below]))
-    agreement = sum(len(row) == len(cells) for row in below) / len(below) if below else 1.0
+    # Sequences that end early may lack their last delimiters.
+    agreeing = sum(len(row) == len(cells) or (is_wide and len(row) > 1) for row in below)
+    agreement = agreeing / len(below) if below else 1.0
     width = min(width, len(cells)) if is_header else width
     return Heading(line, cells, width, matches, agreement, is_header, preamble)
 
@@ -118,6 +123,29 @@ def count_column_names(cells: Sequence[str]) -> int:
     """How many of these cells are what people call columns, such as "First name" or "townId"."""
     names = (re.findall(r"[A-Z]?[a-z]+|[^\W_\d]+", cell) for cell in cells)
     return sum(all(map(_HEADER_WORD.fullmatch, words)) for words in names if words)
+
+
+def _counts_time(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has names such as t1, t2, t3 or 2001, 2002, 2003 where those below do not."""
+    run = max(runs_of_names(cells), key=len)
+
+    def counts(row: list[str]) -> bool:
+        names = [cell.strip() for cell in row[run.start : run.stop]]
+        if all(map(NUMBER.fullmatch, names)):
+            numbers = [int(name) for name in names if name.isdecimal() and len(name) < 10]
+            strides = {second - first for first, second in pairwise(numbers)}
+            return len(numbers) == len(run) > _FEWEST_OF_A_SERIES and len(strides) == 1
+        return len(set(names)) == len(run) and len(runs_of_names(names)) == 1
+
+    return len(run) >= _FEWEST_OF_A_SERIES and counts(cells) and not any(map(counts, below))
+
+
+def _recur(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row is mostly states that other rows have too."""
+    states = set().union(*(row for row in below if row != cells)) - {""}
+    filled = list(filter(None, cells))
+    recurring = sum(cell in states for cell in filled)
+    return recurring >= _FEWEST_OF_A_SERIES and 2 * recurring > len(filled)
 
 
 def _differs_from(cells: list[str], below: list[list[str]]) -> bool | None:

@@ -77,10 +77,5 @@ def _as_cell(value: object) -> str:
     if value is None:
         return _MISSING
     if isinstance(value, list) and all(isinstance(token, str) for token in value):
-        tokens = tuple(map(compose, value))
-        text = " ".join(tokens)
-        is_faithful = tuple(text.split()) == tokens
-        cell = TokenCell(text if is_faithful else json.dumps(tokens, ensure_ascii=False))
-        cell.tokens = tokens
-        return cell
+        return TokenCell.of(list(map(compose, value)))
     return json.dumps(value, ensure_ascii=False)

@@ -6,6 +6,13 @@ from typing import Any, Literal, Self
 
 from stringsom.errors import FormatError
 from stringsom.formats.tables.rows import PLAIN, Symbols, Table, name_key
+from stringsom.formats.tables.wide import (
+    advice_on_steps,
+    find_steps,
+    range_of,
+    select_columns,
+    with_sequences,
+)
 from stringsom.hmm.edit_model import EditModel
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.alphabet import Alphabet
@@ -15,6 +22,7 @@ WHOLE_LINE = "whole_line"
 """The name that asks for the lines of a text file as they are."""
 
 _USUAL_NAMES = {"string", "strings", "sequence", "text", "phones"}
+_NAMES_AT_EACH_END = 15
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,9 @@ class Layout:
     decides `strings` and `symbols` where they are None. A role in `optional` is read if its column
     is there. Without a header, the columns are "column_1" and so on, and "whole_line" is a line.
     `recordings` become their phones or, with "keep", their paths; "require" takes nothing else.
+
+    Where each time step has a column, `strings` is a range such as "Jul.93:Jun.99" or "2:73", a
+    pattern such as "month*", or several with commas between. `steps` names them all instead.
     """
 
     strings: str | None = None
@@ -36,6 +47,7 @@ class Layout:
     optional: frozenset[str] = frozenset()
     sources: str | None = None
     recordings: Literal["transcribe", "keep", "require"] = "transcribe"
+    steps: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, model: Saveable, roles: Sequence[str] = ROLES) -> Self:
@@ -45,17 +57,23 @@ class Layout:
         columns: dict[str, Any] = {
             role: names[role] for role in roles if isinstance(names.get(role), str)
         }
-        return cls(**columns, symbols=symbols_of(model), optional=frozenset(columns))
+        steps = tuple(map(str, model.metadata.get("steps", ()))) if "strings" in columns else ()
+        return cls(**columns, symbols=symbols_of(model), optional=frozenset(columns), steps=steps)
 
     def remember(self, model: Saveable) -> None:
         """Note these columns in a model, to be saved with it."""
         model.metadata["layout"] = self.columns
+        model.metadata.pop("steps", None)
+        if self.steps:
+            model.metadata["steps"] = list(self.steps)
 
     def override(self, symbols: Symbols | None = None, **columns: str | None) -> Self:
         """This layout with those of the settings that are not None. Their columns must exist."""
         given: dict[str, Any] = {role: name for role, name in columns.items() if name is not None}
         optional = self.optional.difference(given)
-        return replace(self, **given, symbols=symbols or self.symbols, optional=optional)
+        steps = () if "strings" in given else self.steps
+        symbols = symbols or self.symbols
+        return replace(self, **given, symbols=symbols, optional=optional, steps=steps)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -86,13 +104,46 @@ class Layout:
                 places["strings"] = (usual or free)[0]
         return places
 
+    def widen(self, table: Table, may_guess: bool) -> Table:
+        """The table with a further column of sequences, if this layout takes it for a wide one."""
+        others = (name for role, name in self.columns.items() if role != "strings")
+        taken = {place for name in others if (place := find_column(table, name)) is not None}
+        if self.steps:
+            places = self._places_of_steps(table)
+        elif self.strings:
+            is_column = find_column(table, self.strings) is not None
+            places = None if is_column else select_columns(table.header, self.strings)
+        else:
+            is_open = may_guess and _USUAL_NAMES.isdisjoint(map(name_key, table.header))
+            places = find_steps(table, taken) if is_open and self.symbols != "chars" else None
+        if not places:
+            return table
+        if self.symbols == "chars":
+            problem = "each of several columns holds a token, so they cannot be read as characters"
+            raise FormatError(problem, table.name)
+        places = [place for place in places if place not in taken]
+        return with_sequences(table, places, self.strings or range_of(table.header, places))
+
+    def _places_of_steps(self, table: Table) -> list[int] | None:
+        known = {name_key(name): place for place, name in enumerate(table.header)}
+        lacking = [name for name in self.steps if name_key(name) not in known]
+        if not lacking:
+            return [known[name_key(name)] for name in self.steps]
+        if "strings" in self.optional and len(lacking) == len(self.steps):
+            return None
+        raise missing_column(table, "strings", lacking[0])
+
 
 def missing_column(table: Table, role: str, name: str | None) -> FormatError:
     """The error for a role whose column was not found, listing the columns that exist."""
     problem = f"there is no column {name!r}" if name else f"which column holds the {role}?"
-    listed = ", ".join(repr(column[:40]) for column in table.header[:50])
+    names = [repr(column[:40]) for column in table.header[: -1 if table.steps else None]]
+    if len(names) > 2 * _NAMES_AT_EACH_END:
+        names[_NAMES_AT_EACH_END:-_NAMES_AT_EACH_END] = ["..."]
+    listed = ", ".join(names)
     message = f"{problem}{'.' if name else ''} Name one of these with --{role}: {listed}"
-    return FormatError(message, table.name)
+    advice = "" if role in ROLES[1:] else advice_on_steps(table, role)
+    return FormatError(message + (advice and f". {advice}"), table.name)
 
 
 def alphabet_of(model: object) -> Alphabet | None:
@@ -114,6 +165,8 @@ def find_column(table: Table, name: str) -> int | None:
     """The position of the column of that name, in any letter case if none has it exactly."""
     if name == WHOLE_LINE and table.format == PLAIN:
         return 0
+    if table.steps and name == table.strings:
+        return len(table.header) - 1
     exact = [place for place, column in enumerate(table.header) if column == name]
     alike = [
         place for place, column in enumerate(table.header) if name_key(column) == name_key(name)

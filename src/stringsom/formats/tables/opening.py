@@ -14,6 +14,7 @@ from stringsom.formats.tables.jsonl import read_json_lines
 from stringsom.formats.tables.layout import WHOLE_LINE, Layout
 from stringsom.formats.tables.recordings import is_recording, list_recordings
 from stringsom.formats.tables.rows import Rows, Table, tidy
+from stringsom.formats.tables.wide import names_in
 from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
 _SUFFIXES = {
@@ -56,18 +57,20 @@ def read_table(
 
     The layout's names help to find the header, the delimiter and the sheet. A refusal names
     `option` as the way to choose the strings. Plain text is not consumed until its chunks are.
-    Cells are trimmed and in NFC, unless `exact`.
+    Unless `exact`, cells are trimmed and in NFC, and a wide table gets a column of its sequences.
     """
     table = _read_cells(file, layout, option)
-    if not exact:
-        table.chunks = (Rows(list(map(tidy, columns)), lines) for columns, lines in table.chunks)
-    return table
+    if exact:
+        return table
+    table.chunks = (Rows(list(map(tidy, columns)), lines) for columns, lines in table.chunks)
+    return table if table.strings else layout.widen(table, may_guess=option == "strings")
 
 
 def _read_cells(file: InputFile, layout: Layout, option: str) -> Table:
     if layout.strings == WHOLE_LINE:
         return delimited.read_lines(file)
-    wanted = WantedColumns(frozenset(layout.columns.values()), bool(layout.required), option)
+    names = [*layout.columns.values(), *names_in(layout.strings or "")]
+    wanted = WantedColumns(frozenset(names), bool(layout.required), option)
     if file.binary_kind == WORKBOOK:
         from stringsom.formats.tables.workbook import read_workbook
 

@@ -1,11 +1,12 @@
 """What every table format is read into: a header, then chunks of rows held column by column."""
 
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress, islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from stringsom.errors import FormatError, check_limit
 
@@ -31,6 +32,12 @@ class TokenCell(str):
 
     tokens: tuple[str, ...]
 
+    @classmethod
+    def of(cls, tokens: Sequence[str]) -> Self:
+        cell = cls(spell_tokens(tokens))
+        cell.tokens = tuple(tokens)
+        return cell
+
 
 class Rows(NamedTuple):
     """Consecutive rows: the cells of each column, and each row's line."""
@@ -44,7 +51,8 @@ class Table:
     """An open table, whose chunks can be read once.
 
     `strings`, `labels` and `symbols` are set where the format itself says what they are. `format`
-    says what the file was taken for.
+    says what the file was taken for. If the table is wide, `steps` names the columns of its time
+    steps, and the last column is not the file's own: it holds their states.
     """
 
     name: str
@@ -54,6 +62,7 @@ class Table:
     labels: str | None = None
     symbols: Symbols | None = None
     format: str = "a table"
+    steps: tuple[str, ...] = ()
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -72,6 +81,12 @@ def name_key(name: str) -> str:
 def compose(text: str) -> str:
     """`text` with its accents composed (NFC)."""
     return unicodedata.normalize("NFC", text)
+
+
+def spell_tokens(tokens: Sequence[str]) -> str:
+    """The tokens between spaces or, if they could not be told apart so, as a JSON list."""
+    is_faithful = all(token.split() == [token] for token in set(tokens))
+    return " ".join(tokens) if is_faithful else json.dumps(tokens, ensure_ascii=False)
 
 
 def join_headers(given: list[str], added: Sequence[str]) -> list[str]:

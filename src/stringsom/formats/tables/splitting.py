@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from stringsom.errors import FormatError
-from stringsom.formats.tables.rows import Symbols, TokenCell
+from stringsom.formats.tables.rows import Symbols, TokenCell, spell_tokens
 from stringsom.symbols.alphabet import Alphabet
 
 SHORT_PIECE = 2.5
@@ -44,7 +44,7 @@ class Splitter:
 
 def as_cell(string: Any) -> str:
     """The cell that spells a string."""
-    return string if isinstance(string, str) else " ".join(map(str, string))
+    return string if isinstance(string, str) else spell_tokens(list(map(str, string)))
 
 
 def sample_cells(cells: Sequence[str]) -> list[str]:
