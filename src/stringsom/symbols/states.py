@@ -18,6 +18,8 @@ _TIME = re.compile(
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
     r"|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri|satur|sun)day)(?![a-z])"
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LAST_DAY = 31
 _SAMPLE_ROWS = 500
 
 
@@ -36,6 +38,7 @@ def as_strings(collection: Any) -> list[Any]:
         names = list(getattr(collection, "column_names", collection.columns))
         columns = [as_list(collection[name], f"the column {name!r}") for name in names]
         _check_steps(names, columns)
+        columns = [columns[place] for place in time_order(list(map(str, names)))]
     elif isinstance(collection, np.ndarray) and collection.dtype.kind not in "biu":
         columns = collection.T.tolist()
     else:
@@ -57,6 +60,18 @@ def join_steps(columns: Sequence[Sequence[Any]], state_of: Callable[[Any], Any])
             if None in row:
                 row[:] = [MISSING if state is None else state for state in row]
     return rows
+
+
+def time_order(names: list[str]) -> list[int]:
+    """The order of the steps: their own, unless a pivot has sorted their names as text.
+
+    >>> time_order(["t1", "t10", "t2"]), time_order(["Apr.94", "Dec.93", "Jan.94"])
+    ([0, 2, 1], [1, 2, 0])
+    """
+    times = list(map(_time_of, names))
+    if names != sorted(names) or not all(times) or len(runs_of_names(names)) > 1:
+        return list(range(len(names)))
+    return sorted(range(len(names)), key=times.__getitem__)
 
 
 def runs_of_names(names: Sequence[str]) -> list[range]:
@@ -95,6 +110,16 @@ def _runs(are_joined: list[bool]) -> list[range]:
     """The stretches of items, given whether each but the first is joined to the one before it."""
     starts = [place for place, is_joined in enumerate(are_joined, 1) if not is_joined]
     return [range(*ends) for ends in pairwise([0, *starts, len(are_joined) + 1])]
+
+
+def _time_of(name: str) -> list[int]:
+    """A name's only number, or its year and month; nothing if it is not plainly either."""
+    parts = _TIME.findall(name.lower())
+    numbers = [int(part[:18]) for part in parts if part.isdecimal()]
+    months = [_MONTHS.index(part[:3]) for part in parts if part[:3] in _MONTHS]
+    if len(parts) == 1 or (len(numbers) == len(months) == 1 and numbers[0] > _LAST_DAY):
+        return numbers + months
+    return []
 
 
 def _state_of(cell: Hashable) -> Hashable:

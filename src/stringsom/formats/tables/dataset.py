@@ -3,7 +3,7 @@
 import os
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import repeat
@@ -38,8 +38,7 @@ class Dataset:
     """A table's strings (`str`, tuples of tokens, or paths) and any other columns asked for.
 
     `layout` holds the names that the table gives those columns, and the symbols that were taken.
-    `description` says in words how the file was read. `others` has the cells of further columns, by
-    their positions.
+    `description` says in words how the file was read. `others` holds any further columns.
     """
 
     strings: list[Any]
@@ -50,7 +49,7 @@ class Dataset:
     layout: Layout = Layout()  # noqa: RUF009
     sources: list[str] | None = None
     description: str = field(default="", compare=False)
-    others: dict[int, list[str]] = field(default_factory=dict)
+    others: dict[str, list[str]] = field(default_factory=dict)
 
     def by_group(self) -> "dict[str, Dataset]":
         """The strings, weights and sources of each group, in the order of their first rows."""
@@ -124,13 +123,14 @@ class DatasetReader:
                     check_limit(len(string), MAX_STRING_LENGTH, what)
             yield rows
 
-    def read(self, others: Sequence[int] = ()) -> Dataset:
+    def read(self, others: Mapping[str, int] | None = None) -> Dataset:
         """Read all the rows, less totals, with the further columns at the positions `others`."""
+        others = others or {}
         name = self.table.name
         # A total has its caption in the first column, and its sum among the weights or else last.
         amounts = self.places.get("weights", len(self.table.header) - 1)
         used = {0, amounts, *self.places.values()}
-        cells: dict[int, list[str]] = {place: [] for place in (*used, *others)}
+        cells: dict[int, list[str]] = {place: [] for place in (*used, *others.values())}
         lines = array("q")
         for rows in self.chunks():
             for place, column in cells.items():
@@ -159,7 +159,7 @@ class DatasetReader:
             weights=weights,
             layout=self.layout,
             description=description,
-            others={place: cells[place] for place in others},
+            others={column: cells[place] for column, place in others.items()},
         )
 
     def _values(self, role: str, columns: dict[int, list[str]], lines: Sequence[int]) -> Any:

@@ -9,6 +9,7 @@ from stringsom.formats.tables.rows import PLAIN, Symbols, Table, name_key
 from stringsom.formats.tables.wide import (
     advice_on_steps,
     find_steps,
+    in_time_order,
     range_of,
     select_columns,
     with_sequences,
@@ -121,7 +122,7 @@ class Layout:
         if self.symbols == "chars":
             problem = "each of several columns holds a token, so they cannot be read as characters"
             raise FormatError(problem, table.name)
-        places = [place for place in places if place not in taken]
+        places = in_time_order(table, [place for place in places if place not in taken])
         return with_sequences(table, places, self.strings or range_of(table.header, places))
 
     def _places_of_steps(self, table: Table) -> list[int] | None:

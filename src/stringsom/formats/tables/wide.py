@@ -10,7 +10,7 @@ from itertools import chain, islice
 from stringsom.errors import FormatError
 from stringsom.formats.tables.header import UNNAMED, count_column_names
 from stringsom.formats.tables.rows import Rows, Table, TokenCell, name_key
-from stringsom.symbols.states import join_steps, runs_of_names, runs_of_states
+from stringsom.symbols.states import join_steps, runs_of_names, runs_of_states, time_order
 
 _SEPARATOR = re.compile(r":|\.\.+|(?<=.)-(?=.)")
 _NO_STATE = {"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "%"}  # The last is TraMineR's.
@@ -78,6 +78,11 @@ def advice_on_steps(table: Table, option: str) -> str:
 def range_of(header: Sequence[str], places: Sequence[int]) -> str:
     """How to name the columns from the first of these places to the last."""
     return f"{header[places[0]]}:{header[places[-1]]}"
+
+
+def in_time_order(table: Table, places: list[int]) -> list[int]:
+    """These columns in the order of their steps."""
+    return [places[step] for step in time_order(_names(table, places))]
 
 
 def with_sequences(table: Table, places: list[int], name: str) -> Table:
