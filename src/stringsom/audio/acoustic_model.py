@@ -15,8 +15,8 @@ from stringsom.audio.spectra import Utterance, cepstral_frames
 from stringsom.audio.word_models import SILENCE, WordModels, align
 from stringsom.errors import InputError, check_limit
 from stringsom.recognition.rejection.rejector import Rejector
-from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import softmax
 from stringsom.runtime.progress import track
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
@@ -33,7 +33,7 @@ class Hearing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class AcousticModel(Saveable, saved_as="audio.AcousticModel"):
+class AcousticModel(Saveable):
     """A map of spectra and, with an `encoder`, a second map of that model's frames."""
 
     sizes: Array  # (words,): the number of states of each

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.audio.recordings import Recording, read_recording
 from stringsom.audio.word_decoder import PHONES, Phones, WordDecoder
@@ -28,6 +27,7 @@ from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import nearest_own
 from stringsom.recognition.training_set import TrainingSet
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.symbols.packing import pack
 
 # Scores are in pocketsphinx's unit, 1,024 nats. These were chosen on takes 8 to 17 of the digits
@@ -176,7 +176,7 @@ def _choose(scores: Array, is_own: Array, weights: Array, costs: Array) -> Array
         best_own = own[:, is_in].max(axis=1, keepdims=True)
         best_rival = rival[:, is_in].max(axis=1, keepdims=True)
         leads = np.maximum(own, best_own) - np.maximum(rival, best_rival)
-        changes = expit(leads / SOFTNESS) - expit((best_own - best_rival) / SOFTNESS)
+        changes = logistic(leads / SOFTNESS) - logistic((best_own - best_rival) / SOFTNESS)
         gains = np.einsum("t,tc->c", weights, changes[:, first:]) - costs
         if gains.max(initial=0) <= 0:
             return np.asarray(is_in[first:])

@@ -13,9 +13,9 @@ from stringsom.audio.word_models import WordModels
 from stringsom.hmm.estimation import normalised
 from stringsom.maps.grid import Grid
 from stringsom.maps.vectors import VectorMap
-from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
+from stringsom.runtime.probabilities import softmax
 from stringsom.runtime.progress import track
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
@@ -28,7 +28,7 @@ _LARGEST = 1e12
 
 
 @dataclass(frozen=True, eq=False)
-class SoundMap(Saveable, saved_as="audio.SoundMap"):
+class SoundMap(Saveable):
     """A frame is the point ``(features - origin) @ axes``, and the units are Gaussians there."""
 
     origin: Array

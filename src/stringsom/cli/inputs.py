@@ -18,19 +18,19 @@ from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import resolve_metric
 from stringsom.pipelines.dictionaries import suit_recognizer
 from stringsom.storage.atomic import PathLike
-from stringsom.storage.model_file import load
+from stringsom.storage.model_file import load, load_for_use
 
 MAP, RECOGNIZER, INDEX, COSTS = "a map", "a recognizer", "an index", "a set of edit costs"
 CORRECTOR, LANGUAGE_MODEL = "a corrector", "a language model (see stringsom lm)"
 
 # By name, so that telling them apart imports none of them.
 _KINDS = {
-    "StringSOM": MAP,
-    "StringLVQ": RECOGNIZER,
-    "VoiceRecognizer": RECOGNIZER,
+    "StringMap": MAP,
+    "Recognizer": RECOGNIZER,
+    "Listener": RECOGNIZER,
     "Index": INDEX,
     "EditModel": COSTS,
-    "Corrector": CORRECTOR,
+    "Proofreader": CORRECTOR,
     "LanguageModel": LANGUAGE_MODEL,
 }
 
@@ -41,9 +41,9 @@ def kind_of(model: object) -> str:
     return next((_KINDS[name] for name in names if name in _KINDS), f"a {type(model).__name__}")
 
 
-def load_model(path: PathLike, *kinds: str) -> Any:
-    """Open a saved model of one of these kinds."""
-    model = load(path)
+def load_model(path: PathLike, *kinds: str, for_use: bool = False) -> Any:
+    """Open a saved model of one of these kinds. One only `for_use` opens sooner."""
+    model = load_for_use(path) if for_use else load(path)
     if kind_of(model) not in kinds:
         raise ModelFileError(f"this is {kind_of(model)}, not {' or '.join(kinds)}", path)
     return model
@@ -61,7 +61,7 @@ def load_metric(name: str | None) -> Metric:
     except InputError as error:
         if not name or not Path(name).exists():
             raise InputError(f"{error}, and there is no such file of learned costs") from None
-    model = of_strings(load_model(name, COSTS, RECOGNIZER, MAP))
+    model = of_strings(load_model(name, COSTS, RECOGNIZER, MAP, for_use=True))
     metric: Metric = getattr(model, "metric_", model)
     return metric
 

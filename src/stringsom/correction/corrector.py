@@ -1,38 +1,18 @@
 """The corrector that users make, train and apply."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Self
 
-from stringsom.correction.blocks import Vocabulary, blocks_of, checked_pairs, split_vocabulary
-from stringsom.correction.candidates.features import Proposer
-from stringsom.correction.candidates.languages import code_of
-from stringsom.correction.candidates.lexicon import Lexicon
-from stringsom.correction.candidates.sources import WordList, lexicon_of
-from stringsom.correction.pipeline import Pipeline, TrainedModel
-from stringsom.correction.results import Correction, CorrectionReport
+from stringsom.correction.blocks import Vocabulary, blocks_of, checked_pairs
+from stringsom.correction.proofreader import Proofreader
 from stringsom.correction.text.transcripts import Text
-from stringsom.correction.vocabulary.terms import Terms
-from stringsom.errors import InputError, InputTypeError, check_confidence
-from stringsom.lm.model import LanguageModel
+from stringsom.errors import InputError
 from stringsom.maps.estimator import StringEstimator
-from stringsom.runtime.chunks import stream_chunks
-from stringsom.runtime.progress import track
-from stringsom.storage.model_file import State, checked_type
+from stringsom.storage.model_file import State
 
 
-class _Built(NamedTuple):
-    """What was made from a corrector's `language`, its model's n-gram and its `words`."""
-
-    made_of: tuple[Any, Any, Any]
-    words: WordList | None
-    pipeline: Pipeline
-
-
-@dataclass(eq=False, repr=False)
-class Corrector(StringEstimator, saved_as="correction.Corrector"):
+class Corrector(StringEstimator, Proofreader):
     """Correct the words of a recognizer's text, and leave all else in it as it is.
 
     A text is a `str`, a list of transcripts of one utterance, always in the same order, or an
@@ -57,12 +37,6 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
     ['The nightingale sings in spring!']
     """
 
-    language: str | None = None
-    language_model: LanguageModel | None = None
-    words: Iterable[str] | None = None
-    min_confidence: float = 0.0
-    n_jobs: int | None = -1
-
     def fit(
         self, heard: Iterable[Text], meant: Iterable[str], vocabulary: Vocabulary = None
     ) -> Self:
@@ -77,53 +51,13 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         self.trained_ = train(self._pipeline(), heard, meant, block.lists or shared, self.n_jobs)
         return self
 
-    def correct(self, texts: Iterable[Text], vocabulary: Vocabulary = None) -> list[str]:
-        """The corrected texts. `vocabulary` lists the user's terms, or has a list for each text."""
-        return [correction.text for correction in self.review_stream(texts, vocabulary)]
-
     def predict(self, texts: Iterable[Text]) -> list[str]:
         """The same as `correct`, for scikit-learn."""
         return self.correct(texts)
 
-    def review(self, texts: Iterable[Text], vocabulary: Vocabulary = None) -> list[Correction]:
-        """Like `correct`, with each change's place, confidence and alternatives."""
-        return list(self.review_stream(texts, vocabulary))
-
-    def review_stream(
-        self, texts: Iterable[Text], vocabulary: Vocabulary = None
-    ) -> Iterator[Correction]:
-        """Like `review`, but hold only a few blocks at a time, on threads or the Dask cluster."""
-        check_confidence(self.min_confidence)
-        shared, lists = self._terms(vocabulary)
-        blocks, arguments = blocks_of(texts, lists), (self._pipeline(), shared, self.min_confidence)
-        results = stream_chunks(
-            Pipeline.review, blocks, *arguments, n_jobs=self.n_jobs, distribute=True
-        )
-        return chain.from_iterable(track(results, "Correcting"))
-
-    def evaluate(
-        self, heard: Iterable[Text], meant: Iterable[str], vocabulary: Vocabulary = None
-    ) -> CorrectionReport:
-        """The word error rate before and after correction, and the words fixed and broken."""
-        heard, meant = checked_pairs(heard, meant)
-        return CorrectionReport.of(self.review_stream(heard, vocabulary), meant)
-
     def score(self, heard: Iterable[Text], meant: Iterable[str]) -> float:
         """1 less the word error rate after correction, for scikit-learn."""
         return 1 - self.evaluate(heard, meant).wer
-
-    def describe(self) -> dict[str, str | int | float]:
-        """The main facts about the corrector."""
-        pipeline = self._pipeline()
-        proposer = pipeline.trained.proposer if pipeline.trained else pipeline.default
-        return {
-            "language": pipeline.language or "none",
-            "language model": pipeline.model.architecture if pipeline.model else "none",
-            "words": sum(trie.size for trie in proposer.lexicon.tries[:1]),
-            "trained on": pipeline.trained.kind if pipeline.trained else "nothing",
-            "channels": len(proposer.channels),
-            "rules": sum(len(channel.rules) for channel in proposer.channels),
-        }
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -134,44 +68,6 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
         clone.__dict__ = self.get_params(deep=False) | {"_cache": self._shared_cache}
         return clone
 
-    @property
-    def _shared_cache(self) -> dict[str, Any]:
-        cache: dict[str, Any] = self.__dict__.setdefault("_cache", {})
-        return cache
-
-    def _pipeline(self) -> Pipeline:
-        pipeline, trained = self._built().pipeline, vars(self).get("trained_")
-        return replace(pipeline, model=self.language_model, trained=trained)
-
-    def _built(self) -> _Built:
-        """The lexicon is built on first use, and again only if what it is made of is replaced."""
-        if not isinstance(self.language_model, LanguageModel | None):
-            found = type(self.language_model).__name__
-            raise InputTypeError(f"language_model must be a LanguageModel, as from load: {found}")
-        language, ngram, words = made_of = self._made_of()
-        built: _Built | None = self._shared_cache.get("built")
-        if built and built.made_of[0] == language and _are_same(built.made_of[1:], made_of[1:]):
-            return built
-        code = None if language is None else code_of(language)
-        listed = None if words is None else WordList.of(words)
-        lexicon = lexicon_of(code, ngram, listed)
-        pipeline = Pipeline(code, Proposer.default(lexicon))
-        built = self._shared_cache["built"] = _Built(made_of, listed, pipeline)
-        return built
-
-    def _made_of(self) -> tuple[Any, Any, Any]:
-        return self.language, self.language_model and self.language_model.ngram_, self.words
-
-    def _terms(self, vocabulary: Vocabulary) -> tuple[Terms | None, Iterator[Any] | None]:
-        """The terms of all texts, which are kept for the next call, or else a list for each."""
-        shared, lists = split_vocabulary(vocabulary)
-        if not shared:
-            return None, lists
-        language, terms = self._built().pipeline.language, self._shared_cache.get("terms")
-        if terms is None or (terms.terms, terms.language) != (shared, language):
-            terms = self._shared_cache["terms"] = Terms(shared, language)
-        return terms, None
-
     def _state(self) -> State:
         _, words, pipeline = self._built()
         return {
@@ -180,18 +76,3 @@ class Corrector(StringEstimator, saved_as="correction.Corrector"):
             # A trained model's lexicon holds the default one, which may be very large.
             "model": vars(self).get("trained_") or pipeline.default.lexicon,
         }
-
-    @classmethod
-    def _from_state(cls, state: State) -> Self:
-        corrector, language = cls(**state["params"]), checked_type(state["language"], str | None)
-        checked_type(corrector.language_model, LanguageModel | None)
-        words, lexicon = checked_type(corrector.words, WordList | None), state["model"]
-        if isinstance(trained := state["model"], TrainedModel):
-            corrector.trained_, lexicon = trained, trained.proposer.lexicon.out_of_domain()
-        pipeline = Pipeline(language, Proposer.default(checked_type(lexicon, Lexicon)))
-        corrector._shared_cache["built"] = _Built(corrector._made_of(), words, pipeline)
-        return corrector
-
-
-def _are_same(firsts: Iterable[Any], seconds: Iterable[Any]) -> bool:
-    return all(first is second for first, second in zip(firsts, seconds, strict=True))

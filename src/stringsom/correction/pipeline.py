@@ -1,7 +1,7 @@
 """All that a corrector does with a block of texts."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -12,20 +12,23 @@ from stringsom.correction.candidates.features import Proposer
 from stringsom.correction.candidates.proposals import Proposals
 from stringsom.correction.changes import Verdicts, corrections
 from stringsom.correction.decoder import Shortlist, ranker_features, shortlist
-from stringsom.correction.ranker import Ranker, logistic
+from stringsom.correction.ranker import Ranker
 from stringsom.correction.results import Correction, Source
 from stringsom.correction.text.transcripts import Kind, Utterances, kind_of
 from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary.source import Lists, TermSource
 from stringsom.correction.vocabulary.terms import Terms
 from stringsom.errors import InputError, check_choice
-from stringsom.lm.model import LanguageModel
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.storage.model_file import Saveable, State, checked_type
+
+if TYPE_CHECKING:
+    from stringsom.lm.model import LanguageModel
 
 
 @dataclass(frozen=True, eq=False)
-class TrainedModel(Saveable, saved_as="correction.TrainedModel"):
+class TrainedModel(Saveable):
     """What was learned from corrected texts of one kind, or what serves without any."""
 
     kind: Kind
@@ -54,7 +57,7 @@ class Pipeline:
 
     language: str | None
     default: Proposer
-    model: LanguageModel | None = None
+    model: "LanguageModel | None" = None
     trained: TrainedModel | None = None
 
     def review(self, shared: Terms | None, least: float, block: Block) -> list[Correction]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from stringsom.correction import settings
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
 _FURTHEST = 6.0  # In standard deviations.
 
 
 @dataclass(frozen=True, eq=False)
-class Ranker(Saveable, saved_as="correction.Ranker"):
+class Ranker(Saveable):
     """One hidden layer, whose two outputs correct given log odds of a change and of none."""
 
     names: list[str]
@@ -72,11 +73,6 @@ class Ranker(Saveable, saved_as="correction.Ranker"):
         units = checked_array(state["inner"], np.float32, [width + 1, None]).shape[1]
         checked_array(state["outer"], np.float32, [width + 1 + units, 2])
         return cls(**state)
-
-
-def logistic(log_odds: Array) -> Array:
-    """The probabilities that have these log odds."""
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def _standardised(table: Array, scaling: Array) -> Array:

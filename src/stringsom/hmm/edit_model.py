@@ -45,7 +45,7 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EditModel(PairHMM, Metric, saved_as="metrics.EditModel"):
+class EditModel(PairHMM, Metric):
     """The distance -log P(observed | reference), summed over all alignments.
 
     Before each reference symbol, and at the end, symbols may be inserted; then it is kept, replaced

@@ -56,7 +56,7 @@ class Ensemble:
         return Prepared(lambda rows: [column for score in local for column in score(rows)], chart)
 
 
-class EnsembleDecoder(Decoder[Ensemble], Saveable, saved_as="lm.Rescorer"):
+class EnsembleDecoder(Decoder[Ensemble], Saveable):
     """The decoder of a language model."""
 
     def caution(self, lists: Iterable[NBest]) -> Caution | None:

@@ -39,7 +39,7 @@ SENTENCES_FROM_A_LATTICE, _SENTENCES_TO_TUNE_ON = 50, 200
 
 
 @dataclass(eq=False, repr=False)
-class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
+class LanguageModel(StringEstimator):
     """A word n-gram with maps of word classes, which rescores a recognizer's hypotheses.
 
     Parameters
@@ -273,7 +273,7 @@ class LanguageModel(StringEstimator, saved_as="lm.LanguageModel"):
 
 
 @dataclass(eq=False, repr=False)
-class SimpleSOM(LanguageModel, saved_as="lm.SimpleSOM"):
+class SimpleSOM(LanguageModel):
     """One map of the classes of two neighbouring words, beside the word n-gram.
 
     >>> list(SimpleSOM(shape=(3, 3)).fit(["the cat sleeps", "a dog barks"]).maps_)
@@ -284,7 +284,7 @@ class SimpleSOM(LanguageModel, saved_as="lm.SimpleSOM"):
 
 
 @dataclass(eq=False, repr=False)
-class CKYSOM(LanguageModel, saved_as="lm.CKYSOM"):
+class CKYSOM(LanguageModel):
     """Maps of heads and their dependents in a chart of all trees, beside the word n-gram.
 
     >>> CKYSOM(shape=(3, 3)).fit(["the cat sleeps", "a dog barks"]).parse("A cat barks!").words

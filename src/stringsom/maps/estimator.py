@@ -1,13 +1,14 @@
 """What the scikit-learn estimators of strings have in common."""
 
-from typing import Any
+from typing import Any, Self
 
 from sklearn import exceptions
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import column_or_1d
 
 from stringsom.errors import StringSOMError
-from stringsom.storage.model_file import Saveable, State
+from stringsom.storage.model_file import State
+from stringsom.storage.trained import Trained
 
 
 class NotFittedError(StringSOMError, exceptions.NotFittedError):  # type: ignore[misc]
@@ -27,7 +28,7 @@ def table_width(y: Any) -> int:
     return shape[1] if len(shape) > 1 else 0
 
 
-class StringEstimator(Saveable, BaseEstimator):  # type: ignore[misc]
+class StringEstimator(Trained, BaseEstimator):  # type: ignore[misc]
     """An estimator whose samples are strings, and which can be saved."""
 
     def __sklearn_tags__(self) -> Any:
@@ -39,6 +40,10 @@ class StringEstimator(Saveable, BaseEstimator):  # type: ignore[misc]
     def _check_fitted(self) -> None:
         if not any(name.endswith("_") for name in vars(self)):
             raise NotFittedError(f"this {type(self).__name__} is not trained yet: call fit first")
+
+    @classmethod
+    def _with_params(cls, params: State) -> Self:
+        return cls(**params)
 
     def _params_state(self) -> State:
         """The constructor's arguments for a model file. A random generator is left out."""

@@ -19,7 +19,7 @@ _ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
-class Grid(Saveable, saved_as="maps.Grid"):
+class Grid(Saveable):
     """Units in `rows` rows of `columns`, numbered row by row, with neighbours 1 apart.
 
     On a hexagonal grid the odd rows are shifted half a unit to the right.

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from stringsom.maps.grid import Grid
 from stringsom.metrics.base import Metric
@@ -14,11 +13,9 @@ from stringsom.storage.model_file import Saveable, State, checked_array, checked
 from stringsom.symbols.columns import check_labels
 from stringsom.symbols.packed import Packed
 
-_TIE_BREAK = 1e-9
-
 
 @dataclass(frozen=True, eq=False)
-class Votes(Saveable, saved_as="maps.Votes"):
+class Votes(Saveable):
     """The weight of each class at each unit, as (unit, class, weight) in three arrays."""
 
     classes: Array
@@ -35,29 +32,42 @@ class Votes(Saveable, saved_as="maps.Votes"):
 
     def table(self, unit_count: int) -> Any:
         """The summed weights as a sparse array of shape (units, classes)."""
+        from scipy.sparse import csr_array
+
         shape = unit_count, len(self.classes)
         return csr_array((self.weights, (self.units, self.class_indices)), shape=shape)
 
-    def merged(self, unit_count: int) -> "Votes":
-        """The same with one entry for each pair of unit and class."""
-        table = self.table(unit_count).tocoo()
-        return Votes(
-            self.classes, table.row.astype(np.int64), table.col.astype(np.int64), table.data
-        )
+    def merged(self) -> "Votes":
+        """The same with one entry for each pair of unit and class, in their order."""
+        cells, places = np.unique(self._cells(self.units), return_inverse=True)
+        units, indices = np.divmod(cells, len(self.classes))
+        return Votes(self.classes, units, indices, np.bincount(places, self.weights))
 
     def majorities(self, prototypes: Packed, metric: Metric, grid: Grid) -> Array:
         """Each unit's commonest class, as an index; its neighbours' votes break ties.
 
         A unit that won nothing takes the class of the nearest prototype that did.
         """
-        table = self.table(len(grid))
-        scores = table + _TIE_BREAK * (grid.adjacency() @ table).multiply(table > 0)
-        majorities = np.asarray(scores.argmax(axis=1), np.int64).ravel()
-        has_votes = table.sum(axis=1) > 0
-        voted, silent = np.flatnonzero(has_votes), np.flatnonzero(~has_votes)
+        votes = self.merged()
+        order = np.lexsort((-votes._of_neighbours(grid), -votes.weights, votes.units))
+        order = order[votes.weights[order] > 0]
+        voted, firsts = np.unique(votes.units[order], return_index=True)
+        majorities = np.full(len(grid), -1)
+        majorities[voted] = votes.class_indices[order[firsts]]
+        silent = np.flatnonzero(majorities < 0)
         nearest, _ = scan_nearest(prototypes[silent], prototypes[voted], metric, n_jobs=1)
         majorities[silent] = majorities[voted[nearest[:, 0]]]
         return majorities
+
+    def _cells(self, units: Array) -> Array:
+        """A number for each entry's class at these units. It is negative at NO_UNIT."""
+        return np.asarray(units * len(self.classes) + self.class_indices)
+
+    def _of_neighbours(self, grid: Grid) -> Array:
+        """For each of the merged entries, the weight of its class at the units around it."""
+        cells, around = self._cells(self.units), self._cells(grid.neighbours[self.units].T)
+        places = cells.searchsorted(around).clip(max=len(cells) - 1)
+        return np.asarray((self.weights[places] * (cells[places] == around)).sum(axis=0))
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

@@ -1,7 +1,5 @@
 """The self-organizing map of strings, as a scikit-learn estimator."""
 
-from collections.abc import Callable
-from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -15,18 +13,16 @@ from stringsom.errors import InputError, check_choice, check_limit
 from stringsom.maps.estimator import StringEstimator, one_column, table_width
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
-from stringsom.maps.matching import BestMatches, Matcher, neighbour_distances
+from stringsom.maps.matching import BestMatches, Matcher
+from stringsom.maps.string_map import RoundRecord, StringMap, weighted_mean
 from stringsom.maps.string_samples import Pool
-from stringsom.maps.training import Checkpoint, RoundRecord, plan_stages, train
-from stringsom.metrics.base import Metric
+from stringsom.maps.training import Checkpoint, plan_stages, train
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import Shared
 from stringsom.runtime.progress import track
 from stringsom.search.scan import cdist
 from stringsom.storage.atomic import PathLike
-from stringsom.storage.model_file import State, checked_array, checked_type
-from stringsom.symbols.alphabet import Alphabet
+from stringsom.storage.model_file import State, checked_type
 from stringsom.symbols.columns import Seed, check_labels, check_weights, random_generator
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed
@@ -38,7 +34,7 @@ MAX_RADIUS = 5
 class StringSOM(
     TransformerMixin,  # type: ignore[misc]
     StringEstimator,
-    saved_as="maps.StringSOM",
+    StringMap,
 ):
     """Kohonen and Somervuo's map: a grid of prototype strings in which neighbours are alike.
 
@@ -123,21 +119,6 @@ class StringSOM(
         """Train, and return the winning unit of each string."""
         return self.fit(X, y, sample_weight).labels_
 
-    def predict(self, X: Strings) -> Array:
-        """The winning unit of each string, of shape (strings,)."""
-        return self.match(X)[0]
-
-    def match(self, X: Strings) -> tuple[Array, Array]:
-        """The winning unit of each string, and the distance to its prototype."""
-        return self._match(X, Matcher.winners)[:2]
-
-    def predict_labels(self, X: Strings) -> Array:
-        """The label of each string's winning unit."""
-        winners = self.predict(X)
-        if self.unit_labels_ is None:
-            raise InputError("this map was trained without labels")
-        return self.unit_labels_[winners]
-
     def transform(self, X: Strings) -> Array:
         """The distance from each string to every unit, of shape (strings, units)."""
         self._check_fitted()
@@ -148,49 +129,9 @@ class StringSOM(
         self._check_fitted()
         return np.array([f"unit{unit}" for unit in range(len(self.grid_))], object)
 
-    def hits(self, X: Strings, sample_weight: Any = None) -> Array:
-        """The weight of the strings that each unit wins, of shape (units,)."""
-        winners = self.predict(X)
-        weights = check_weights(sample_weight, len(winners), "sample_weight")
-        return np.bincount(winners, weights, len(self.grid_))
-
-    def quantization_error(self, X: Strings, sample_weight: Any = None) -> float:
-        """The mean distance from a string to its winner."""
-        return _mean(self.match(X)[1], sample_weight)
-
-    def topographic_error(self, X: Strings, sample_weight: Any = None) -> float:
-        """The share of strings for which no second nearest unit touches the winner."""
-        return _mean(~self._match(X, Matcher.match).is_orderly, sample_weight)
-
     def score(self, X: Strings, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the quantization error, so that higher is better."""
         return -self.quantization_error(X, sample_weight)
-
-    @property
-    def alphabet_(self) -> Alphabet:
-        """The symbols of the training strings."""
-        self._check_fitted()
-        return self._prototypes.alphabet
-
-    @property
-    def positions_(self) -> Array:
-        self._check_fitted()
-        return self.grid_.positions
-
-    @cached_property
-    def edge_distances_(self) -> Array:
-        self._check_fitted()
-        return neighbour_distances(self._prototypes, self.metric_, self.grid_)
-
-    @property
-    def u_matrix_(self) -> Array:
-        self._check_fitted()
-        return self.grid_.mean_around(self.edge_distances_)
-
-    def _match(self, X: Strings, how: Callable[..., BestMatches]) -> BestMatches:
-        strings = pack(X, self.alphabet_)
-        matcher = Matcher(self._prototypes, self.metric_, self.grid_)
-        return how(matcher, Shared(strings), len(strings), self.n_jobs)
 
     def _fit(self, X: Strings, y: Any, sample_weight: Any, goes_on: bool) -> Self:
         grid, objective = self._settings()
@@ -217,12 +158,12 @@ class StringSOM(
         winners, distances, is_orderly = (field[data.inverse[: len(strings)]] for field in matches)
         if labels:
             new_votes = Votes(labels[0], winners, labels[1], weights)
-            votes = (votes + new_votes if votes else new_votes).merged(len(grid))
+            votes = (votes + new_votes if votes else new_votes).merged()
         self._set_map(grid, objective.metric, prototypes, votes)
-        self.labels_: Array = winners
-        self.hits_: Array = old_hits + np.bincount(winners, weights, len(grid))
-        self.quantization_error_ = _mean(distances, weights)
-        self.topographic_error_ = _mean(~is_orderly, weights)
+        self.labels_ = winners
+        self.hits_ = old_hits + np.bincount(winners, weights, len(grid))
+        self.quantization_error_ = weighted_mean(distances, weights)
+        self.topographic_error_ = weighted_mean(~is_orderly, weights)
         self.history_ = history
         return self
 
@@ -258,15 +199,6 @@ class StringSOM(
         matches = matcher.match(pool.strings, len(strings), self.n_jobs)
         return prototypes, list(reached.history), BestMatches(*(field[places] for field in matches))
 
-    def _set_map(self, grid: Grid, metric: Metric, prototypes: Packed, votes: Votes | None) -> None:
-        self.grid_, self.metric_, self._prototypes, self._votes = grid, metric, prototypes, votes
-        self.prototypes_ = prototypes.unpack()
-        self.__dict__.pop("edge_distances_", None)
-        self.classes_ = self.class_hits_ = self.unit_labels_ = None
-        if votes:
-            self.classes_, self.class_hits_ = votes.classes, votes.table(len(grid))
-            self.unit_labels_ = votes.classes[votes.majorities(prototypes, metric, grid)]
-
     def _state(self) -> State:
         return {
             "params": {**self._params_state(), "checkpoint": None},
@@ -279,26 +211,3 @@ class StringSOM(
             "errors": [self.quantization_error_, self.topographic_error_],
             "history": self.history_,
         }
-
-    @classmethod
-    def _from_state(cls, state: State) -> Self:
-        grid = checked_type(state["grid"], Grid)
-        prototypes = checked_type(state["prototypes"], Packed)
-        if len(prototypes) != len(grid):
-            raise ValueError("the number of prototypes does not fit the grid")
-        som = cls(**state["params"])
-        votes = state["votes"] and checked_type(state["votes"], Votes)
-        som._set_map(grid, checked_type(state["metric"], Metric), prototypes, votes)
-        winners = checked_array(state["winners"], np.int32, [None], 0, len(grid) - 1)
-        som.labels_ = winners.astype(int)
-        som.hits_ = checked_array(state["hits"], np.float64, [len(grid)], 0)
-        som.quantization_error_, som.topographic_error_ = map(float, state["errors"])
-        som.history_ = [RoundRecord(*record) for record in state["history"]]
-        return som
-
-
-def _mean(values: Array, sample_weight: Any) -> float:
-    if not len(values):
-        raise InputError("there are no strings to measure")
-    weights = check_weights(sample_weight, len(values), "sample_weight")
-    return float(np.average(values, weights=weights))

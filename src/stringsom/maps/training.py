@@ -11,6 +11,7 @@ from stringsom.maps import settings
 from stringsom.maps.batch import Bookmark, batch_map
 from stringsom.maps.grid import Grid
 from stringsom.maps.growth import first_prototypes, grow, growing_grids
+from stringsom.maps.string_map import RoundRecord
 from stringsom.maps.string_samples import Pool, StringSamples
 from stringsom.storage.atomic import PathLike, check_writable
 from stringsom.storage.model_file import Saveable, State, checked_type, fingerprint, load
@@ -25,17 +26,8 @@ class Stage(NamedTuple):
     sample_size: int
 
 
-class RoundRecord(NamedTuple):
-    """One round of training. Before the last stage the error is that of a sample."""
-
-    columns: int
-    rows: int
-    radius: float
-    quantization_error: float
-
-
 @dataclass(frozen=True)
-class Checkpoint(Saveable, saved_as="maps.Checkpoint"):
+class Checkpoint(Saveable):
     """All that training needs in order to go on. `job` is a digest of its data and settings."""
 
     job: str

@@ -26,7 +26,7 @@ _PRODUCTS_A_CHUNK = 2e8
 
 
 @dataclass(frozen=True, eq=False)
-class VectorMap(Saveable, saved_as="maps.VectorMap"):
+class VectorMap(Saveable):
     """A trained map: float32 `weights` of shape (units, dimensions), and each unit's `hits`.
 
     >>> points = np.array([[0.0, 0.0], [0.0, 0.1], [5.0, 5.0], [5.0, 5.1]])

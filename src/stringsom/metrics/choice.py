@@ -36,7 +36,7 @@ def resolve_metric(metric: MetricLike) -> Metric:
 
 
 @dataclass(frozen=True)
-class FunctionMetric(Metric, saved_as="metrics.FunctionMetric"):
+class FunctionMetric(Metric):
     """A Python function of two strings that returns their distance."""
 
     function: Callable[[Any, Any], float]

@@ -15,7 +15,7 @@ from stringsom.symbols.packing import MAX_STRING_LENGTH
 
 
 @dataclass(frozen=True)
-class FeatureDistance(Metric, saved_as="metrics.FeatureDistance"):
+class FeatureDistance(Metric):
     """The n-grams of the longer string, less those that the two share, repeats counted.
 
     The ends are not padded, so a string shorter than `n` has no n-grams, and all such strings are

@@ -22,7 +22,7 @@ from stringsom.symbols.packed import Packed
 
 
 @dataclass(frozen=True)
-class Levenshtein(Metric, saved_as="metrics.Levenshtein"):
+class Levenshtein(Metric):
     """The fewest substitutions, insertions and deletions that turn one string into another.
 
     With `transpositions`, swapping two neighbours is one edit too, and no symbol is edited twice:

@@ -29,7 +29,7 @@ _SYMBOL_COSTS = ("insertions", "deletions", "substitutions")
 
 
 @dataclass(frozen=True)
-class WeightedLevenshtein(Metric, saved_as="metrics.WeightedLevenshtein"):
+class WeightedLevenshtein(Metric):
     """The cost of the cheapest edits that turn the first string into the second.
 
     `insertion`, `deletion` and `substitution` apply to every symbol. `insertions` and `deletions`

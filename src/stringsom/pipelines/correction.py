@@ -17,6 +17,7 @@ from stringsom.storage.atomic import PathLike, check_writable
 
 if TYPE_CHECKING:
     from stringsom.correction.corrector import Corrector
+    from stringsom.correction.proofreader import Proofreader
 
 _LINES_A_REPORT = 1000
 
@@ -47,7 +48,7 @@ class CorrectionSummary:
 
 
 def correct_file(
-    corrector: "Corrector",
+    corrector: "Proofreader",
     source: Source,
     output: PathLike,
     vocabulary: Sequence[str] | None = None,
@@ -65,7 +66,7 @@ def correct_file(
 
 
 def open_for(
-    corrector: "Corrector", source: Source, **options: Any
+    corrector: "Proofreader", source: Source, **options: Any
 ) -> AbstractContextManager[Transcript]:
     """`open_transcript`, by default with the columns that the corrector was fitted on."""
     if not options.get("strings"):
@@ -75,7 +76,7 @@ def open_for(
 
 
 def correct_transcript(
-    corrector: "Corrector",
+    corrector: "Proofreader",
     transcript: Transcript,
     output: PathLike | None = None,
     vocabulary: Sequence[str] | None = None,
@@ -139,7 +140,7 @@ def fit_transcript(
 
 
 def _corrected_lines(
-    corrector: "Corrector", transcript: Transcript, vocabulary: Sequence[str] | None
+    corrector: "Proofreader", transcript: Transcript, vocabulary: Sequence[str] | None
 ) -> Iterator[CorrectedLine]:
     # The copies keep only the passages that the corrector has read ahead.
     passages, ahead, *for_terms = tee(transcript.passages(), 2 + transcript.has_terms)

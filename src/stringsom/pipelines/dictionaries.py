@@ -1,7 +1,7 @@
 """Word lists, indexes and dictionaries, suited to the table of queries that they are for."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from stringsom.errors import FormatError
 from stringsom.formats.lexicons.word_list import parse_word_list
@@ -23,7 +23,7 @@ from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.search.index import Index
 
 if TYPE_CHECKING:
-    from stringsom.recognition.lvq import StringLVQ
+    from stringsom.recognition.recognizer import Recognizer
 
 
 def query_sample(table: Table, layout: Layout) -> Dataset:
@@ -73,17 +73,12 @@ def suit_index(index: Index, queries: Dataset) -> Index:
     return index_entries(Dataset(strings, words), index.metric, queries)
 
 
-def suit_recognizer(model: "StringLVQ", table: Table, layout: Layout) -> None:
+def suit_recognizer(model: "Recognizer", table: Table, layout: Layout) -> None:
     """Drop from a recognizer at unit costs the stress digits that a table's strings lack."""
     if model.alphabet_.kind != "tokens" or not isinstance(model.metric_, Levenshtein):
         return
     if has_extra_stress(model.alphabet_.codes, _pieces(query_sample(table, layout))):
-        entries: dict[Any, list[Any]] = {}
-        for label, phones in zip(
-            model.prototype_labels_.tolist(), without_stress(model.prototypes_), strict=True
-        ):
-            entries.setdefault(label, []).append(phones)
-        model.set_params(dictionary=entries, som=None).fit([], [])
+        model.transliterate(without_stress)
 
 
 def _pieces(queries: Dataset) -> set[str]:

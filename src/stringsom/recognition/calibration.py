@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.recognition.scorer import softmax
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import softmax
 
 _NEWTON_STEPS = 12
 _TOLERANCE = 0.02

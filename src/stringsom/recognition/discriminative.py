@@ -8,7 +8,6 @@ import numpy as np
 from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, expected_counts
 from stringsom.recognition.profiles import ProfileScorer
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import softmax
 from stringsom.recognition.settings import (
     CUT_STRINGS,
     FIRST_SQUARE,
@@ -22,6 +21,7 @@ from stringsom.recognition.settings import (
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import leaf
+from stringsom.runtime.probabilities import softmax
 from stringsom.symbols.packed import Packed, offsets_of
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8

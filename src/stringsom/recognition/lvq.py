@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import astuple, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,41 +12,33 @@ from stringsom.errors import (
     InputError,
     InputTypeError,
     check_choice,
-    check_confidence,
     check_count,
-    check_limit,
 )
 from stringsom.maps.estimator import StringEstimator, one_column
 from stringsom.maps.string_som import StringSOM
-from stringsom.metrics.base import Metric
 from stringsom.recognition.learned import learn
 from stringsom.recognition.lexicon import Pronunciations, as_pronunciations, select_by_strings
-from stringsom.recognition.migration import upgraded
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
+from stringsom.recognition.recognizer import Recognizer
 from stringsom.recognition.rejection.verification import Trial, Verifier
-from stringsom.recognition.results import Explanation, History, Ranking
+from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
 from stringsom.recognition.seeding import UNIT_COSTS, units_of
-from stringsom.recognition.spotting import Find, spot_in_string
 from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, listed
-from stringsom.runtime.arrays import Array
-from stringsom.storage.model_file import State, checked_array, checked_type
-from stringsom.symbols.alphabet import Alphabet, String
+from stringsom.storage.model_file import State
 from stringsom.symbols.columns import Seed, check_labels, random_generator
-from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
 
 METHODS = ("learned", "paper", "dictionary")
-MAX_PROBABILITIES = 1_000_000_000
 
 _SAMPLES_A_PROTOTYPE = 10
 _MOST_UNITS = 600
 _MOST_TESTED = 5000
 
 
-class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLVQ"):  # type: ignore[misc]
+class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[misc]
     """Recognize strings by a small dictionary of readable reference strings.
 
     Training and recognition take time in proportion to strings × prototypes × both their lengths.
@@ -150,53 +141,6 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         history = replace(history, held_out_error=error)
         return self._set_fitted(data.classes, scorer, verifier, som, history)
 
-    def predict(self, X: Strings) -> Array:
-        """The likeliest label of each string, of shape (strings,)."""
-        strings = self._pack(X)
-        return self.classes_[self._scorer.best(strings, self.n_jobs) if strings else []]
-
-    def predict_proba(self, X: Strings) -> Array:
-        """The probability of each of `classes_`, if it is one of them: (strings, classes)."""
-        strings = self._pack(X)
-        self._check_size(len(strings), len(self.classes_))
-        if not strings:
-            return np.empty((0, len(self.classes_)))
-        return self._scorer.probabilities(strings, self.n_jobs)
-
-    def top(self, X: Strings, k: int = 1, min_confidence: float = 0.0) -> Ranking:
-        """The `k` likeliest labels of each string, with the probability that each is right.
-
-        That allows for strings of no known class. One below `min_confidence` is not accepted.
-        """
-        strings, k = self._pack(X), min(check_count(k, "k"), len(self.classes_))
-        check_confidence(min_confidence)
-        self._check_size(len(strings), k)
-        classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
-        if strings:
-            classes, probabilities = self._top(strings, k, self.n_jobs)
-        return Ranking(self.classes_[classes], probabilities, probabilities[:, 0] >= min_confidence)
-
-    def spot(self, string: String, min_confidence: float = 0.5) -> list[Find]:
-        """The words within a longer string, in their order, each as ``string[start:end]``."""
-        packed, least = self._pack([string]), check_confidence(min_confidence)
-        prototypes = self._scorer.prototypes.strings
-        return spot_in_string(lambda spans: self.top(spans, 1, least), prototypes, packed)
-
-    def explain(self, string: String, label: Any = None) -> Explanation:
-        """The prototype and the edits behind the decision on one string, or behind `label`."""
-        packed, names = self._pack([string]), self.classes_.tolist()
-        if label is not None and label not in names:
-            raise InputError(f"{label!r} is not one of the recognizer's classes")
-        count = min(2, len(names)) if label is None else len(names)
-        ranked, probabilities = (row[0].tolist() for row in self._top(packed, count, 1))
-        confidences = dict(zip(ranked, probabilities, strict=True))
-        chosen = ranked[0] if label is None else names.index(label)
-        rivals = [(names[other], confidences[other]) for other in ranked[:2] if other != chosen]
-        index, edits = self._scorer.align(packed, chosen)
-        prototype = self._scorer.prototypes.strings.string(index)
-        rival = rivals[0] if rivals else (None, 0.0)
-        return Explanation(names[chosen], confidences[chosen], prototype, edits, *rival)
-
     def pronunciations(self) -> Pronunciations:
         """A lexicon for another decoder: each label's strings and their probabilities.
 
@@ -211,40 +155,12 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
     def to_map(self) -> StringSOM:
         """The map that training started from, or else a new one of the labelled prototypes."""
         self._check_fitted()
-        if self.som_ is not None:
+        if isinstance(self.som_, StringSOM):
             return self.som_
         units = min(len(self.prototypes_), _MOST_UNITS)
         columns = math.ceil(math.sqrt(1.3 * units))
         som = StringSOM((columns, math.ceil(units / columns)), n_jobs=self.n_jobs)
         return som.fit(self.prototypes_, self.prototype_labels_)
-
-    @cached_property
-    def prototypes_(self) -> list[Any]:
-        self._check_fitted()
-        return self._scorer.prototypes.strings.unpack()
-
-    @property
-    def prototype_labels_(self) -> Array:
-        self._check_fitted()
-        return np.asarray(self.classes_[self._scorer.prototypes.labels])
-
-    @property
-    def prototype_weights_(self) -> Array:
-        self._check_fitted()
-        return self._scorer.prototypes.shares
-
-    @property
-    def metric_(self) -> Metric:
-        self._check_fitted()
-        return self._scorer.metric
-
-    @property
-    def alphabet_(self) -> Alphabet:
-        self._check_fitted()
-        return self._scorer.prototypes.strings.alphabet
-
-    def _pack(self, strings: Strings) -> Packed:
-        return pack(strings, self.alphabet_)
 
     def _entries(self) -> Labelled:
         """The user's dictionary, with the model's numbers for its symbols and words."""
@@ -253,15 +169,6 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         strings = self._pack([string for each in entries.values() for string in each])
         labels = np.array([numbers[word] for word, each in entries.items() for _ in each], np.int64)
         return Labelled.by_class(strings, labels, np.ones(len(labels)), len(numbers))
-
-    def _top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
-        ranked = self._scorer.top(strings, k, n_jobs)
-        known = self._verifier.known_probability(strings, ranked, n_jobs)
-        return ranked.classes, ranked.probabilities * known[:, None]
-
-    def _check_size(self, rows: int, columns: int) -> None:
-        advice = "Ask for the few likeliest classes with top(), or pass fewer strings at a time."
-        check_limit(rows * columns, MAX_PROBABILITIES, "the number of probabilities", advice)
 
     def _check_settings(self) -> None:
         check_choice(self.method, METHODS, "method")
@@ -300,19 +207,6 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
         history = History(held_out_error=error)
         return self._set_fitted(data.classes[is_word], scorer, verifier, None, history)
 
-    def _set_fitted(
-        self,
-        classes: Array,
-        scorer: PrototypeScorer,
-        verifier: Verifier,
-        som: StringSOM | None,
-        history: History,
-    ) -> Self:
-        self.classes_, self.som_, self.history_ = classes, som, history
-        self._scorer, self._verifier = scorer, verifier
-        self.__dict__.pop("prototypes_", None)
-        return self
-
     def _state(self) -> State:
         return {
             "params": {
@@ -326,21 +220,3 @@ class StringLVQ(ClassifierMixin, StringEstimator, saved_as="recognition.StringLV
             "som": self.som_,
             "history": astuple(self.history_),
         }
-
-    @classmethod
-    def _from_state(cls, state: State) -> Self:
-        state = upgraded(state)
-        scorer = checked_type(state["scorer"], PrototypeScorer)
-        classes = checked_type(state["classes"], np.ndarray)
-        if classes.shape != (scorer.prototypes.class_count,):
-            raise ValueError("the classes do not fit the prototypes")
-        som = None if state["som"] is None else checked_type(state["som"], StringSOM)
-        training, validation, rounds, error = state["history"]
-        checked_array(training, np.float64, [None])
-        checked_array(validation, np.float64, [None])
-        history = History(training, validation, int(rounds), error and float(error))
-        verifier = checked_type(state["verifier"], Verifier)
-        if verifier.exemplars.class_count != len(classes):
-            raise ValueError("the classes do not fit the exemplars")
-        model = cls(**{**state["params"], "som": som if state["params"]["som"] else None})
-        return model._set_fitted(classes, scorer, verifier, som, history)

@@ -10,10 +10,11 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric
 from stringsom.recognition.calibration import calibrate
 from stringsom.recognition.samples import Labelled
-from stringsom.recognition.scorer import PrototypeScorer, Ranked, softmax
+from stringsom.recognition.scorer import PrototypeScorer, Ranked
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
 from stringsom.runtime.jit import leaf
+from stringsom.runtime.probabilities import softmax
 from stringsom.search.nearest import k_nearest
 from stringsom.search.scan import Scan
 from stringsom.storage.model_file import State, checked_array, checked_type
@@ -32,7 +33,7 @@ _TIE_BREAK = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class NearestScorer(PrototypeScorer, saved_as="recognition.NearestScorer"):
+class NearestScorer(PrototypeScorer):
     """A class scores ``-scale`` times the distance to its nearest prototype.
 
     Of equally near prototypes the one with the greatest weight wins, then the longest (more of

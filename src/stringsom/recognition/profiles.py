@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ProfileScorer(PrototypeScorer, saved_as="recognition.ProfileScorer"):
+class ProfileScorer(PrototypeScorer):
     """A class scores ``scales @ (pooled, length_fit)``; probabilities are the softmax of that.
 
     The profiles have a row for each symbol of the prototypes' alphabet and one for all others.

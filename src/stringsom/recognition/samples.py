@@ -13,7 +13,7 @@ from stringsom.symbols.packed import Packed, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled(Saveable, saved_as="recognition.Labelled"):
+class Labelled(Saveable):
     """Weighted strings in the order of their classes, which are numbered below `class_count`."""
 
     strings: Packed

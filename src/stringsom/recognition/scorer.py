@@ -11,6 +11,7 @@ from stringsom.metrics.base import Metric
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
+from stringsom.runtime.probabilities import softmax
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
 
@@ -66,13 +67,6 @@ class PrototypeScorer(Saveable):
         return map_chunks(
             function, chunks, self, n_jobs=n_jobs, description="Recognizing", distribute=True
         )
-
-
-def softmax(scores: Array, axis: int) -> Array:
-    """Exponentials that add up to 1 along `axis`."""
-    shares: Array = np.exp(scores - scores.max(axis, keepdims=True))
-    shares /= shares.sum(axis, keepdims=True)
-    return shares
 
 
 def _best(scorer: PrototypeScorer, strings: Packed) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from stringsom.maps.labelling import Votes
-from stringsom.maps.string_som import StringSOM
+from stringsom.maps.string_map import StringMap
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.settings import LENGTH_BONUS, MOST_A_CLASS, PROTOTYPES_A_CUBE_ROOT
@@ -63,7 +63,7 @@ def nearest_own(samples: Labelled, prototypes: Labelled) -> tuple[Array, Array]:
     return nearest, distances
 
 
-def units_of(som: StringSOM, samples: Labelled) -> Labelled:
+def units_of(som: StringMap, samples: Labelled) -> Labelled:
     """A map's prototypes, each with the class that it wins most of. Weights are 1 + its hits."""
     units, winners = pack(som.prototypes_, samples.strings.alphabet), som.predict(samples.strings)
     votes = Votes(np.arange(samples.class_count), winners, samples.labels, samples.weights)

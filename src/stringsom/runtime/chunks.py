@@ -70,12 +70,13 @@ def stream_chunks(
     distribute: bool = False,
 ) -> Iterator[T]:
     """Like `map_chunks`, but yield the results in order and hold only a few chunks at a time."""
-    threads = thread_count(n_jobs)
     is_nested = getattr(_this_thread, "is_in_chunk", False)
+    is_single = isinstance(chunks, Sized) and len(chunks) <= 1
+    threads = thread_count(1 if is_single and n_jobs == -1 else n_jobs)  # Counting cores is slow.
     values = [item.value if isinstance(item, Shared) else item for item in shared]
     if distribute and not is_nested and (client := active_client()):
         yield from _on_cluster(client, function, chunks, shared)
-    elif threads == 1 or is_nested or (isinstance(chunks, Sized) and len(chunks) <= 1):
+    elif threads == 1 or is_nested or is_single:
         for chunk in chunks:
             yield function(*values, chunk)
     else:

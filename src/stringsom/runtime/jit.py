@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.runtime import rtsys
 from xxhash import xxh3_64_hexdigest
 
 from stringsom.runtime.progress import announce_compiling
@@ -62,8 +63,10 @@ class _KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = None
+        # Numba's own way first imports its whole compiler and SciPy, which only compiling needs.
+        rtsys.initialize(context)
         with suppress(RuntimeError, OSError):  # RuntimeError: no folder is writable
-            compiled = self._entry(signature, context.codegen()).load_overload(signature, context)
+            compiled = self._entry(signature, context.codegen())._load_overload(signature, context)
         if compiled is None:
             announce_compiling()
         return compiled

@@ -72,7 +72,7 @@ class Matches:
         return [strings[start:stop] for start, stop in pairwise(offsets)]
 
 
-class Index(Saveable, saved_as="search.Index"):
+class Index(Saveable):
     """Find the references nearest to a query, exactly as a full scan would.
 
     Of references at the same distance, the one with the greater of `weights` (word frequencies,

@@ -14,8 +14,7 @@ from stringsom.errors import FileError, ModelFileError
 from stringsom.runtime.arrays import Array
 from stringsom.storage.atomic import PathLike, as_path, atomic_write
 
-# Models read the states of all earlier formats themselves. Format 2 added recognizers' verifiers.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # Models read the states of all earlier formats themselves.
 
 _SIZE_BYTES = 8  # A safetensors file starts with the size of its JSON header.
 _MAPPED_FROM_BYTES = 2**20  # A smaller model is copied, and so is safe from changes to its file.

@@ -1,13 +1,11 @@
 """Save and load models as trees of plain values and arrays. Loading runs no code from the file."""
 
 import json
-import pkgutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from importlib import import_module
-from pathlib import Path
+from pkgutil import resolve_name
 from types import UnionType
-from typing import Any, ClassVar, Self, TypeAlias, cast
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,31 +15,15 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.notebooks import Displayable
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.container import checksum, read_container, write_container
+from stringsom.storage.parts import PARTS, WITHOUT_TRAINING
 
 State: TypeAlias = dict[str, Any]
 
-_PACKAGES_WITH_MODELS = (
-    *("symbols", "metrics", "hmm", "search", "averages", "maps"),
-    *("recognition", "audio", "decoding", "lm", "correction"),
-)
-_classes: dict[str, type["Saveable"]] = {}
+_NAMES = {f"stringsom.{place}": name for name, place in PARTS.items()}
 
 
 class Saveable(Displayable):
-    """A model, or a part of one, that can be saved.
-
-    A subclass gives the name under which files know it, as in
-    ``class StringSOM(Saveable, saved_as="maps.StringSOM")``. That name never changes, even if
-    the class moves.
-    """
-
-    _saved_as: ClassVar[str]
-
-    def __init_subclass__(cls, saved_as: str | None = None, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if saved_as:
-            cls._saved_as = saved_as
-            _classes[saved_as] = cls
+    """A model, or a part of one, that can be saved. Its class must be listed in `PARTS`."""
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -73,10 +55,19 @@ class Saveable(Displayable):
 
 def load(path: PathLike) -> Any:
     """Open a saved map, recognizer, index, edit model or language model."""
+    return _load(path, PARTS)
+
+
+def load_for_use(path: PathLike) -> Any:
+    """Like `load`, but quicker: an estimator comes as its base class, which cannot be trained."""
+    return _load(path, PARTS | WITHOUT_TRAINING)
+
+
+def _load(path: PathLike, parts: Mapping[str, str]) -> Any:
     document, arrays = read_container(path)
     try:
-        model = checked_type(_decode(document["model"], arrays), Saveable)
-        model.metadata.update(_decode(document["metadata"], arrays))
+        model = checked_type(_decode(document["model"], arrays, parts), Saveable)
+        model.metadata.update(_decode(document["metadata"], arrays, parts))
     except MissingExtraError:
         raise
     except (
@@ -158,26 +149,27 @@ def _encode(value: object, arrays: dict[str, Array]) -> Any:
         case np.ndarray() if value.ndim == 1 and value.dtype.kind in "OU":
             return {"texts" if value.dtype.kind == "U" else "objects": _encode([*value], arrays)}
         case Saveable():
-            if "_saved_as" not in vars(type(value)):
+            place = f"{type(value).__module__}:{type(value).__qualname__}"
+            if place not in _NAMES:
                 raise InputTypeError(
                     f"{type(value).__name__} cannot be saved: model files hold no code, so it "
                     "would not come back as the same class. Use pickle for classes of your own"
                 )
-            return {"part": [value._saved_as, _encode(value._state(), arrays)]}
+            return {"part": [_NAMES[place], _encode(value._state(), arrays)]}
     raise InputTypeError(
         f"{value!r} cannot be saved: model files hold no Python objects, so tokens and labels "
         "must be text, bytes, numbers or tuples of these. Use pickle for anything else"
     )
 
 
-def _decode(value: Any, arrays: dict[str, Array]) -> Any:
+def _decode(value: Any, arrays: dict[str, Array], parts: Mapping[str, str]) -> Any:
     match value:
         case list():
-            return [item if type(item) is str else _decode(item, arrays) for item in value]
+            return [item if type(item) is str else _decode(item, arrays, parts) for item in value]
         case {"tuple": items}:
-            return tuple(_decode(items, arrays))
+            return tuple(_decode(items, arrays, parts))
         case {"dict": keys_and_values}:
-            return dict(zip(*_decode(keys_and_values, arrays), strict=True))
+            return dict(zip(*_decode(keys_and_values, arrays, parts), strict=True))
         case {"bytes": digits}:
             return bytes.fromhex(digits)
         case {"array": name}:
@@ -185,26 +177,12 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         case {"texts": items}:
             return np.array(items, dtype=str)
         case {"objects": items}:
-            return np.fromiter(_decode(items, arrays), object)
-        case {"part": [saved_as, state]}:
-            return _class_saved_as(saved_as)._from_state(_decode(state, arrays))
+            return np.fromiter(_decode(items, arrays, parts), object)
+        case {"part": [name, state]} if name in parts:
+            part = resolve_name(f"stringsom.{parts[name]}")
+            return part._from_state(_decode(state, arrays, parts))
+        case {"part": [name, _]}:
+            raise ValueError(f"it holds a {name!r}, which this version of stringsom does not know")
         case dict():
             raise ValueError(f"unknown content {list(value)}")
     return value
-
-
-def _class_saved_as(name: str) -> type[Saveable]:
-    """Classes register as they are imported, so import modules until this one has."""
-    modules = _modules_with_models(first=name.partition(".")[0])
-    while name not in _classes:
-        if (module := next(modules, None)) is None:
-            raise ValueError(f"it holds a {name!r}, which this version of stringsom does not know")
-        import_module(module)
-    return _classes[name]
-
-
-def _modules_with_models(first: str) -> Iterator[str]:
-    for package in sorted(_PACKAGES_WITH_MODELS, key=lambda package: package != first):
-        folder = str(Path(__file__).parents[1] / package)
-        for module in pkgutil.walk_packages([folder], f"stringsom.{package}."):
-            yield module.name

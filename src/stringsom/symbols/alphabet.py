@@ -16,7 +16,7 @@ _KINDS = {"str": "characters", "bytes": "bytes", "list": "tokens", "tuple": "tok
 
 
 @dataclass(frozen=True)
-class Alphabet(Saveable, saved_as="symbols.Alphabet"):
+class Alphabet(Saveable):
     """Symbols in the order of their codes, and the Python type of the strings that they make.
 
     A symbol is a one-character `str`, the `int` value of a byte, or any hashable token.

@@ -21,7 +21,7 @@ from stringsom.symbols.alphabet import Alphabet
 
 
 @dataclass(frozen=True, eq=False)
-class Packed(Saveable, saved_as="symbols.Packed"):
+class Packed(Saveable):
     """String `i` is ``codes[offsets[i]:offsets[i + 1]]``: int32 codes and int64 offsets from 0."""
 
     codes: Array

@@ -14,7 +14,7 @@ from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
 if TYPE_CHECKING:
-    from stringsom.correction import Correction, Corrector
+    from stringsom.correction import Correction
 
 _DATA = Parameter(
     help="Plain text, SRT or WebVTT subtitles or Whisper's JSON, which keep their format; or a "
@@ -122,9 +122,10 @@ def correct(
         )
     forms = _entries(words, words_column, "words-column")
     listed = _entries(vocabulary, vocabulary_column, "vocabulary-column")
-    corrector = _corrector(model, language, language_model, forms).set_params(n_jobs=jobs)
+    corrector = _corrector(model, language, language_model, forms, for_use=not (train or save))
+    corrector.n_jobs = jobs
     if min_confidence is not None:
-        corrector.set_params(min_confidence=min_confidence)
+        corrector.min_confidence = min_confidence
     columns: dict[str, Any] = {"strings": strings, "references": references, "terms": terms}
 
     with ExitStack() as stack:
@@ -159,18 +160,29 @@ def correct(
 
 
 def _corrector(
-    model: Path | None, language: str | None, language_model: Path | None, words: list[str] | None
-) -> "Corrector":
+    model: Path | None,
+    language: str | None,
+    language_model: Path | None,
+    words: list[str] | None,
+    for_use: bool,
+) -> Any:
     from stringsom.cli import inputs
-    from stringsom.correction import Corrector
 
-    if model is None:
-        scorer = language_model and inputs.load_model(language_model, inputs.LANGUAGE_MODEL)
-        return Corrector(language, scorer, words)
-    if language or language_model or words:
-        raise InputError("a saved corrector keeps its language, its language model and its words")
-    corrector: Corrector = inputs.load_model(model, inputs.CORRECTOR)
-    return corrector
+    if model is not None:
+        if language or language_model or words:
+            message = "a saved corrector keeps its language, its language model and its words"
+            raise InputError(message)
+        return inputs.load_model(model, inputs.CORRECTOR, for_use=for_use)
+    scorer = None
+    if language_model:
+        scorer = inputs.load_model(language_model, inputs.LANGUAGE_MODEL, for_use=for_use)
+    if for_use:
+        from stringsom.correction.proofreader import Proofreader
+
+        return Proofreader(language, scorer, words)
+    from stringsom.correction.corrector import Corrector
+
+    return Corrector(language, scorer, words)
 
 
 def _entries(path: str | None, column: str | None, option: str) -> list[str] | None:

@@ -38,7 +38,8 @@ def predict(
     from stringsom.cli import inputs
     from stringsom.pipelines.inference import BestMatchingUnits, TopLabels, write_predictions
 
-    trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP).set_params(n_jobs=jobs)
+    trained = inputs.load_model(model, inputs.RECOGNIZER, inputs.MAP, for_use=True)
+    trained.n_jobs = jobs
     is_map = inputs.kind_of(trained) == inputs.MAP
     if is_map and (top != 1 or min_confidence or explain):
         raise InputError(

@@ -22,7 +22,8 @@ def spot(
     from stringsom.cli import inputs
     from stringsom.pipelines.inference import Finds, write_predictions
 
-    trained = inputs.load_model(model, inputs.RECOGNIZER).set_params(n_jobs=jobs)
+    trained = inputs.load_model(model, inputs.RECOGNIZER, for_use=True)
+    trained.n_jobs = jobs
     layout = inputs.remembered(trained, "strings").override(symbols, strings=strings)
     with inputs.open_data(data, layout, trained, encoding, jobs) as reader:
         write_predictions(reader, Finds(trained, min_confidence), output)

@@ -49,7 +49,7 @@ class RuleTable(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Channel(Saveable, saved_as="correction.Channel"):
+class Channel(Saveable):
     """P(heard | meant) of each rule, and of any other edit of one letter."""
 
     rules: dict[Rule, float]

@@ -27,7 +27,7 @@ _LONG_ENDING, _SHORT_WORD, _LONGEST_SUFFIX = 4, 4, 2
 
 
 @dataclass(frozen=True, eq=False)
-class Proposer(Saveable, saved_as="correction.Proposer"):
+class Proposer(Saveable):
     """Proposes from the words that can be meant, and from how they are misheard.
 
     There is one channel for all transcripts, or one for each in its position. `confusions` counts

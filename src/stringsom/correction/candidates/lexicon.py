@@ -66,7 +66,7 @@ class Facts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon(Saveable, saved_as="correction.Lexicon"):
+class Lexicon(Saveable):
     """Known words in tries, and a model of all others, which are the share `unknown` of a text.
 
     `alphabet` has the letters that its language uses, and `sources` all the marks of its words.

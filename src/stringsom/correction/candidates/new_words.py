@@ -35,7 +35,7 @@ class _Cuts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class NewWords(Saveable, saved_as="correction.NewWords"):
+class NewWords(Saveable):
     """An n-gram of letters, the share of new words with each prefix, and that of compounds."""
 
     letters: NGram

@@ -21,7 +21,7 @@ _SEGMENTED = ("ja", "ko", "zh")
 
 
 @dataclass(frozen=True, eq=False)
-class WordList(Saveable, saved_as="correction.WordList"):
+class WordList(Saveable):
     """Words as lines of UTF-8, in a tenth of the memory of a list."""
 
     lines: Array

@@ -35,7 +35,7 @@ class WordLookup(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trie(Saveable, saved_as="correction.Trie"):
+class Trie(Saveable):
     """Nodes with their letter, and the number and the least -log P of the words below them."""
 
     nodes: Array

@@ -1,13 +1,13 @@
 """What speaks for and against each near match, as columns of numbers."""
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.phrases import Phrases, alike_ends, distances
 from stringsom.correction.vocabulary.search import Near, TermSearch
 from stringsom.correction.vocabulary.terms import PART
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.symbols.packing import pack
 
 
@@ -47,7 +47,7 @@ def company_of(search: TermSearch, near: Near, odds: Array) -> dict[str, Array]:
     """By the screen's `odds`: how each match stands among its rivals, and what else backs it."""
     heard, documents = near.heard, search.documents[near.heard.starts]
     term, phrase = near.meant.hashes(), heard.hashes()
-    probabilities = expit(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
+    probabilities = logistic(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
     by_word = np.bincount(heard.members(), probabilities.repeat(heard.sizes))
     of_the_phrase = _totals(probabilities, documents, term, phrase)
     return {

@@ -36,7 +36,7 @@ class Candidates(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TermModel(Saveable, saved_as="correction.TermModel"):
+class TermModel(Saveable):
     """The costs of mishearing each kind of `Speech`, and the networks that judge near matches.
 
     The `screen` drops the hopeless ones before their context is scored. Each of the `judges`

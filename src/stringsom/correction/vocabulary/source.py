@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.correction.candidates.lexicon import Lexicon
 from stringsom.correction.candidates.proposals import Proposals
@@ -20,13 +19,14 @@ from stringsom.correction.vocabulary.speech import speech_of
 from stringsom.correction.vocabulary.spelling import Speller
 from stringsom.correction.vocabulary.terms import Entries, Terms, checked_terms
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.storage.model_file import Saveable, State, checked_type
 
 Lists = Terms | Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
-class TermSource(Saveable, saved_as="correction.TermSource"):
+class TermSource(Saveable):
     """A source of proposals from one list of terms for all texts, or one for each."""
 
     language: str | None
@@ -43,7 +43,7 @@ class TermSource(Saveable, saved_as="correction.TermSource"):
             return Proposals.concatenate([])
         speller, found = Speller(search, self.language), self.model.candidates(search)
         near, _, odds = found.take(np.flatnonzero(found.odds[:, 0] > settings.LEAST_ODDS))
-        right, harmful = expit(odds.T)
+        right, harmful = logistic(odds.T)
         heard_right = harmful + settings.HARM_OF_A_WRONG_TERM * (1 - right - harmful).clip(0)
         rivals = np.bincount(near.heard.members(), right.repeat(near.heard.sizes), len(words))
         covered = np.minimum(heard_right + near.heard.total(rivals) / near.heard.sizes, 1)

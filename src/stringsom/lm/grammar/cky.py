@@ -54,7 +54,7 @@ class Tree(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ChartScorer(Component, saved_as="lm.ChartScorer"):
+class ChartScorer(Component):
     """How well a sentence's words attach to one another, over all its trees."""
 
     grammar: Grammar

@@ -36,7 +36,7 @@ _SAVED_TRIGRAM = ("name", "coarse", "pairs", "triples", "kept", "spared")  # Its
 
 
 @dataclass(frozen=True, eq=False)
-class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
+class PairScorer(LocalComponent):
     """One table of pairs, moved along the sentence, for words that are any of `gaps` apart."""
 
     name: str
@@ -106,7 +106,7 @@ class PairScorer(LocalComponent, saved_as="lm.PairScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class WindowScorer(LocalComponent, saved_as="lm.WindowScorer"):
+class WindowScorer(LocalComponent):
     """A map of three words in a row, read as a mixture.
 
     `ratios` is P(class | unit) / P(class) in each place, `in_blocks` of units; the first place
@@ -153,7 +153,7 @@ class WindowScorer(LocalComponent, saved_as="lm.WindowScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class TrigramScorer(LocalComponent, saved_as="lm.TrigramScorer"):
+class TrigramScorer(LocalComponent):
     """Counted triples of classes, backing off to a table of pairs.
 
     `coarse` says which of these classes each of the lexicon's falls in. `discounted` is the ratio

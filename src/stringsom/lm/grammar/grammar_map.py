@@ -33,7 +33,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class GrammarMap(VectorMap, saved_as="lm.GrammarMap"):
+class GrammarMap(VectorMap):
     """A map with a description of each unit."""
 
     descriptions: list[Description]

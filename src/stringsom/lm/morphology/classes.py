@@ -33,7 +33,7 @@ Tag: TypeAlias = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class WordClasses(Saveable, saved_as="lm.WordClasses"):
+class WordClasses(Saveable):
     """Each class is its part of speech, its function word or "", and a value for each feature."""
 
     features: tuple[str, ...]

@@ -120,7 +120,7 @@ class _Entry(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ClassLexicon(Saveable, saved_as="lm.Lexicon"):
+class ClassLexicon(Saveable):
     """One sparse row of evidence for each of the hashes in `keys`.
 
     A known word's row is its count, shared among its classes, and has a value in `derived`.

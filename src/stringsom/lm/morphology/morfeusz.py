@@ -27,7 +27,7 @@ _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Morfeusz(Saveable, saved_as="lm.Morfeusz"):
+class Morfeusz(Saveable):
     """The edition of the dictionary, and the weight of each class under each of its tags."""
 
     edition: str

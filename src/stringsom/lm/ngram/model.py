@@ -28,7 +28,7 @@ _SMALL_CORPUS_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
-class NGram(Saveable, saved_as="lm.NGram"):
+class NGram(Saveable):
     """N-grams of all orders, with their natural-log probabilities and back-off weights.
 
     `words` starts with SPECIAL_WORDS. `grams` is int32 (n-grams, order), with PADDING before the

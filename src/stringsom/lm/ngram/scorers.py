@@ -28,7 +28,7 @@ _VIEWS: dict[str, Callable[[str], str]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class WordScorer(LocalComponent, saved_as="lm.WordScorer"):
+class WordScorer(LocalComponent):
     """The word n-gram's log probability, and counts: of words, unknown ones and one-letter ones.
 
     Recognizers insert the shortest words most readily, so those get a penalty of their own.
@@ -57,7 +57,7 @@ class WordScorer(LocalComponent, saved_as="lm.WordScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class PieceScorer(LocalComponent, saved_as="lm.PieceScorer"):
+class PieceScorer(LocalComponent):
     """How much likelier the stems, or the endings, are in their context than on their own."""
 
     view: str
@@ -94,7 +94,7 @@ class PieceScorer(LocalComponent, saved_as="lm.PieceScorer"):
 
 
 @dataclass(frozen=True, eq=False)
-class FamiliarityScorer(LocalComponent, saved_as="lm.FamiliarityScorer"):
+class FamiliarityScorer(LocalComponent):
     """How usual each word is: its count, the weight of its possible lemmas, and its spelling."""
 
     letters: NGram

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from stringsom.errors import InputError
-from stringsom.maps.training import RoundRecord
+from stringsom.maps.string_map import RoundRecord
 from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.views import string_map
 from stringsom.recognition import History, StringLVQ

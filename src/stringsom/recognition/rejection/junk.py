@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.settings import (
@@ -15,6 +14,7 @@ from stringsom.recognition.settings import (
 )
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
+from stringsom.runtime.probabilities import logistic
 from stringsom.symbols.packed import Packed
 
 _MOST_KINDS = 256  # The symbols of a larger alphabet share their statistics.
@@ -59,7 +59,7 @@ class JunkFilter:
         overlength = np.log((strings.lengths + 1) / (self.longest[classes] + 1)).clip(0)
         by_length = np.exp(-0.5 * (overlength / LENGTH_SPREAD) ** 2)
         by_length *= np.where(strings.lengths > 0, 1, self.blanks[classes])
-        return np.asarray(expit(by_symbols - JUNK_LOG_ODDS) * by_length)
+        return np.asarray(logistic(by_symbols - JUNK_LOG_ODDS) * by_length)
 
 
 @kernel

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from stringsom.recognition.calibration import calibrate
 from stringsom.recognition.settings import DOUBT_OF_LOG_ODDS, UNKNOWN_PRIOR, USUAL_LOG_ODDS
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.probabilities import logistic
 from stringsom.storage.model_file import Saveable, State, checked_array
 
 _LEAST_VARIANCE = 0.01  # Of the squared gap between the means.
@@ -16,7 +16,7 @@ _TINY, _LARGEST = 1e-9, 1e30
 
 
 @dataclass(frozen=True, eq=False)
-class Rejector(Saveable, saved_as="recognition.Rejector"):
+class Rejector(Saveable):
     """A logistic regression on measures of fit, each of which is higher for a better fit.
 
     No examples of unknown classes are needed: a held-out sample stands for one when it is measured
@@ -54,7 +54,7 @@ class Rejector(Saveable, saved_as="recognition.Rejector"):
 
     def known_probability(self, measures: Array) -> Array:
         """For each row of measures, the probability that its input is of a known class."""
-        return np.asarray(expit(np.einsum("im,m->i", measures, self.slopes) + self.intercept))
+        return logistic(np.einsum("im,m->i", measures, self.slopes) + self.intercept)
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

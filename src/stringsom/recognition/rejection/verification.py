@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stringsom.hmm.edit_model import EditModel
-from stringsom.maps.string_som import StringSOM
+from stringsom.maps.string_map import StringMap
 from stringsom.recognition.rejection.density import Densities, exemplars_of
 from stringsom.recognition.rejection.junk import JunkFilter
 from stringsom.recognition.rejection.rejector import Rejector
@@ -42,7 +42,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Verifier(Saveable, saved_as="recognition.Verifier"):
+class Verifier(Saveable):
     """Each class's commonest strings, and what the two measures of fit mean."""
 
     exemplars: Labelled
@@ -51,7 +51,7 @@ class Verifier(Saveable, saved_as="recognition.Verifier"):
 
     @classmethod
     def fit(
-        cls, scorer: PrototypeScorer, samples: Labelled, trial: Trial | None, som: StringSOM | None
+        cls, scorer: PrototypeScorer, samples: Labelled, trial: Trial | None, som: StringMap | None
     ) -> tuple[Self, float | None]:
         """The verifier of a scorer that learned from `samples`, and the trial's error rate.
 
@@ -137,7 +137,7 @@ def _junk(like: Labelled, random: np.random.Generator) -> Labelled:
     return replace(like, strings=Packed(codes, offsets_of(lengths), alphabet))
 
 
-def _noise(scorer: PrototypeScorer, som: StringSOM | None) -> float:
+def _noise(scorer: PrototypeScorer, som: StringMap | None) -> float:
     """About how many edits a symbol meets, as far as a trained model tells."""
     metric, noise = scorer.metric, USUAL_NOISE
     if isinstance(metric, EditModel):
