@@ -33,6 +33,8 @@ from .metrics.feature import FeatureDistance as FeatureDistance
 from .metrics.levenshtein import Levenshtein as Levenshtein
 from .metrics.pairs import align as align
 from .metrics.pairs import distance as distance
+from .metrics.relative import Relative as Relative
+from .metrics.tfidf import TfIdf as TfIdf
 from .metrics.weighted import WeightedLevenshtein as WeightedLevenshtein
 from .recognition import StringLVQ as StringLVQ
 from .recognition import cross_validate as cross_validate

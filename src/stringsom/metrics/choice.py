@@ -10,6 +10,8 @@ from stringsom.errors import InputError, InputTypeError, check_choice
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.relative import Relative
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
@@ -20,14 +22,20 @@ _BY_NAME: dict[str, Metric] = {
     "levenshtein": Levenshtein(),
     "osa": Levenshtein(transpositions=True),
     "feature": FeatureDistance(),
+    "tfidf": TfIdf(),
+    "relative-levenshtein": Relative(Levenshtein()),
+    "relative-osa": Relative(Levenshtein(transpositions=True)),
+    "relative-feature": Relative(FeatureDistance()),
 }
 
 
-def resolve_metric(metric: MetricLike) -> Metric:
-    """The metric object that `metric` stands for."""
+def resolve_metric(metric: MetricLike, references: Packed | None = None) -> Metric:
+    """The metric object that `metric` stands for. One that weighs rarity asks `references`."""
     if isinstance(metric, str):
         check_choice(metric, tuple(_BY_NAME), "a metric's name")
-        return _BY_NAME[metric]
+        metric = _BY_NAME[metric]
+    if isinstance(metric, TfIdf) and references is not None:
+        return metric.among(references)
     if isinstance(metric, Metric):
         return metric
     if isinstance(metric, type) or not callable(metric):

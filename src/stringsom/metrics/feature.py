@@ -7,7 +7,7 @@ import numpy as np
 
 from stringsom.errors import check_count
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.hash_addressing import build_postings, vote
+from stringsom.metrics.hash_addressing import EVEN, bag_grams, build_postings, vote
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
@@ -37,10 +37,11 @@ class FeatureDistance(Metric):
 
     def scanner(self, references: Packed) -> Scanner:
         n = min(int(self.n), MAX_STRING_LENGTH + 1)
-        postings = build_postings(references.codes, references.offsets, n, len(references.alphabet))
+        bags = bag_grams(references.codes, references.offsets, n, EVEN)
+        postings = build_postings(bags)
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
-            vote(postings, queries.codes, queries.offsets, out, first_column)
+            vote(bags, postings, (queries.codes, queries.offsets), out, first_column, None)
 
         return scan
 

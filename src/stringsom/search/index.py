@@ -15,6 +15,7 @@ from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import thread_count
@@ -22,6 +23,7 @@ from stringsom.search.by_costs import WeightedSearch
 from stringsom.search.by_edits import UnitCostSearch
 from stringsom.search.by_ngrams import FeatureSearch
 from stringsom.search.by_prefixes import LearnedCostSearch
+from stringsom.search.by_rarity import RaritySearch
 from stringsom.search.filtered import Search, Wanted, check_matches
 from stringsom.search.found import Found
 from stringsom.search.limit import checked_limit
@@ -36,6 +38,7 @@ _SEARCHES: dict[type[Metric], type[Search[Any]]] = {
     Levenshtein: UnitCostSearch,
     WeightedLevenshtein: WeightedSearch,
     FeatureDistance: FeatureSearch,
+    TfIdf: RaritySearch,
     EditModel: LearnedCostSearch,
 }
 _LONGEST_WORD = 100

@@ -10,6 +10,8 @@ PARTS = {
     "metrics.FeatureDistance": "metrics.feature:FeatureDistance",
     "metrics.FunctionMetric": "metrics.choice:FunctionMetric",
     "metrics.Levenshtein": "metrics.levenshtein:Levenshtein",
+    "metrics.Relative": "metrics.relative:Relative",
+    "metrics.TfIdf": "metrics.tfidf:TfIdf",
     "metrics.WeightedLevenshtein": "metrics.weighted:WeightedLevenshtein",
     "search.Index": "search.index:Index",
     "maps.Checkpoint": "maps.training:Checkpoint",

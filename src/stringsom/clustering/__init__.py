@@ -1,0 +1,1 @@
+"""Groups of strings whose number nobody knows: variants of a name, or reads of a strand."""
