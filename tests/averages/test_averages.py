@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from naive import single_edits
 
 import stringsom as ss
-from stringsom.averages.lists import Lists, improve
+from stringsom.averages.lists import Lists, Objective, improve
 from stringsom.metrics.mutations import scorer_by_trial
 from stringsom.metrics.unit_mutations import MAX_AVERAGED_LENGTH, lay_out, score_mutations
 from stringsom.symbols.packing import pack
@@ -118,7 +118,7 @@ def test_weights_count_like_copies_and_zero_like_absence():
 def test_negative_weights_cannot_make_a_string_grow_without_end(metric):
     strings = pack(["abc", "ab"])
     lists = Lists(np.array([0, 1]), np.array([1.0, -5.0]), np.array([0, 2, 2]))
-    grown, untouched = improve(strings, strings, lists, metric).unpack()
+    grown, untouched = improve(strings, strings, lists, Objective(metric)).unpack()
     assert (len(grown), untouched) == (6, "ab")
 
 
@@ -129,4 +129,4 @@ def test_what_cannot_be_averaged_is_refused():
         ss.mean(["a" * (MAX_AVERAGED_LENGTH + 1), "b"])
     one_list = Lists(np.array([0]), np.ones(1), np.array([0, 1]))
     with pytest.raises(ss.LimitError, match="prototype"):
-        improve(pack(["a" * 40_000]), pack(["a"]), one_list, ss.Levenshtein())
+        improve(pack(["a" * 40_000]), pack(["a"]), one_list, Objective(ss.Levenshtein()))

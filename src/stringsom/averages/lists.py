@@ -47,15 +47,14 @@ class Objective(NamedTuple):
     """What an average minimises: the sum of distances (power 1) or of their squares (power 2)."""
 
     metric: Metric
-    power: int
+    power: int = 1
 
 
 def improve(
     starts: Packed,
     strings: Packed | Shared[Packed],
     lists: Lists,
-    metric: Metric,
-    power: int = 1,
+    objective: Objective,
     max_sweeps: int = TO_THE_OPTIMUM,
     n_jobs: int | None = -1,
 ) -> Packed:
@@ -66,7 +65,7 @@ def improve(
     """
     sizes = (np.diff(lists.offsets) + 16) * (starts.lengths + 1) ** 2
     chunks = [(starts[run], lists.part(run)) for run in slices_by_cost(sizes, _CELLS_A_CHUNK)]
-    shared = strings, Objective(metric, power), Effort(max_sweeps, 0)
+    shared = strings, objective, Effort(max_sweeps, 0)
     parts = map_chunks(
         _improve_chunk, chunks, *shared, n_jobs=n_jobs, distribute=isinstance(strings, Shared)
     )

@@ -110,7 +110,7 @@ class StringSamples:
         _fill_lists(
             by_unit, (self.pool.weights, self.pool.priorities), sources, shares, quotas, lists
         )
-        return improve(starts, self.pool.strings, lists, *self.objective, max_sweeps, self.n_jobs)
+        return improve(starts, self.pool.strings, lists, self.objective, max_sweeps, self.n_jobs)
 
     def fingerprint(self, prototypes: Packed) -> str:
         return xxh3_64_hexdigest(prototypes.codes.tobytes() + prototypes.offsets.tobytes())

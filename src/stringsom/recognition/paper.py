@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from stringsom.averages.generalized import POWERS
-from stringsom.averages.lists import Lists, improve
+from stringsom.averages.lists import Lists, Objective, improve
 from stringsom.errors import check_limit
 from stringsom.maps.string_som import StringSOM
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer, precedence
@@ -66,7 +66,7 @@ def fine_tune(
     for number in track(range(count), "Fine-tuning", count):
         lists = contest.lists(_REPULSIONS[number % len(_REPULSIONS)])
         start, strings = contest.strings(), contest.samples.strings
-        proposed = improve(start, strings, lists, UNIT_COSTS, power, _SWEEPS, n_jobs)
+        proposed = improve(start, strings, lists, Objective(UNIT_COSTS, power), _SWEEPS, n_jobs)
         idle_rounds = 0 if contest.try_each(proposed) else idle_rounds + 1
         errors.append(contest.error_rate())
         if idle_rounds == len(_REPULSIONS):

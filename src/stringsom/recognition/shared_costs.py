@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stringsom.averages.lists import Lists, improve
+from stringsom.averages.lists import Lists, Objective, improve
 from stringsom.hmm.edit_model import EditModel
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.seeding import UNIT_COSTS, nearest_own, seed_prototypes
@@ -38,7 +38,7 @@ def medians(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Labelled:
     samples, nearest = _paired(samples, seeds)
     members, sizes = np.argsort(nearest, kind="stable"), np.bincount(nearest, minlength=len(seeds))
     lists = Lists(members, samples.weights[members], offsets_of(sizes))
-    strings = improve(seeds.strings, samples.strings, lists, UNIT_COSTS, n_jobs=n_jobs)
+    strings = improve(seeds.strings, samples.strings, lists, Objective(UNIT_COSTS), n_jobs=n_jobs)
     hits = np.bincount(nearest, samples.weights, len(seeds))
     return replace(seeds, strings=strings, weights=1 + hits).merged()
 
