@@ -42,8 +42,9 @@ from .recognition import evaluate as evaluate
 from .recognition import learn_costs as learn_costs
 from .runtime.progress import show_progress as show_progress
 from .search.index import Index as Index
-from .search.index import Match as Match
-from .search.index import Matches as Matches
+from .search.join import join as join
+from .search.matches import Match as Match
+from .search.matches import Matches as Matches
 from .search.scan import cdist as cdist
 from .search.spans import Span as Span
 from .search.spans import find as find

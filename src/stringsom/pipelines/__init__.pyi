@@ -1,8 +1,9 @@
 from .averaging import GroupAverages, average_groups
 from .correction import CorrectionSummary, correct_file, correct_transcript, fit_transcript
+from .dictionaries import index_entries
 from .evaluation import evaluation_report
 from .inference import BestMatchingUnits, Finds, TopLabels, write_predictions
-from .lookup import NearestEntries
+from .lookup import NearestEntries, write_matches
 from .training import train_recognizer
 
 __all__ = [
@@ -17,6 +18,8 @@ __all__ = [
     "correct_transcript",
     "evaluation_report",
     "fit_transcript",
+    "index_entries",
     "train_recognizer",
+    "write_matches",
     "write_predictions",
 ]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stringsom.errors import FormatError
-from stringsom.formats.lexicons.word_list import parse_word_list
+from stringsom.formats.lexicons.word_list import Keep, parse_word_list
 from stringsom.formats.tables.dataset import Dataset
 from stringsom.formats.tables.header import UNNAMED
 from stringsom.formats.tables.layout import Layout
@@ -18,7 +18,7 @@ from stringsom.formats.tables.splitting import (
     without_stress,
 )
 from stringsom.formats.text import InputFile
-from stringsom.metrics.base import Metric
+from stringsom.metrics.choice import MetricLike
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.search.index import Index
 
@@ -36,11 +36,11 @@ def query_sample(table: Table, layout: Layout) -> Dataset:
     return Dataset([] if place is None else sample_cells(table.sample[place]), layout=Layout(name))
 
 
-def read_entries(file: InputFile, layout: Layout, queries: Dataset) -> Dataset:
+def read_entries(file: InputFile, layout: Layout, queries: Dataset, keep: Keep = ()) -> Dataset:
     """Read a word list. Of a table, the column that has the queries' name holds the entries."""
     if layout.strings is None and (name := queries.layout.strings) and not UNNAMED.fullmatch(name):
         layout = replace(layout, strings=name, optional=layout.optional | {"strings"})
-    entries = parse_word_list(file, layout, "words", queries.strings)
+    entries = parse_word_list(file, layout, "words", queries.strings, keep=keep)
     if entries.labels and queries.strings and not layout.symbols:
         phones = without_stress([list(set().union(*entries.strings))])[0]
         if _pieces(queries).isdisjoint(phones) and detect_symbols(queries.strings) == "chars":
@@ -52,15 +52,22 @@ def read_entries(file: InputFile, layout: Layout, queries: Dataset) -> Dataset:
     return entries
 
 
-def index_entries(entries: Dataset, metric: Metric, queries: Dataset) -> Index:
-    """Index a word list, without stress digits that the queries lack. A lexicon keeps its words."""
+def index_entries(
+    entries: Dataset, metric: MetricLike = "levenshtein", queries: Dataset | None = None
+) -> Index:
+    """Index a word list, without stress digits that the queries lack.
+
+    A lexicon's words and a table's other columns go into the index's `metadata`.
+    """
     strings = entries.strings
     are_tokens = not isinstance(strings[0], str)
-    if are_tokens and has_extra_stress(set().union(*strings), _pieces(queries)):
+    if are_tokens and queries and has_extra_stress(set().union(*strings), _pieces(queries)):
         strings = without_stress(strings)
     index = Index(strings, metric, entries.weights)
     if entries.labels:
         index.metadata["words"] = entries.labels
+    if entries.others:
+        index.metadata["columns"] = entries.others
     return index
 
 
@@ -69,8 +76,8 @@ def suit_index(index: Index, queries: Dataset) -> Index:
     words = index.metadata.get("words")
     if not words or not has_extra_stress(index.alphabet.codes, _pieces(queries)):
         return index
-    strings = list(map(index.__getitem__, range(len(index))))
-    return index_entries(Dataset(strings, words), index.metric, queries)
+    entries = Dataset(list(index), words, others=index.metadata.get("columns", {}))
+    return index_entries(entries, index.metric, queries)
 
 
 def suit_recognizer(model: "Recognizer", table: Table, layout: Layout) -> None:

@@ -1,11 +1,11 @@
 """Models' predictions as columns of text, and a table streamed out with those columns added."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -25,16 +25,28 @@ if TYPE_CHECKING:
     from stringsom.metrics.alignment import Alignment
     from stringsom.recognition.lvq import StringLVQ
 
+_Columns: TypeAlias = list[list[str]]
+_Split: TypeAlias = Callable[..., list[Any]]
+
+PREDICTIONS_A_CHUNK = 1 << 18
+
 _PROBABILITY_STEPS = 10_000
-_PREDICTIONS_A_CHUNK = 1 << 18
 _NUMBERS = ("confidence", "distance", "unit", "start", "end")
 
 
 class Predictions(NamedTuple):
-    """Named arrays of `str` objects. `counts` has each string's rows, unless there is one."""
+    """Named arrays of `str` objects. `counts` has each string's rows, unless there is one.
+
+    The `copied` columns hold the user's own text, whatever their names suggest.
+    """
 
     columns: dict[str, Array]
     counts: Array | None = None
+    copied: Collection[str] = ()
+
+
+class TooManyRows(Exception):
+    """Several strings have more than `PREDICTIONS_A_CHUNK` rows between them: pass fewer."""
 
 
 class Predictor(Protocol):
@@ -91,7 +103,7 @@ class Finds:
 
     model: "StringLVQ | VoiceRecognizer"
     min_confidence: float = 0.5
-    width = _PREDICTIONS_A_CHUNK
+    width = PREDICTIONS_A_CHUNK
 
     def __call__(self, strings: list[Any]) -> Predictions:
         found = [self.model.spot(string, self.min_confidence) for string in strings]
@@ -131,30 +143,63 @@ def write_predictions(
 
     Memory does not grow with the table. The active Dask client, if there is one, does the work.
     """
-    added = list(predict([]).columns)
+    added, _, copied = predict([])
     chunks = (
         [column[part] for column in rows.columns]
         for rows in reader.chunks()
-        for part in slices(len(rows.lines), max(1, _PREDICTIONS_A_CHUNK // predict.width))
+        for part in slices(len(rows.lines), max(1, PREDICTIONS_A_CHUNK // predict.width))
     )
     shared = (predict, reader.places["strings"], reader.split)
-    results = stream_chunks(_predict_chunk, chunks, *shared, n_jobs=1, distribute=True)
+    results = stream_chunks(_try_chunk, chunks, *shared, n_jobs=1, distribute=True)
+    pieces = (
+        piece
+        for is_done, columns in results
+        for piece in ([columns] if is_done else _predict_in_pieces(*shared, columns))
+    )
     progress = "Predicting" if path or not sys.stdout.isatty() else None
-    numbers = [name for name in added if name.startswith(_NUMBERS)]
-    write_table(join_headers(reader.table.header, added), track(results, progress), path, numbers)
+    numbers = [name for name in added if name.startswith(_NUMBERS) and name not in copied]
+    own = len(reader.table.header) - bool(reader.table.steps)  # Joined steps are not the file's.
+    pieces = (piece[:own] + piece[len(reader.table.header) :] for piece in pieces)
+    header = join_headers(reader.table.header[:own], list(added))
+    write_table(header, track(pieces, progress), path, numbers)
 
 
-def _predict_chunk(
-    predict: Predictor, place: int, split: Callable[..., list[Any]], columns: list[list[str]]
-) -> list[list[str]]:
+def _try_chunk(
+    predict: Predictor, place: int, split: _Split, columns: _Columns
+) -> tuple[bool, _Columns]:
+    """Whether a chunk's rows fit in memory, and those rows or else the chunk itself."""
+    try:
+        return True, _predict_chunk(predict, place, split, columns)
+    except TooManyRows:
+        return False, columns
+
+
+def _predict_in_pieces(
+    predict: Predictor, place: int, split: _Split, columns: _Columns
+) -> Iterator[_Columns]:
+    done, size = 0, max(1, len(columns[0]) // 8)
+    while done < len(columns[0]):
+        some = [column[done : done + size] for column in columns]
+        is_done, piece = _try_chunk(predict, place, split, some)
+        if is_done:
+            yield piece
+            done += size
+            size *= 2 if 4 * len(piece[0]) <= PREDICTIONS_A_CHUNK else 1
+        else:
+            size = max(1, size // 8)
+
+
+def _predict_chunk(predict: Predictor, place: int, split: _Split, columns: _Columns) -> _Columns:
     # Short strings recur, so each is split and predicted once.
     cells = columns[place]
     first_rows: dict[str, int] = {}
     firsts = np.fromiter(map(first_rows.setdefault, cells, count()), np.int64, len(cells))
     picks = (np.cumsum(firsts == np.arange(len(cells))) - 1)[firsts]
-    added, counts = predict(split(list(first_rows)))
+    added, counts, _ = predict(split(list(first_rows)))
     if counts is not None:
         starts, counts = offsets_of(counts)[picks], counts[picks]
+        if len(cells) > 1 and counts.sum() > PREDICTIONS_A_CHUNK:
+            raise TooManyRows
         rows = np.arange(len(cells)).repeat(counts)
         picks = (starts - offsets_of(counts)[:-1])[rows] + np.arange(len(rows))
         columns = [np.array(column, object)[rows].tolist() for column in columns]

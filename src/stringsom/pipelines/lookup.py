@@ -1,23 +1,79 @@
-"""The nearest entries of a dictionary, as columns for a table of queries."""
+"""A table of queries, joined to the nearest entries of a dictionary."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from stringsom.errors import InputError, LimitError, check_choice, check_count
+from stringsom.formats.lexicons.word_list import Keep, kept_columns
+from stringsom.formats.tables.dataset import DatasetReader
 from stringsom.formats.tables.splitting import as_cell
-from stringsom.pipelines.inference import Predictions, cell_array, distance_cells, ranked
+from stringsom.pipelines.inference import (
+    PREDICTIONS_A_CHUNK,
+    Predictions,
+    TooManyRows,
+    cell_array,
+    distance_cells,
+    ranked,
+    write_predictions,
+)
 from stringsom.runtime.arrays import Array
-from stringsom.search.index import Index, Matches
+from stringsom.search.filtered import MAX_MATCHES
+from stringsom.search.found import JOINS, Found, Join
+from stringsom.search.index import Index
+from stringsom.search.join import free_names
+from stringsom.storage.atomic import PathLike
 
-_USUALLY_WITHIN_REACH = 1000
+
+def write_matches(
+    reader: DatasetReader,
+    index: Index,
+    path: PathLike | None = None,
+    *,
+    k: int | None = 1,
+    max_distance: float | None = None,
+    how: Join = "left",
+    keep: Keep = True,
+    n_jobs: int = -1,
+) -> None:
+    """Write a table with the nearest entries for its strings, as `stringsom lookup` does.
+
+    The `k` nearest stand side by side; with ``k=None``, each entry within `max_distance` has a row.
+    Memory grows neither with the table nor with the number of matches.
+
+    Parameters
+    ----------
+    how : "left", "inner" or "anti"
+        Rows without a match are kept with empty cells, are left out, or alone are written.
+    keep : list of names, or True for all
+        Which to add of the columns that `index_entries` left in the index. A name that is taken
+        gets ``match_`` before it.
+    """
+    check_choice(how, JOINS, "how")
+    k = None if k is None else min(check_count(k, "k"), len(index))
+    saved = index.metadata.get("columns", {})
+    if not saved and keep and keep is not True:
+        raise InputError("this index has no other columns: build it again, and keep them then")
+    kept = {name: saved[name] for name in kept_columns(list(saved), keep, "the index")}
+    own = ["match", "distance", *["word"] * ("words" in index.metadata)]
+    ends = [ranked("", rank) for rank in range(k or 1)]
+    taken = [*reader.table.header, *(name + end for name in own for end in ends)]
+    columns = dict(zip(free_names(kept, taken, "match_", ends[1:]), kept.values(), strict=True))
+    nearest = NearestEntries(
+        index, k, max_distance, index.metadata.get("words"), n_jobs, columns, how
+    )
+    write_predictions(reader, nearest, path)
 
 
 @dataclass(frozen=True)
 class NearestEntries:
     """The `k` nearest entries side by side or, with ``k=None``, a row for each within reach.
 
-    `words` names the entries, if they are pronunciations.
+    `words` names the entries, if they are pronunciations. With further `columns` of the entries
+    this is a join, in which an empty string is a missing key and matches nothing.
     """
 
     index: Index
@@ -25,41 +81,64 @@ class NearestEntries:
     max_distance: float | None = None
     words: list[str] | None = None
     n_jobs: int = -1
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    how: Join = "left"
 
     @property
     def width(self) -> int:
-        return min(self.k or _USUALLY_WITHIN_REACH, len(self.index))
+        return self._side_by_side * (1 + len(self.columns))
 
     def __call__(self, strings: list[Any]) -> Predictions:
-        k = self.k and min(self.k, len(self.index))
-        matches = self.index.query(strings, k, self.max_distance, self.n_jobs)
-        if k:
-            ranks = (self._columns(matches, np.s_[:, rank], rank) for rank in range(k))
-            return Predictions(
-                {name: cells for columns in ranks for name, cells in columns.items()}
-            )
-        if not matches.indices.shape[1]:
-            nothing = np.full((len(strings), 1), -1)
-            matches = replace(matches, indices=nothing, distances=nothing)
-        is_shown = matches.indices >= 0
-        is_shown[:, 0] = True  # A string with no match keeps its row.
-        return Predictions(self._columns(matches, is_shown, 0), is_shown.sum(axis=1))
-
-    def _columns(self, matches: Matches, chosen: Any, rank: int) -> dict[str, Array]:
-        is_found = matches.indices[chosen] >= 0
-        found, distances = matches.indices[chosen][is_found], matches.distances[chosen][is_found]
-        entries = replace(matches, indices=found, distances=distances).strings
+        found = self._search(strings)
+        if self.how == "anti":
+            return Predictions({}, (found.counts == 0).astype(np.int64))
+        if self.k is None:
+            rows, places = found.joined(self.how)
+            places, counts = places[:, None], np.bincount(rows, minlength=len(strings))
+        else:
+            places, counts = np.full((len(strings), self._side_by_side), -1), None
+            places[found.rows, found.ranks] = np.arange(len(found.indices))
+            if self.how == "inner":
+                places, counts = places[found.counts > 0], np.minimum(found.counts, 1)
+        cells = {name: np.append(column, "") for name, column in self._cells(found).items()}
         columns = {
-            "match": cell_array(map(as_cell, entries)),
-            "distance": distance_cells(distances),
+            ranked(name, rank): column[chosen]
+            for rank, chosen in enumerate(places.T)
+            for name, column in cells.items()
         }
-        if self.words:
-            columns["word"] = cell_array(map(self.words.__getitem__, found.tolist()))
-        return {ranked(name, rank): _spread(cells, is_found) for name, cells in columns.items()}
+        return Predictions(columns, counts, self._copied)
 
+    @property
+    def _side_by_side(self) -> int:
+        return min(self.k or 1, len(self.index))
 
-def _spread(cells: Array, is_filled: Array) -> Array:
-    """Put cells in the places that are filled, and leave the others empty."""
-    spread = np.full(len(is_filled), "", object)
-    spread[is_filled] = cells
-    return spread
+    @cached_property
+    def _copied(self) -> set[str]:
+        return {ranked(name, rank) for name in self.columns for rank in range(self._side_by_side)}
+
+    def _search(self, strings: list[Any]) -> Found:
+        rows = [row for row, string in enumerate(strings) if string or not self.columns]
+        can_be_cut = self.k is None and len(strings) > 1
+        room = PREDICTIONS_A_CHUNK if can_be_cut else MAX_MATCHES
+        try:
+            keys = [strings[row] for row in rows]
+            found = self.index.graph(keys, self.k, self.max_distance, self.n_jobs, room)
+        except LimitError:
+            if can_be_cut:
+                raise TooManyRows from None
+            raise
+        return found.spread(np.array(rows, np.int64), len(strings))
+
+    def _cells(self, found: Found) -> dict[str, Array]:
+        """A cell of each column for each match."""
+        entries, inverse = np.unique(found.indices, return_inverse=True)
+        cells = {
+            "match": cell_array(map(as_cell, self.index.take(entries)))[inverse],
+            "distance": distance_cells(found.distances),
+        }
+        for name, column in {
+            **({"word": self.words} if self.words else {}),
+            **self.columns,
+        }.items():
+            cells[name] = cell_array(map(column.__getitem__, entries.tolist()))[inverse]
+        return cells

@@ -10,11 +10,12 @@ from stringsom.errors import check_limit
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost, stream_chunks
+from stringsom.runtime.jit import kernel
 from stringsom.runtime.progress import track
 from stringsom.search.found import GAVE_UP, Found
 from stringsom.search.scan import Scan
 from stringsom.storage.model_file import State
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packed import Packed
 
 M = TypeVar("M", bound=Metric)
 
@@ -25,10 +26,11 @@ _LONGEST_SORTED_LIST = 256  # A scan keeps its k nearest by insertion, which is 
 
 
 class Wanted(NamedTuple):
-    """The `k` nearest references that are no further than `max_distance`."""
+    """The `k` nearest references that are no further than `max_distance`, `room` in all."""
 
     k: int
     max_distance: float
+    room: int = MAX_MATCHES
 
     def radii(self, queries: int) -> Array:
         """`max_distance` as a whole number, for each of so many queries."""
@@ -86,10 +88,10 @@ class Search(Generic[M]):
         return scan_for(self.scan, wanted, queries)
 
 
-def check_matches(count: int) -> None:
+def check_matches(count: int, room: int = MAX_MATCHES) -> None:
     """Refuse a result of `count` matches if it is too large to hold."""
     advice = "Lower k or max_distance, or pass fewer queries at a time"
-    check_limit(count, MAX_MATCHES, "the number of matches", advice)
+    check_limit(count, room, "the number of matches", advice)
 
 
 def _in_chunks(
@@ -103,7 +105,7 @@ def _in_chunks(
     for part in track(results, "Searching", len(chunks)):
         parts.append(part)
         matches += len(part.indices)
-        check_matches(matches)
+        check_matches(matches, wanted.room)
     return Found.concatenate(parts)
 
 
@@ -113,12 +115,46 @@ def scan_for(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
         indices, distances = scan.nearest(queries, wanted.k)
         is_near = distances <= wanted.max_distance
         return Found(is_near.sum(axis=1), indices[is_near], distances[is_near])
-    pieces = []
-    for tile_rows, columns, tile in scan.tiles(queries):
-        row, column = np.nonzero(tile <= wanted.max_distance)
-        pieces.append((row + tile_rows.start, column + columns.start, tile[row, column]))
+    bounds = np.full(len(queries), wanted.max_distance)
+    pieces, held = [], 0
+    for rows, columns, tile in scan.tiles(queries):
+        places = _places_within(tile, bounds[rows])
+        row, column = np.divmod(places, tile.shape[1])
+        pieces.append((row + rows.start, column + columns.start, tile.ravel()[places]))
+        held += len(places)
+        if held > min(2 * wanted.k * len(queries), 2 * wanted.room):
+            found = _nearest_of(pieces, len(queries), wanted)
+            pieces, held = [(found.rows, found.indices, found.distances)], len(found.indices)
+            bounds[found.counts == wanted.k] = found.distances[found.ranks == wanted.k - 1]
+    return _nearest_of(pieces, len(queries), wanted)
+
+
+def _nearest_of(pieces: Sequence[tuple[Array, ...]], queries: int, wanted: Wanted) -> Found:
+    """The best of some (rows, indices, distances), in which each row's equals come by index."""
     rows, indices, distances = map(np.concatenate, zip(*pieces, strict=True))
-    counts = np.bincount(rows, minlength=len(queries))
-    ranks = np.arange(len(rows)) - np.repeat(offsets_of(counts)[:-1], counts)
-    best = np.lexsort((distances, rows))[ranks < wanted.k]
-    return Found(np.minimum(counts, wanted.k), indices[best], distances[best])
+    counts = np.bincount(rows, minlength=queries)
+    check_matches(np.minimum(counts, wanted.k).sum(), wanted.room)
+    order = np.lexsort((_narrowed(distances), _narrowed(rows)))
+    found = Found(counts, indices[order], distances[order])
+    return found.where(found.ranks < wanted.k) if counts.max(initial=0) > wanted.k else found
+
+
+def _narrowed(keys: Array) -> Array:
+    """Keys of 16 bits are sorted by radix, several times as fast."""
+    return (
+        keys.astype(np.uint16) if keys.dtype.kind == "i" and keys.max(initial=0) < 2**16 else keys
+    )
+
+
+@kernel
+def _places_within(tile: Array, bounds: Array) -> Array:
+    """The flat places of the distances that are within their row's bound."""
+    places, count = np.empty(tile.size + 1, np.int64), 0
+    for row in range(len(tile)):
+        distances, is_any = tile[row], False
+        for column in range(len(distances)):
+            is_any |= distances[column] <= bounds[row]
+        for column in range(len(distances) if is_any else 0):
+            places[count] = row * len(distances) + column
+            count += distances[column] <= bounds[row]
+    return places[:count]

@@ -1,10 +1,9 @@
 """The index: exact nearest references, without comparing a query with them all."""
 
 import operator
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 from unicodedata import normalize
 
 import numpy as np
@@ -24,9 +23,10 @@ from stringsom.search.by_edits import UnitCostSearch
 from stringsom.search.by_ngrams import FeatureSearch
 from stringsom.search.by_prefixes import LearnedCostSearch
 from stringsom.search.by_rarity import RaritySearch
-from stringsom.search.filtered import Search, Wanted, check_matches
+from stringsom.search.filtered import MAX_MATCHES, Search, Wanted, check_matches
 from stringsom.search.found import Found
 from stringsom.search.limit import checked_limit
+from stringsom.search.matches import Match, Matches
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.alphabet import Alphabet, String
 from stringsom.symbols.columns import check_weights
@@ -42,37 +42,6 @@ _SEARCHES: dict[type[Metric], type[Search[Any]]] = {
     EditModel: LearnedCostSearch,
 }
 _LONGEST_WORD = 100
-
-
-class Match(NamedTuple):
-    """A reference, its distance from the query, and its place among the references."""
-
-    string: Any
-    distance: float
-    index: int  # type: ignore[assignment]
-
-
-@dataclass(frozen=True, eq=False)
-class Matches:
-    """References' int64 indices and their distances, nearest first along the last axis.
-
-    A place that no reference fills has the index -1 and the greatest distance of its dtype:
-    2,147,483,647 or infinity.
-    """
-
-    indices: Array
-    distances: Array
-    _source: "Index" = field(repr=False)
-
-    @cached_property
-    def strings(self) -> list[Any]:
-        """The references themselves, nested like `indices` but without the empty places."""
-        is_filled = self.indices >= 0
-        strings = self._source._take(self.indices[is_filled])
-        if self.indices.ndim == 1:
-            return strings
-        offsets = offsets_of(is_filled.sum(axis=1)).tolist()
-        return [strings[start:stop] for start, stop in pairwise(offsets)]
 
 
 class Index(Saveable):
@@ -94,7 +63,8 @@ class Index(Saveable):
     def __init__(
         self, references: Strings, metric: MetricLike = "levenshtein", weights: Any = None
     ) -> None:
-        metric, references, heaviest_first = resolve_metric(metric), pack(references), None
+        references, heaviest_first = pack(references), None
+        metric = resolve_metric(metric, references)
         if weights is not None:
             heaviest_first = np.argsort(-check_weights(weights, len(references)), kind="stable")
             references = references[heaviest_first]
@@ -129,6 +99,11 @@ class Index(Saveable):
             raise IndexError(f"there is no reference {index} among {len(self):,}")
         return self._references.string(index if self._indices is None else self._places[index])
 
+    def take(self, indices: Array) -> list[Any]:
+        """The references at an array of indices."""
+        places = indices if self._indices is None else self._places[indices]
+        return self._references[places].unpack()
+
     def __repr__(self) -> str:
         return f"Index({len(self):,} references, metric={self.metric!r})"
 
@@ -148,16 +123,17 @@ class Index(Saveable):
         array([[ 0,  1],
                [-1, -1]])
         """
-        counts, indices, distances = self._find(queries, k, max_distance, n_jobs)
+        queries = _pack_queries(queries, self.alphabet)
+        counts, indices, distances = self.graph(queries, k, max_distance, n_jobs)
         shape = (len(counts), int(counts.max(initial=0) if k is None else k))
         if len(indices) == shape[0] * shape[1]:
-            return Matches(indices.reshape(shape), distances.reshape(shape), self)
+            return Matches(indices.reshape(shape), distances.reshape(shape), self.take, queries)
         check_matches(shape[0] * shape[1])
         furthest = np.inf if distances.dtype.kind == "f" else np.iinfo(np.int32).max
         padded = np.full(shape, -1), np.full(shape, furthest, distances.dtype)
         is_filled = np.arange(shape[1]) < counts[:, None]
         padded[0][is_filled], padded[1][is_filled] = indices, distances
-        return Matches(*padded, self)
+        return Matches(*padded, self.take, queries)
 
     def within(
         self, queries: Strings, max_distance: float, n_jobs: int | None = -1
@@ -167,28 +143,51 @@ class Index(Saveable):
         >>> [row.strings for row in Index(["left", "lift", "right"]).within(["loft", "up"], 1)]
         [['left', 'lift'], []]
         """
-        counts, indices, distances = self._find(queries, None, max_distance, n_jobs)
+        queries = _pack_queries(queries, self.alphabet)
+        counts, indices, distances = self.graph(queries, None, max_distance, n_jobs)
         runs = (slice(*ends) for ends in pairwise(offsets_of(counts).tolist()))
-        return [Matches(indices[run], distances[run], self) for run in runs]
+        return [
+            Matches(indices[run], distances[run], self.take, queries, row)
+            for row, run in enumerate(runs)
+        ]
 
     def lookup(
         self, query: String, k: int | None = 1, max_distance: float | None = None
     ) -> list[Match]:
         """The matches of one string, nearest first. For many strings, `query` is quicker."""
-        _, indices, distances = self._find([query], k, max_distance, 1)
+        _, indices, distances = self.graph([query], k, max_distance, 1)
         pairs = zip(indices.tolist(), distances.tolist(), strict=True)
         return [Match(self[index], distance, index) for index, distance in pairs]
 
-    def _find(
-        self, queries: Strings, k: int | None, max_distance: float | None, n_jobs: int | None
+    def graph(
+        self,
+        queries: Strings | None = None,
+        k: int | None = 1,
+        max_distance: float | None = None,
+        n_jobs: int | None = -1,
+        max_matches: int = MAX_MATCHES,
     ) -> Found:
+        """The same matches as flat arrays: each query's `counts`, then `indices` and `distances`.
+
+        Without `queries`, each reference is looked up among the others. More than `max_matches`
+        are refused as soon as they are found.
+
+        >>> found = Index(["left", "lift", "right", "loft"]).graph(k=None, max_distance=1)
+        >>> found.rows, found.indices
+        (array([0, 0, 1, 1, 3, 3]), array([1, 3, 0, 3, 0, 1]))
+        """
         if k is None and max_distance is None:
             raise InputError("give k, max_distance or both; for all distances there is cdist")
-        queries, size = _pack_queries(queries, self._references.alphabet), len(self._references)
-        k = size if k is None else min(check_count(k, "k"), size)
+        k = len(self) if k is None else min(check_count(k, "k"), len(self))
+        if queries is None:
+            own = self._references if self._indices is None else self._references[self._places]
+            found = self.graph(own, k + 1, max_distance, n_jobs, max_matches)
+            others = found.where(found.indices != found.rows)
+            return others.where(others.ranks < k)
+        queries = _pack_queries(queries, self.alphabet)
         if max_distance is None and k > 1:
-            check_matches(len(queries) * k)
-        wanted = Wanted(k, checked_limit(max_distance, self.metric))
+            check_matches(len(queries) * k, max_matches)
+        wanted = Wanted(k, checked_limit(max_distance, self.metric), max_matches)
         found = self._search.find(wanted, queries, thread_count(n_jobs))
         if self._indices is None:
             return found
@@ -200,10 +199,6 @@ class Index(Saveable):
         places = np.zeros(len(self), np.int64)
         places[self._indices] = np.arange(len(self))
         return places
-
-    def _take(self, indices: Array) -> list[Any]:
-        places = indices if self._indices is None else self._places[indices]
-        return self._references[places].unpack()
 
     def _state(self) -> State:
         return {

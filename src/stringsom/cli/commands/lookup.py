@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -12,6 +12,7 @@ from stringsom.cli.terminal import say
 from stringsom.errors import InputError, check_count
 
 if TYPE_CHECKING:
+    from stringsom.formats.lexicons.word_list import Keep
     from stringsom.formats.tables.dataset import Dataset
     from stringsom.formats.tables.layout import Layout
     from stringsom.search.index import Index
@@ -25,6 +26,9 @@ def lookup(
     top: Annotated[int | None, Parameter(name=["--top", "-k"])] = None,
     max_distance: float | None = None,
     every: Annotated[bool, Parameter(name="--all")] = False,
+    keep: Annotated[tuple[str, ...], Parameter(metavar="COLUMN")] = (),
+    keep_all: bool = False,
+    how: Literal["left", "inner", "anti"] = "left",
     strings: options.Strings = None,
     column: Annotated[str | None, Parameter(name="--words", metavar="COLUMN")] = None,
     weights: options.Column = None,
@@ -48,6 +52,12 @@ def lookup(
         Leave out entries that are further than this.
     every
         Give all the entries within --max-distance, each on a row of its own.
+    keep
+        Other columns of WORDS to give with each match, such as id,price.
+    keep_all
+        Give all the other columns of WORDS.
+    how
+        Which rows to give: all (left), those with a match (inner), or those with none (anti).
     column
         The column of WORDS that holds the entries: its name, column_1 and so on, or whole_line.
     weights
@@ -60,8 +70,7 @@ def lookup(
     from stringsom.formats.tables.layout import Layout
     from stringsom.formats.tables.opening import open_table
     from stringsom.pipelines.dictionaries import query_sample
-    from stringsom.pipelines.inference import write_predictions
-    from stringsom.pipelines.lookup import NearestEntries
+    from stringsom.pipelines.lookup import write_matches
 
     if every and (max_distance is None or top is not None):
         raise InputError("--all needs --max-distance, and takes the place of -k")
@@ -72,19 +81,32 @@ def lookup(
     layout = Layout(strings, symbols=symbols)
     with open_table(data, layout, encoding) if data or not save else nullcontext() as table:
         queries = query_sample(table, layout) if table else Dataset([])
-        index = _open_index(words, entries, metric, queries, encoding)
+        index = _open_index(words, entries, metric, queries, keep_all or keep, encoding)
         if save:
             index.save(save)
             say(f"Saved an index of {len(index):,} entries as {save}.")
         if table:
             reader = inputs.reader_for(table, layout, index, jobs)
-            nearest = NearestEntries(index, k, max_distance, index.metadata.get("words"), jobs)
             with dask_cluster(scheduler):
-                write_predictions(reader, nearest, output)
+                write_matches(
+                    reader,
+                    index,
+                    output,
+                    k=k,
+                    max_distance=max_distance,
+                    how=how,
+                    keep=keep_all or keep or True,
+                    n_jobs=jobs,
+                )
 
 
 def _open_index(
-    words: str, layout: "Layout", metric: str | None, queries: "Dataset", encoding: str | None
+    words: str,
+    layout: "Layout",
+    metric: str | None,
+    queries: "Dataset",
+    keep: "Keep",
+    encoding: str | None,
 ) -> "Index":
     from stringsom.cli import inputs
     from stringsom.formats.text import MODEL, open_input
@@ -97,6 +119,8 @@ def _open_index(
             return suit_index(inputs.load_model(words, inputs.INDEX), queries)
         distance = inputs.load_metric(metric)
         layout = layout.override(inputs.symbols_for(distance, layout.symbols))
-        entries = read_entries(file, layout, queries)
+        entries = read_entries(file, layout, queries, keep)
     say(f"Indexing {len(entries.strings):,} entries of {entries.description}.")
+    if entries.others and (repeats := len(entries.strings) - len(set(entries.strings))):
+        say(f"{repeats:,} of them repeat an earlier one. For all of the equals, give -k or --all.")
     return index_entries(entries, distance, queries)

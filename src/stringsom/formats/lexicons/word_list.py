@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
+from typing import TypeAlias
 
 from stringsom.errors import FormatError
 from stringsom.formats.kinds import text_kind
@@ -20,6 +21,9 @@ from stringsom.formats.tables.splitting import Splitter, detect_symbols, sample_
 from stringsom.formats.tables.weights import parse_weights
 from stringsom.formats.text import InputFile, Source, open_input
 
+Keep: TypeAlias = Sequence[str] | bool
+"""The names of some columns, or True for all."""
+
 _ENTRY_COLUMNS = ("word", "term", "entry", "name", "string")
 _COUNT_COLUMN = re.compile(r"counts?|freq|frequency|weight")
 _KEY_COLUMN = re.compile(r"(?:.*[ _.-])?(?:id|uuid|key|code|sku|no|nr|number|index|rank|#|)")
@@ -31,6 +35,7 @@ def read_word_list(
     encoding: str | None = None,
     option: str = "words",
     counts: bool = True,
+    keep: Keep = (),
 ) -> Dataset:
     r"""Read the entries of a dictionary, with their counts for weights if it has them.
 
@@ -47,6 +52,8 @@ def read_word_list(
         The command's option for that column, to be named in messages.
     counts : bool
         False for a list of terms, in which a number after a space is always part of the term.
+    keep : list of names, or True for all
+        Further columns of a table, to be given as `others`.
 
     Examples
     --------
@@ -57,7 +64,7 @@ def read_word_list(
     (['the', 'colt'], [700.0, 5.0])
     """
     with open_input(source, encoding) as file:
-        return parse_word_list(file, layout or Layout(), option, counts=counts)
+        return parse_word_list(file, layout or Layout(), option, counts=counts, keep=keep)
 
 
 def parse_word_list(
@@ -66,6 +73,7 @@ def parse_word_list(
     option: str = "words",
     queries: Sequence[str] = (),
     counts: bool = True,
+    keep: Keep = (),
 ) -> Dataset:
     """Read an open word list. Some of the `queries` that it is for help to tell what it is."""
     table = None
@@ -76,14 +84,35 @@ def parse_word_list(
             stems = gather_rows(read_stems(file), 1, file.name)
             table = Table(file.name, ["stem"], stems, format="Hunspell stems, without affixes")
         elif is_lexicon(file):
+            kept_columns(["word"], keep, file.name)
             return _lexicon_entries(
                 file, only_words=layout.symbols == "chars" or "column_1" in layout.required
             )
         elif counts:
             table = read_counts(file, bool(layout.required), queries, option)
     if table:
-        return _entries(table, Layout(symbols=layout.symbols), option)
-    return _entries(read_table(file, layout, option), layout, option)
+        return _entries(table, Layout(symbols=layout.symbols), option, keep)
+    return _entries(read_table(file, layout, option), layout, option, keep)
+
+
+def kept_columns(header: list[str], keep: Keep, source: str) -> dict[str, int]:
+    """The names and positions of the columns to keep. Commas may part several names.
+
+    >>> kept_columns(["id", "Price", "x, y"], ["x, y", "price,id"], "shop.csv")
+    {'x, y': 2, 'Price': 1, 'id': 0}
+    """
+    if isinstance(keep, bool):
+        return {
+            name if header.index(name) == place else f"{name} (column {place + 1})": place
+            for place, name in enumerate(header if keep else [])
+        }
+    table, places = Table(source, header, iter(())), {}
+    for names in [keep] if isinstance(keep, str) else keep:
+        for name in names.split(",") if find_column(table, names) is None else [names]:
+            if (place := find_column(table, name)) is None:
+                raise missing_column(table, "keep", name)
+            places[header[place]] = place
+    return places
 
 
 def _lexicon_entries(file: InputFile, only_words: bool) -> Dataset:
@@ -95,19 +124,25 @@ def _lexicon_entries(file: InputFile, only_words: bool) -> Dataset:
     return Dataset(strings, words, description=f"{file.name}: a pronunciation dictionary")
 
 
-def _entries(table: Table, layout: Layout, option: str) -> Dataset:
+def _entries(table: Table, layout: Layout, option: str, keep: Keep) -> Dataset:
     place = find_column(table, layout.strings) if layout.strings else None
     if place is None and layout.strings and "strings" not in layout.optional:
         raise missing_column(table, option, layout.strings)
     place = _entry_column(table, option) if place is None else place
     places = replace(layout, strings=table.header[place]).locate(table)
+    others = kept_columns(table.header, keep, table.name)
     if "weights" not in places and (counts := _count_column(table, place)) is not None:
-        places["weights"] = counts
-        table = replace(table, chunks=(_with_zeros(rows, counts) for rows in table.chunks))
+        places["weights"] = len(table.header)
+        table = _with_weights(table, counts)
     symbols = layout.symbols or table.symbols or detect_symbols(table.sample[place])
     if symbols == "tokens" and (words := find_column(table, "word")) is not None and words != place:
         places["labels"] = words  # The table is a lexicon.
-    data = DatasetReader(table, places, Splitter(symbols, unmasking(table.sample[place]))).read()
+    if keep is True:  # These come with every match.
+        others = {
+            name: at for name, at in others.items() if at not in (place, places.get("labels"))
+        }
+    reader = DatasetReader(table, places, Splitter(symbols, unmasking(table.sample[place])))
+    data = reader.read(others)
     if not any(data.strings):
         raise FormatError("there are no strings in it", table.name)
     if all(data.strings):
@@ -117,6 +152,7 @@ def _entries(table: Table, layout: Layout, option: str) -> Dataset:
         strings=list(filter(None, data.strings)),
         labels=data.labels and list(compress(data.labels, data.strings)),
         weights=data.weights and list(compress(data.weights, data.strings)),
+        others={name: list(compress(cells, data.strings)) for name, cells in data.others.items()},
     )
 
 
@@ -152,6 +188,10 @@ def _count_column(table: Table, entries: int) -> int | None:
     return None
 
 
-def _with_zeros(rows: Rows, place: int) -> Rows:
-    rows.columns[place] = [cell or "0" for cell in rows.columns[place]]
-    return rows
+def _with_weights(table: Table, counts: int) -> Table:
+    """The table with a last column that repeats its counts, with 0 for those that are missing."""
+    chunks = (
+        Rows([*columns, [cell or "0" for cell in columns[counts]]], lines)
+        for columns, lines in table.chunks
+    )
+    return replace(table, header=[*table.header, table.header[counts]], chunks=chunks)
