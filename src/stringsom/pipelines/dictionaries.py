@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from stringsom.errors import FormatError
 from stringsom.formats.lexicons.word_list import Keep, parse_word_list
 from stringsom.formats.tables.dataset import Dataset
@@ -76,7 +78,8 @@ def suit_index(index: Index, queries: Dataset) -> Index:
     words = index.metadata.get("words")
     if not words or not has_extra_stress(index.alphabet.codes, _pieces(queries)):
         return index
-    entries = Dataset(list(index), words, others=index.metadata.get("columns", {}))
+    strings = index.take(np.arange(len(index)))
+    entries = Dataset(strings, words, others=index.metadata.get("columns", {}))
     return index_entries(entries, index.metric, queries)
 
 
