@@ -24,6 +24,28 @@ def test_help_imports_no_numerical_library():
     assert out.strip().endswith(b"loaded:")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "predict @lvq @test",
+        "predict @som @test",
+        "lookup @dict @test",
+        "correct text.txt --language en",
+    ],
+)
+def test_applying_a_model_imports_neither_scikit_learn_nor_the_compiler(line, finnish, tmp_path):
+    (tmp_path / "text.txt").write_text("The comittee met.\n")
+    words = [str(finnish[word[1:]]) if word[0] == "@" else word for word in line.split()]
+    slow = {"sklearn", "scipy.linalg", "scipy.sparse", "scipy.special", "wordfreq"}
+    code = (
+        "import sys; from stringsom.cli import main\n"
+        f"print('status:', main({words}), *{slow}.intersection(sys.modules))"
+    )
+    for _ in "to compile", "to load":
+        run = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path)
+    assert run.stdout.strip().endswith(b"status: 0"), run.stdout[-100:] + run.stderr
+
+
 def test_a_pipe_gives_utf8_in_any_locale_and_ends_quietly_when_its_reader_leaves(finnish, tmp_path):
     (tmp_path / "big.tsv").write_text("word\tphones\n" + "käy\tK AW\n" * 100_000, encoding="utf-8")
     arguments = [*COMMAND, "predict", finnish["lvq"], "-"]

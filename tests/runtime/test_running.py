@@ -77,7 +77,7 @@ def test_a_change_in_an_imported_file_changes_the_cache_key(tmp_path, monkeypatc
         (package / "middle.py").write_text("from stringsom.inner import VALUE\n")
         (package / "inner.py").write_text(f"VALUE = {value}\n")
         monkeypatch.setattr(jit, "_SOURCE_ROOT", package.parent)
-        digests.append(jit._digest_with_imports(package / "outer.py"))
+        digests.append(jit.digest_with_imports(package / "outer.py"))
     assert digests[0] != digests[1]
 
 

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 import stringsom as ss
 from stringsom.storage import container
 from stringsom.storage.atomic import atomic_write, check_writable
+from stringsom.storage.parts import PARTS, WITHOUT_TRAINING
 from stringsom.symbols.packing import pack
 
 plain_values = st.recursive(
@@ -176,3 +178,12 @@ def test_outputs_that_cannot_or_must_not_be_written_are_refused(saved):
     ]:
         with pytest.raises(ss.FileError, match=reason):
             check_writable(path, [saved])
+
+
+def test_every_name_of_a_part_leads_to_its_own_class():
+    classes = {name: resolve_name(f"stringsom.{place}") for name, place in PARTS.items()}
+    assert {f"stringsom.{place}" for place in PARTS.values()} == {
+        f"{part.__module__}:{part.__name__}" for part in classes.values()
+    }
+    for name, place in WITHOUT_TRAINING.items():
+        assert issubclass(classes[name], resolve_name(f"stringsom.{place}"))

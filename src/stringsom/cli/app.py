@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from itertools import chain
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
 from stringsom.cli.outputs import check_outputs
 from stringsom.cli.terminal import say
@@ -97,6 +97,10 @@ def _run(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader, such as head, has all that it wants.
+    except MissingArgumentError as error:
+        lacks_output = error.argument and error.argument.name == "--output"
+        say(f"error: {'say where to save the result, with -o FILE' if lacks_output else error}")
+        return USER_ERROR
     except (StringSOMError, CycloptsError, OSError) as error:
         say(f"error: {error}")
         return USER_ERROR

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
 from stringsom.decoding.nbest import NBest, Rescored
 from stringsom.decoding.words import tokenize
@@ -81,6 +80,8 @@ def word_errors(
 
 def rate_interval(errors: Array, words: Array) -> tuple[float, float] | None:
     """Student's 95% interval of Σ errors / Σ words. Differences in errors give a paired one."""
+    from scipy.special import stdtrit
+
     if len(errors) < 2:
         return None
     rate = _rate(errors, words)

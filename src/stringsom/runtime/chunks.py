@@ -71,12 +71,12 @@ def stream_chunks(
 ) -> Iterator[T]:
     """Like `map_chunks`, but yield the results in order and hold only a few chunks at a time."""
     is_nested = getattr(_this_thread, "is_in_chunk", False)
-    is_single = isinstance(chunks, Sized) and len(chunks) <= 1
-    threads = thread_count(1 if is_single and n_jobs == -1 else n_jobs)  # Counting cores is slow.
     values = [item.value if isinstance(item, Shared) else item for item in shared]
     if distribute and not is_nested and (client := active_client()):
         yield from _on_cluster(client, function, chunks, shared)
-    elif threads == 1 or is_nested or is_single:
+        return
+    threads, chunks = (1, chunks) if is_nested else _threads_for(chunks, n_jobs)
+    if threads == 1:
         for chunk in chunks:
             yield function(*values, chunk)
     else:
@@ -120,6 +120,15 @@ def active_client() -> Any:
         with suppress(ValueError):
             return distributed.Client.current()
     return None
+
+
+def _threads_for(chunks: Iterable[Any], n_jobs: int | None) -> tuple[int, Iterable[Any]]:
+    """The threads to use, and the same chunks. A lone chunk is spared the count of the cores."""
+    if n_jobs != -1 and thread_count(n_jobs) == 1:
+        return 1, chunks
+    rest = iter(chunks)
+    first = list(islice(rest, 2))
+    return thread_count(n_jobs) if len(first) > 1 else 1, chain(iter(first), rest)
 
 
 @cache

@@ -31,7 +31,7 @@ _IMPORT = re.compile(
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, to run without the GIL, and keep the result on disk."""
-    return _cached(function)
+    return _cached(function, _nrt=True)  # Or it would inherit that from a leaf that calls it.
 
 
 def leaf(function: F) -> F:
@@ -59,7 +59,7 @@ def _cached(function: F, **options: bool) -> F:
 class _KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._sources = _digest_with_imports(Path(function.__code__.co_filename))
+        self._sources = digest_with_imports(Path(function.__code__.co_filename))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = None
@@ -84,7 +84,7 @@ class _KernelCache(NullCache):  # type: ignore[misc]
 
 
 @cache
-def _digest_with_imports(path: Path) -> str:
+def digest_with_imports(path: Path) -> str:
     """A digest of a source file and of all the package's files that it imports, at any depth."""
     digests: dict[Path, str] = {}
     pending = [path]

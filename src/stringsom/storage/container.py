@@ -7,7 +7,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors
-import safetensors.numpy
 from xxhash import xxh3_128
 
 from stringsom.errors import FileError, ModelFileError
@@ -27,14 +26,36 @@ _DTYPES = {
 
 def write_container(path: PathLike, document: object, arrays: dict[str, Array]) -> None:
     """Write `document` and `arrays` atomically."""
-    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    arrays = {
+        name: np.asarray(array, array.dtype.newbyteorder("<"), "C")
+        for name, array in arrays.items()
+    }
     text = json.dumps(document, separators=(",", ":"))
     fields = {"version": FORMAT_VERSION, "checksum": checksum(text, arrays)}
     # The document is an array too, because safetensors limits the size of its header.
     arrays["document"] = np.frombuffer(text.encode(), np.uint8)
-    content = safetensors.numpy.save(arrays, metadata={"stringsom": json.dumps(fields)})
+    # Written by hand, as the library would first copy them all. Widest first keeps each aligned.
+    arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))
     with atomic_write(path) as stream:
-        stream.write(content)
+        stream.write(_header(arrays, {"stringsom": json.dumps(fields)}))
+        for array in arrays.values():
+            stream.write(_bytes_of(array))
+
+
+def _header(arrays: dict[str, Array], metadata: dict[str, str]) -> bytes:
+    names = {np.dtype(code): name for name, code in _DTYPES.items()}
+    entries: dict[str, object] = {"__metadata__": metadata}
+    end = 0
+    for name, array in arrays.items():
+        span = end, (end := end + array.nbytes)
+        entries[name] = {"dtype": names[array.dtype], "shape": array.shape, "data_offsets": span}
+    text = json.dumps(entries, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % _SIZE_BYTES)
+    return len(text).to_bytes(_SIZE_BYTES, "little") + text
+
+
+def _bytes_of(array: Array) -> memoryview:
+    return array.reshape(-1).view(np.uint8).data
 
 
 def read_container(path: PathLike) -> tuple[Any, dict[str, Array]]:
@@ -93,5 +114,5 @@ def checksum(text: str, arrays: dict[str, Array]) -> str:
     digest = xxh3_128(text.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
-        digest.update(array.reshape(-1).view(np.uint8).data)
+        digest.update(_bytes_of(array))
     return digest.hexdigest()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from stringsom.cli import options
+from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
 
@@ -19,5 +20,7 @@ def transcribe(*audio: Path, output: options.TableOutput = None, jobs: options.J
 
     if not audio:
         raise InputError("name the recordings, or a folder of them")
-    table = with_phones(list_recordings(audio), 0, jobs)
+    recordings = list_recordings(audio)
+    say(f"Reading {recordings.name}: {recordings.format}, {len(recordings.sample[0]):,} in all.")
+    table = with_phones(recordings, 0, jobs)
     write_table(table.header, (rows.columns for rows in table.chunks), output)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from stringsom.correction import settings
-from stringsom.correction.candidates.languages import word_frequencies
+from stringsom.correction.candidates.languages import edition_of_frequencies, word_frequencies
 from stringsom.correction.candidates.lexicon import FREQUENT, LISTED, MODELLED, Lexicon, WordSource
 from stringsom.correction.text.words import fold
 from stringsom.errors import InputTypeError
 from stringsom.lm.ngram.model import SPECIAL_WORDS, NGram
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import digest_with_imports
+from stringsom.storage.cache import cached
 from stringsom.storage.model_file import Saveable, State, checked_array
 from stringsom.symbols.columns import as_list
 
@@ -54,9 +57,17 @@ class WordList(Saveable):
 
 
 def lexicon_of(language: str | None, ngram: NGram | None, words: WordList | None) -> Lexicon:
+    """The lexicon of these sources. That of a language alone is kept on disk."""
+    if language and language.isalpha() and not (ngram or words):
+        key = f"{edition_of_frequencies()} {digest_with_imports(Path(__file__))}"
+        return cached(f"{language}.lexicon", key, lambda: _built(language, None, None))
+    return _built(language, ngram, words)
+
+
+def _built(language: str | None, ngram: NGram | None, words: WordList | None) -> Lexicon:
     """A word has the mean of its frequencies, and a little more if it is listed."""
     sources, unknown = [], settings.UNKNOWN_SHARE_OF_A_MODEL
-    if language and language not in _SEGMENTED:
+    if language is not None and language not in _SEGMENTED:
         forms, shares = word_frequencies(language)
         sources.append(WordSource.of("\n".join(forms), shares, FREQUENT))
         unknown = 1 - shares.sum()
