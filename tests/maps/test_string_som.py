@@ -55,8 +55,10 @@ def test_winners_and_measures_follow_from_the_table_of_distances(topology):
     assert som.quantization_error_ == som.quantization_error(STRINGS) == table.min(1).mean()
 
     table[rows, winners] = 99
-    is_orderly = ((table == table.min(1, keepdims=True)) & (gaps[winners] < 1.5)).any(1)
-    assert som.topographic_error_ == pytest.approx(1 - is_orderly.mean())
+    is_second = table == table.min(1, keepdims=True)
+    errors = (is_second & (gaps[winners] > 1.5)).sum(1) / is_second.sum(1)
+    assert ((errors > 0) & (errors < 1)).any()
+    assert som.topographic_error_ == som.topographic_error(STRINGS) == pytest.approx(errors.mean())
     between = ss.cdist(som.prototypes_, som.prototypes_)
     np.testing.assert_allclose(som.u_matrix_, (between * neighbours).sum(0) / neighbours.sum(0))
 

@@ -31,11 +31,14 @@ _FEWEST_TO_REMATCH, _FEWEST_FOR_BYTES = 256, 512  # Units.
 
 
 class BestMatches(NamedTuple):
-    """For each string: its winner, how far that is, and whether a runner-up is its neighbour."""
+    """For each string: its winner, how far that is, and its topographic error.
+
+    That error is the share of the second nearest units that do not touch the winner.
+    """
 
     winners: Array
     distances: Array
-    is_orderly: Array
+    disorder: Array
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Matcher:
     def winners(self, strings: Shared[Packed], count: int, n_jobs: int | None) -> BestMatches:
         """Like `match` for the first `count` strings, through an index where that is quicker.
 
-        Only ties then need the scan. `is_orderly` is not to be relied on.
+        Only ties then need the scan. `disorder` is not to be relied on.
         """
         queries, index = strings.value[:count], None
         if not active_client():
@@ -69,7 +72,7 @@ class Matcher:
         if index is None:
             return self.match(strings, count, n_jobs)
         found = index.query(queries, 2, n_jobs=n_jobs)
-        nearest = BestMatches(found.indices[:, 0], found.distances[:, 0], np.ones(count, bool))
+        nearest = BestMatches(found.indices[:, 0], found.distances[:, 0], np.zeros(count))
         return self._corrected(nearest, strings, nearest.distances == found.distances[:, 1], n_jobs)
 
     def rematch(
@@ -78,7 +81,7 @@ class Matcher:
         """Bring the winners and distances of `old`, which were for `before`, up to date.
 
         A string keeps its winner if that did not change, and no unit that changed or has a changed
-        neighbour is as near. `is_orderly` may be out of date.
+        neighbour is as near. `disorder` may be out of date.
         """
         hashes = [hash_strings(each.codes, each.offsets) for each in (before, self.prototypes)]
         has_changed = np.append(hashes[0] != hashes[1], False)  # The last stands for NO_UNIT.
@@ -114,7 +117,7 @@ def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array
 def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> BestMatches:
     strings, dtype = strings[run], scan.metric.dtype
     count, width = len(strings), -(-len(grid) // _LANES) * _LANES
-    matches = BestMatches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count, bool))
+    matches = BestMatches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count))
     height = max(_CELLS_A_TILE // width, min(_FEWEST_ROWS, _MOST_CELLS // width), 1)
     tile = _far_tile((min(height, count), width), scan, strings.longest)
     for rows in slices(count, height):
@@ -153,14 +156,22 @@ def _pick(tile: Array, neighbours: Array, touching: Array, matches: BestMatches)
                 )
                 if surroundings < best_surroundings:
                     winner, best_surroundings = unit, surroundings
-        beside = np.inf
-        for side in range(touching.shape[1]):
-            if touching[winner, side] != NO_UNIT:
-                beside = min(beside, row[touching[winner, side]])
-        if beside < np.inf:
-            row[winner] = beside
         matches.winners[sample], matches.distances[sample] = winner, least
-        matches.is_orderly[sample] = len(touching) == 1 or _least(row) == beside
+        matches.disorder[sample] = _disorder(row, touching, winner) if len(touching) > 1 else 0.0
+
+
+@inline
+def _disorder(row: Array, touching: Array, winner: int) -> float:
+    """The share of the runners-up that do not touch `winner`, whose distance is overwritten."""
+    for side in range(touching.shape[1]):
+        if touching[winner, side] != NO_UNIT:
+            row[winner] = row[touching[winner, side]]
+    second, beside, runners_up = _least(row), 0, 0
+    for side in range(touching.shape[1]):
+        beside += touching[winner, side] != NO_UNIT and row[touching[winner, side]] == second
+    for unit in range(len(touching)):
+        runners_up += row[unit] == second
+    return float(1 - beside / (runners_up - (row[winner] == second)))
 
 
 @inline

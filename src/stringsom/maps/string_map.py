@@ -65,8 +65,11 @@ class StringMap(Trained):
         return weighted_mean(self.match(X)[1], sample_weight)
 
     def topographic_error(self, X: Strings, sample_weight: Any = None) -> float:
-        """The share of strings for which no second nearest unit touches the winner."""
-        return weighted_mean(~self._match(X, Matcher.match).is_orderly, sample_weight)
+        """The share of strings whose second nearest unit does not touch the winner.
+
+        Where units tie for second place, this is the mean over every choice among them.
+        """
+        return weighted_mean(self._match(X, Matcher.match).disorder, sample_weight)
 
     @property
     def alphabet_(self) -> Alphabet:

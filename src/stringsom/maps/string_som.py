@@ -155,7 +155,7 @@ class StringSOM(
             start, data = None, distinct(strings, weights)
 
         prototypes, history, matches = self._train(data.strings, data.weights, start)
-        winners, distances, is_orderly = (field[data.inverse[: len(strings)]] for field in matches)
+        winners, distances, disorder = (field[data.inverse[: len(strings)]] for field in matches)
         if labels:
             new_votes = Votes(labels[0], winners, labels[1], weights)
             votes = (votes + new_votes if votes else new_votes).merged()
@@ -163,7 +163,7 @@ class StringSOM(
         self.labels_ = winners
         self.hits_ = old_hits + np.bincount(winners, weights, len(grid))
         self.quantization_error_ = weighted_mean(distances, weights)
-        self.topographic_error_ = weighted_mean(~is_orderly, weights)
+        self.topographic_error_ = weighted_mean(disorder, weights)
         self.history_ = history
         return self
 
