@@ -27,6 +27,7 @@ from .maps.clusters import cluster_units as cluster_units
 from .maps.sammon import sammon as sammon
 from .maps.string_som import StringSOM as StringSOM
 from .metrics.alignment import Alignment as Alignment
+from .metrics.alignment import Alignments as Alignments
 from .metrics.alignment import Edit as Edit
 from .metrics.base import Metric as Metric
 from .metrics.feature import FeatureDistance as FeatureDistance
@@ -45,6 +46,8 @@ from .search.index import Index as Index
 from .search.join import join as join
 from .search.matches import Match as Match
 from .search.matches import Matches as Matches
+from .search.paired import paired_alignments as paired_alignments
+from .search.paired import paired_distances as paired_distances
 from .search.scan import cdist as cdist
 from .search.spans import Span as Span
 from .search.spans import find as find

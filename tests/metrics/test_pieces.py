@@ -4,8 +4,6 @@ from hypothesis import strategies as st
 from naive import edit_distance, single_edits
 
 import stringsom as ss
-from stringsom.metrics.edit_table import paired_costs
-from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
 
@@ -28,9 +26,7 @@ metrics = st.builds(
 def test_every_kernel_gives_the_naive_distance(metric, references, query):
     expected = [edit_distance(query, reference, metric) for reference in references]
     assert ss.cdist([query], references, metric)[0].tolist() == expected
-    both = pack([query] * len(references) + references)
-    halves = both[: len(references)], both[len(references) :]
-    assert paired_costs(*halves, metric.costs(both.alphabet)).tolist() == expected
+    assert ss.paired_distances([query] * len(references), references, metric).tolist() == expected
     alignment = ss.align(query, references[0], metric)
     assert alignment.cost == expected[0]
     assert "".join(step.source for step in alignment.steps) == query

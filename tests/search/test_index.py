@@ -9,12 +9,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rapidfuzz.distance import OSA, Levenshtein
 
 import stringsom as ss
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.metrics.choice import resolve_metric
-from stringsom.metrics.diagonals import bounded_distance, new_triangle
 from stringsom.search import nearest
 from stringsom.search.automaton import DEPTH
 from stringsom.search.filtered import Wanted
@@ -158,13 +156,6 @@ def test_distances_above_255():
 def test_a_large_k():
     words = random_words(2500, range(8), random.Random(3))
     assert_same_as_scan(ss.Index(words), words, words[:3], 2000)
-
-
-@given(st.text("abc", max_size=12), st.text("abc", max_size=12), st.integers(0, 13), st.booleans())
-def test_bounded_distance_is_exact_inside_its_limit(a, b, limit, swaps):
-    pair = pack([a, b])
-    distance = bounded_distance(pair.row(0), pair.row(1), limit, swaps, new_triangle(limit))
-    assert distance == min((OSA if swaps else Levenshtein).distance(a, b), limit + 1)
 
 
 def test_empty_places_sort_last_and_name_no_reference():

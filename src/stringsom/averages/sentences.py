@@ -11,7 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from stringsom.errors import InputTypeError
-from stringsom.metrics.diagonals import trace_path
+from stringsom.metrics.unit.paths import trace_path
 
 _FEWEST_WORDS = 3
 _LEAST_RECURRING = 1 / 3

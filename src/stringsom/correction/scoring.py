@@ -8,7 +8,7 @@ from stringsom.correction.results import Correction
 from stringsom.correction.text.words import Words
 from stringsom.decoding.word_errors import word_errors
 from stringsom.errors import InputError
-from stringsom.metrics.diagonals import trace_path
+from stringsom.metrics.unit.paths import trace_path
 from stringsom.symbols.numbering import number
 
 

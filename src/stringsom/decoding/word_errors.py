@@ -9,7 +9,7 @@ import numpy as np
 from stringsom.decoding.nbest import NBest, Rescored
 from stringsom.decoding.words import tokenize
 from stringsom.errors import InputError, check_limit
-from stringsom.metrics.diagonals import bounded_distance, new_triangle
+from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.columns import as_list
@@ -106,10 +106,10 @@ def _rate(errors: Array, words: Array) -> float:
 @kernel
 def _distances(codes: Array, offsets: Array, owners: Array, limit: int) -> Array:
     """From each of the last sentences to its owner among the first."""
-    distances, triangle = np.empty(len(owners), np.int64), new_triangle(limit)
+    distances = np.empty(len(owners), np.int64)
     for index in range(len(owners)):
         own = len(offsets) - 1 - len(owners) + index
         hypothesis = codes[offsets[own] : offsets[own + 1]]
         reference = codes[offsets[owners[index]] : offsets[owners[index] + 1]]
-        distances[index] = bounded_distance(hypothesis, reference, limit, False, triangle)
+        distances[index] = bounded_distance(hypothesis, reference, limit, False)
     return distances

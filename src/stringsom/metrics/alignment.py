@@ -1,16 +1,17 @@
 """An alignment of two strings, as users see it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
+from itertools import accumulate, chain, pairwise
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias, overload
 
 from stringsom.runtime.arrays import Array
 
 Operation: TypeAlias = Literal["match", "substitute", "insert", "delete", "transpose"]
 
 _MARKS = {"match": "|", "substitute": "~", "insert": "+", "delete": "-", "transpose": "x"}
+MATCH, SUBSTITUTE, INSERT, DELETE, TRANSPOSE = "".join(_MARKS.values()).encode()
 
 
 class Edit(NamedTuple):
@@ -37,11 +38,11 @@ class Path(NamedTuple):
     costs: Array
 
 
-@dataclass(frozen=True)
 class Alignment(Sequence[Edit]):
     """The sequence of edits that turn one string into another. `steps` has the matches too."""
 
-    steps: tuple[Edit, ...]
+    def __init__(self, steps: Iterable[Edit]) -> None:
+        self._steps = tuple(steps)
 
     @classmethod
     def along(cls, path: Path, source: Any, target: Any) -> Self:
@@ -53,7 +54,12 @@ class Alignment(Sequence[Edit]):
         ):
             taken, given = source[i:stop_i], target[j:stop_j]
             steps.append(Edit(_operation(taken, given), i, j, taken, given, cost))
-        return cls(tuple(steps))
+        return cls(steps)
+
+    @property
+    def steps(self) -> tuple[Edit, ...]:
+        """The edits and the matches between them, which together spell both strings."""
+        return self._steps
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
@@ -75,6 +81,18 @@ class Alignment(Sequence[Edit]):
     def __len__(self) -> int:
         return len(self.edits)
 
+    def __iter__(self) -> Iterator[Edit]:
+        return iter(self.edits)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Alignment) and self.steps == other.steps
+
+    def __hash__(self) -> int:
+        return hash(self.steps)
+
+    def __repr__(self) -> str:
+        return f"Alignment(steps={self.steps})"
+
     def __str__(self) -> str:
         columns = [
             (_shown(step.source), _MARKS[step.operation], _shown(step.target))
@@ -84,6 +102,42 @@ class Alignment(Sequence[Edit]):
             " ".join(column[row].ljust(max(map(len, column))) for column in columns).rstrip()
             for row in range(3)
         )
+
+
+class AlignedRun(Protocol):
+    """The alignments of some pairs: a list, or something that makes them on demand."""
+
+    def __getitem__(self, index: int, /) -> Alignment: ...
+    def __iter__(self) -> Iterator[Alignment]: ...
+    def __len__(self) -> int: ...
+
+
+class Alignments(Sequence[Alignment]):
+    """The alignments of many pairs. At unit costs, each is spelled out only when it is read."""
+
+    def __init__(self, runs: Iterable[AlignedRun]) -> None:
+        self._runs = list(runs)
+        self._starts = list(accumulate(map(len, self._runs), initial=0))
+
+    @overload
+    def __getitem__(self, index: int) -> Alignment: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Alignment]: ...
+    def __getitem__(self, index: int | slice) -> Alignment | Sequence[Alignment]:
+        rows = range(len(self))[index]
+        if isinstance(rows, range):
+            return [self[row] for row in rows]
+        run = bisect_right(self._starts, rows) - 1
+        return self._runs[run][rows - self._starts[run]]
+
+    def __iter__(self) -> Iterator[Alignment]:
+        return chain.from_iterable(self._runs)
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __repr__(self) -> str:
+        return f"<Alignments of {len(self):,} pairs>"
 
 
 def _operation(taken: Any, given: Any) -> Operation:

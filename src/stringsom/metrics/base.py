@@ -1,14 +1,15 @@
 """The protocol that every distance follows."""
 
 from collections.abc import Callable
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Protocol, TypeAlias
 
 import numpy as np
 
 from stringsom.errors import InputError
-from stringsom.metrics.alignment import Alignment
+from stringsom.metrics.alignment import AlignedRun, Alignment
 from stringsom.metrics.mutations import MutationScorer, scorer_by_trial
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
 
@@ -16,6 +17,16 @@ from stringsom.symbols.packed import Packed
 # out[q, first_column + r], where `out` is C-contiguous and passes `can_write`. The queries'
 # alphabet is the references' or an extension of it. Several threads may call a scanner at once.
 Scanner: TypeAlias = Callable[[Packed, Array, int], None]
+
+_PAIRS_A_TABLE = 32  # As many as a scanner has lanes.
+
+
+class BoundedScanner(Protocol):
+    """A scanner that may write any value above `limit` for a distance above it."""
+
+    def __call__(
+        self, queries: Packed, out: Array, first_column: int, limit: float = np.inf, /
+    ) -> None: ...
 
 
 class Metric(Saveable):
@@ -30,6 +41,11 @@ class Metric(Saveable):
         """Lay out `references`, a few thousand at most, for comparison with many queries."""
         raise NotImplementedError
 
+    def bounded_scanner(self, references: Packed) -> BoundedScanner:
+        """A scanner that takes a limit. This one saves no time by it."""
+        scanner = self.scanner(references)
+        return lambda queries, out, first_column, _=np.inf: scanner(queries, out, first_column)
+
     def can_write(self, dtype: np.dtype[np.generic], longest: int) -> bool:
         """Whether scanners can fill an array of `dtype`, for strings up to this long."""
         return dtype == self.dtype
@@ -41,9 +57,33 @@ class Metric(Saveable):
             self.scanner(references)(queries, distances, 0)
         return distances
 
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        """The distance from each ``sources[rows[p]]`` to ``targets[columns[p]]``, on this thread.
+
+        The indices are int64, and the sources' alphabet is the targets' or extends it. A distance
+        above `limit` may come as any value above it.
+        """
+        distances = np.empty(len(rows), self.dtype)
+        order = np.lexsort((columns, targets.lengths[columns]))
+        for run in slices(len(order), _PAIRS_A_TABLE):
+            pairs = order[run]
+            references, places = np.unique(columns[pairs], return_inverse=True)
+            table = self.table(sources[rows[pairs]], targets[references])
+            distances[pairs] = table[np.arange(len(pairs)), places]
+        return distances
+
     def align(self, pair: Packed) -> Alignment:
         """The cheapest edits that turn the first string of `pair` into the second."""
         raise InputError(f"{self!r} is not made of edits, so it cannot align strings")
+
+    def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
+        """`align` for each source and the target beside it."""
+        return [
+            self.align(Packed.from_rows([sources.row(row), targets.row(row)], sources.alphabet))
+            for row in range(len(sources))
+        ]
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
         """The distances to one string, `pattern`, from spans of each row of `windows`: float32.

@@ -7,7 +7,7 @@ from stringsom.metrics.alignment import Alignment, Path
 from stringsom.metrics.costs import SOURCE, TARGET, EditCosts, has_piece
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.symbols.packed import Packed
+from stringsom.symbols.packed import Packed, string_at
 
 MAX_ALIGNMENT_CELLS = 200_000_000
 
@@ -23,10 +23,13 @@ def cheapest_path(source: Array, target: Array, costs: EditCosts, free_start: bo
     return _traceback(source, target, costs, free_start)
 
 
-def paired_costs(sources: Packed, targets: Packed, costs: EditCosts) -> Array:
-    """The cost of turning each source into its own target, in memory linear in their lengths."""
-    rows = np.empty((_rows_needed(costs), sources.longest + 1))
-    return _paired((sources.codes, sources.offsets), (targets.codes, targets.offsets), costs, rows)
+def paired_costs(
+    sources: Packed, targets: Packed, rows: Array, columns: Array, costs: EditCosts
+) -> Array:
+    """`Metric.paired` in float64, in memory linear in the strings' lengths."""
+    table = np.empty((_rows_needed(costs), sources.longest + 1))
+    sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
+    return _paired(*sides, rows, columns, costs, table)
 
 
 def last_rows(sources: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
@@ -131,13 +134,17 @@ def _by_rules(
 
 @kernel
 def _paired(
-    sources: tuple[Array, Array], targets: tuple[Array, Array], costs: EditCosts, rows: Array
+    sources: tuple[Array, Array],
+    targets: tuple[Array, Array],
+    rows: Array,
+    columns: Array,
+    costs: EditCosts,
+    table: Array,
 ) -> Array:
-    totals = np.empty(len(sources[1]) - 1)
+    totals = np.empty(len(rows))
     for pair in range(len(totals)):
-        source = sources[0][sources[1][pair] : sources[1][pair + 1]]
-        target = targets[0][targets[1][pair] : targets[1][pair + 1]]
-        totals[pair] = rows[_fill_table(source, target, costs, False, rows), len(source)]
+        source, target = string_at(sources, rows[pair]), string_at(targets, columns[pair])
+        totals[pair] = table[_fill_table(source, target, costs, False, table), len(source)]
     return totals
 
 

@@ -6,15 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.metrics.alignment import Alignment
-from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.alignment import AlignedRun, Alignment
+from stringsom.metrics.base import BoundedScanner, Metric, Scanner
 from stringsom.metrics.costs import EditCosts
-from stringsom.metrics.edit_table import cheapest_alignment
 from stringsom.metrics.mutations import TRANSPOSE, MutationScorer, try_edits
 from stringsom.metrics.table_mutations import scorer_by_tables
+from stringsom.metrics.unit.band import whole_limit
+from stringsom.metrics.unit.batches import pair_distances, pair_marks
+from stringsom.metrics.unit.marks import MarkedRun
+from stringsom.metrics.unit.scan import UnitScanner
+from stringsom.metrics.unit.spans import unit_span_costs
 from stringsom.metrics.unit_mutations import lane_like, lay_out, score_mutations
-from stringsom.metrics.unit_scan import UnitScanner
-from stringsom.metrics.unit_spans import unit_span_costs
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.alphabet import Alphabet
@@ -40,13 +42,26 @@ class Levenshtein(Metric):
     nanoseconds_a_cell = 0.006
 
     def scanner(self, references: Packed) -> Scanner:
+        return self.bounded_scanner(references)
+
+    def bounded_scanner(self, references: Packed) -> BoundedScanner:
         return UnitScanner(references, bool(self.transpositions))
 
     def can_write(self, dtype: np.dtype[np.generic], longest: int) -> bool:
         return dtype.kind in "iu" and dtype.isnative and longest <= np.iinfo(dtype.str).max
 
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
+        return pair_distances(*sides, rows, columns, whole_limit(limit), bool(self.transpositions))
+
     def align(self, pair: Packed) -> Alignment:
-        return cheapest_alignment(pair, self.costs(pair.alphabet))
+        return self.alignments(pair[:1], pair[1:])[0]
+
+    def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
+        sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
+        return MarkedRun(sources, targets, *pair_marks(*sides, bool(self.transpositions)))
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
         return unit_span_costs(pattern.codes, windows, backwards, self.transpositions or None)

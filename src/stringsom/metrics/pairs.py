@@ -1,38 +1,41 @@
 """The distance and the alignment of one pair of strings."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
+
 from stringsom.metrics.alignment import Alignment
-from stringsom.metrics.bit_parallel import WORD_BITS, short_text_distance
 from stringsom.metrics.choice import MetricLike, resolve_metric
-from stringsom.runtime.intrinsics import entry_point
+from stringsom.metrics.unit.marks import MarkedAlignment
+from stringsom.metrics.unit.texts import text_distance, text_marks
 from stringsom.symbols.alphabet import String
-from stringsom.symbols.packing import pack
+from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
+
+_SWAPS = {"levenshtein": False, "osa": True}
+_FIRST, _SECOND = np.arange(2).reshape(2, 1)
 
 
 def distance(a: String, b: String, metric: MetricLike = "levenshtein") -> Any:
     """The distance from `a` to `b`: an int at unit costs, otherwise a float.
 
-    For more than a few pairs, `cdist` is hundreds of times faster than a loop over this.
+    For many pairs, `paired_distances` and `cdist` are far faster than a loop over this.
 
     >>> distance("HELSINKI", "HELSSINI")
     2
     >>> distance(["L", "EH", "F", "T"], ["L", "AE", "F"])
     2
     """
-    if metric == "levenshtein" and type(a) is str and type(b) is str:
+    if type(a) is str is type(b) and type(metric) is str and metric in _SWAPS:
         a, b = normalize("NFC", a), normalize("NFC", b)
-        if len(a) <= WORD_BITS >= len(b):
-            return _compiled_short_distance()(a, b)
+        if len(a) <= MAX_STRING_LENGTH >= len(b):
+            return text_distance()(a, b, _SWAPS[metric])
     pair = pack([a, b])
-    return resolve_metric(metric).table(pair[:1], pair[1:]).item()
+    return resolve_metric(metric).paired(pair, pair, _FIRST, _SECOND).item()
 
 
 def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment:
-    """The cheapest edits that turn `a` into `b`, in time and memory ``len(a) * len(b)``.
+    """The cheapest edits that turn `a` into `b`. For many pairs, use `paired_alignments`.
 
     >>> alignment = align("kitten", "sitting")
     >>> [(edit.operation, edit.source, edit.target) for edit in alignment]
@@ -42,10 +45,8 @@ def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment
     ~ | | | ~ | +
     s i t t i n g
     """
+    if type(a) is str is type(b) and type(metric) is str and metric in _SWAPS:
+        a, b = normalize("NFC", a), normalize("NFC", b)
+        if len(a) <= MAX_STRING_LENGTH >= len(b):
+            return MarkedAlignment(a, b, text_marks()(a, b, _SWAPS[metric]))
     return resolve_metric(metric).align(pack([a, b]))
-
-
-@cache
-def _compiled_short_distance() -> Callable[[str, str], int]:
-    """The kernel without its dispatcher, which takes microseconds to find the type of a str."""
-    return entry_point(short_text_distance, "", "")

@@ -13,7 +13,7 @@ from stringsom.errors import InputError, InputTypeError
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.costs import NO_RULES, EditCosts, Rewrite, Rules
-from stringsom.metrics.edit_table import cheapest_alignment, last_rows
+from stringsom.metrics.edit_table import cheapest_alignment, last_rows, paired_costs
 from stringsom.metrics.mutations import MutationScorer
 from stringsom.metrics.table_mutations import scorer_by_tables
 from stringsom.metrics.weighted_scan import scan_at_costs
@@ -114,6 +114,12 @@ class WeightedLevenshtein(Metric):
             )
 
         return scan
+
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        costs = self.costs(sources.alphabet)
+        return paired_costs(sources, targets, rows, columns, costs).astype(self.dtype)
 
     def align(self, pair: Packed) -> Alignment:
         return cheapest_alignment(pair, self.costs(pair.alphabet))

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import typeof, types
+from numba import types
 from numba.core import cgutils
-from numba.cpython.unicode import _get_code_point
 from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import DTypeLike
@@ -18,7 +17,6 @@ _CACHE_LINE = 64
 
 # For kernels only.
 trailing_zeros: Callable[[Any], Any] = numbers.trailing_zeros
-code_point: Callable[[str, int], Any] = _get_code_point  # ord(text[place]), with no new str.
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -48,12 +46,3 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
 
 
 register_jitable(aligned_zeros)  # Both Python and kernels call it.
-
-
-def entry_point(kernel: Any, *examples: object) -> Callable[..., Any]:
-    """`kernel` for arguments like `examples`, without the dispatcher.
-
-    That saves the microseconds that it takes to find the type of a str, and checks nothing.
-    """
-    compiled: Callable[..., Any] = kernel.compile(tuple(map(typeof, examples)))
-    return compiled

@@ -90,6 +90,7 @@ class _Emitter:
         vector = operands[-1].type
         function_type = ir.FunctionType(returns, [operand.type for operand in operands])
         full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
+        full_name += ".p0" * isinstance(operands[0].type, ir.PointerType)
         function = cgutils.get_or_insert_function(self.builder.module, function_type, full_name)
         return self.builder.call(function, operands)
 
@@ -150,6 +151,18 @@ def load_n(emit: _Emitter) -> Any:
     return _load(emit)
 
 
+@_operation(lambda array, count: _Vector(array.dtype, count.literal_value))
+def load_first(emit: _Emitter) -> Any:
+    """``load_first(array, COUNT)``: a constant number of elements, with zeros past its end."""
+    builder, vector = emit.builder, emit.context.get_value_type(emit.result)
+    array = emit.context.make_array(emit.types[0])(emit.context, builder, emit.values[0])
+    places = ir.VectorType(_INT32, vector.count)
+    size = builder.insert_element(places(None), builder.trunc(array.nitems, _INT32), _INT32(0))
+    sizes = builder.shuffle_vector(size, size, places(None))
+    is_inside = builder.icmp_signed("<", places(list(range(vector.count))), sizes)
+    return emit.call("masked.load", vector, array.data, _INT32(1), is_inside, vector(None))
+
+
 @_operation(lambda array, start, vector: types.none)
 def store(emit: _Emitter) -> Any:
     """``store(array, start, vector)``: write all lanes, converted to the array's dtype."""
@@ -162,6 +175,20 @@ def store(emit: _Emitter) -> Any:
 def splat(emit: _Emitter) -> Any:
     """``splat(value, like)``: a vector like `like`, or like a `load` of it, full of `value`."""
     return emit.vector(0, emit.result)
+
+
+@_operation(lambda dtype, count: _Vector(dtype.instance_type, count.literal_value))
+def arange(emit: _Emitter) -> Any:
+    """``arange(np.int32, COUNT)``: the number of each lane. One lane compiles to a scalar."""
+    return emit.context.get_value_type(emit.result)(list(range(emit.result.count)))
+
+
+@_operation(lambda vector, value: vector)
+def shift_in(emit: _Emitter) -> Any:
+    """``shift_in(vector, value)``: each lane moved up by one, and `value` in the first."""
+    count = emit.result.count
+    order = ir.VectorType(_INT32, count)([2 * count - 1, *range(count - 1)])
+    return emit.builder.shuffle_vector(emit.values[0], emit.vector(1, emit.result), order)
 
 
 @_operation(lambda vector, dtype: _Vector(dtype.instance_type, vector.count))

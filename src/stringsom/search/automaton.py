@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.diagonals import new_triangle
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import aligned_zeros, prefetch
 from stringsom.runtime.jit import inline, leaf
@@ -44,7 +43,6 @@ class Automaton(NamedTuple):
     states: Array  # (states, 4)
     vectors: Array  # (states + 1, 3, BATCH, WORDS), flat; the first state is always empty
     rows: Array  # (BATCH,): where the survivors' next rows lie
-    reach: Array  # For verifying.
 
 
 class _Pass(NamedTuple):
@@ -71,10 +69,7 @@ def new_automaton(
     vectors = aligned_zeros(((len(states) + 1) * _STATE,), np.uint64)
     spelling, rows = np.empty(DEPTH + 2 * _MARGIN, np.int64), np.empty(BATCH, np.int64)
     spelling.fill(0)
-    reach = new_triangle(radius)
-    return Automaton(
-        references, traversal, bitmap_of_code, swaps, spelling, states, vectors, rows, reach
-    )
+    return Automaton(references, traversal, bitmap_of_code, swaps, spelling, states, vectors, rows)
 
 
 @leaf

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stringsom.metrics.diagonals import bounded_distance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
@@ -94,7 +94,7 @@ def _nearest(automaton: Automaton, query: Array, k: int, radius: int, keys: Arra
 
 @leaf
 def _measure(automaton: Automaton, query: Array, reference: Array, radius: int) -> int:
-    return bounded_distance(query, reference, radius, automaton.swaps, automaton.reach)
+    return bounded_distance(query, reference, radius, automaton.swaps)
 
 
 @inline

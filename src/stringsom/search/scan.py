@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from stringsom.errors import InputError, InputTypeError, LimitError
-from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.base import BoundedScanner, Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
 from stringsom.runtime.jit import kernel
+from stringsom.search.limit import checked_limit
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
 
@@ -28,7 +29,7 @@ class Panel(NamedTuple):
     """A run of references, laid out by their metric."""
 
     columns: slice
-    scanner: Scanner
+    scanner: BoundedScanner
 
 
 class Scan:
@@ -37,7 +38,7 @@ class Scan:
     def __init__(self, references: Packed, metric: Metric) -> None:
         self.references, self.metric = references, metric
         self.panels = [
-            Panel(columns, metric.scanner(references[columns]))
+            Panel(columns, metric.bounded_scanner(references[columns]))
             for columns in slices(len(references), _REFERENCES_A_PANEL)
         ]
 
@@ -55,8 +56,11 @@ class Scan:
             return [slice(0, len(queries))]
         return slices_by_cost(queries.lengths + 4, budget)
 
-    def tiles(self, queries: Packed) -> Iterator[tuple[slice, slice, Array]]:
-        """Yield rows, columns and the distances between them; each tile overwrites the last."""
+    def tiles(self, queries: Packed, limit: float = np.inf) -> Iterator[tuple[slice, slice, Array]]:
+        """Yield rows, columns and the distances between them; each tile overwrites the last.
+
+        A distance above `limit` may come as any value above it.
+        """
         width = min(len(self.references), _REFERENCES_A_PANEL)
         height = _QUERIES_A_TILE * _REFERENCES_A_PANEL // max(width, 1)
         buffer = np.empty(min(len(queries), height) * width, self.metric.dtype)
@@ -64,17 +68,18 @@ class Scan:
             some = queries[rows]
             for columns, scanner in self.panels:
                 tile = buffer[: len(some) * (columns.stop - columns.start)].reshape(len(some), -1)
-                scanner(some, tile, 0)
+                scanner(some, tile, 0, limit)
                 yield rows, columns, tile
 
-    def nearest(self, queries: Packed, k: int) -> tuple[Array, Array]:
+    def nearest(self, queries: Packed, k: int, limit: float = np.inf) -> tuple[Array, Array]:
         """The int64 indices and the distances of each query's `k` nearest, on this thread.
 
         Both have the shape (queries, min(k, references)). Of equals, the lower index is first.
+        Those past `limit` are any that are past it, with any distance past it.
         """
         shape = (len(queries), min(k, len(self.references)))
         indices, distances = np.empty(shape, np.int64), np.empty(shape, self.metric.dtype)
-        for rows, columns, tile in self.tiles(queries):
+        for rows, columns, tile in self.tiles(queries, limit):
             _keep_nearest(tile, columns.start, indices[rows], distances[rows])
         return indices, distances
 
@@ -85,32 +90,49 @@ def cdist(
     metric: MetricLike = "levenshtein",
     dtype: DTypeLike | None = None,
     n_jobs: int | None = -1,
+    max_distance: float | None = None,
 ) -> Array:
     """The distance from every query to every reference, of shape (queries, references).
 
     The dtype is int32 at unit costs and float32 otherwise, unless `dtype` says so. A distance that
-    `dtype` cannot hold is an error; it never wraps around.
+    `dtype` cannot hold is an error; it never wraps around. Anything further than `max_distance`
+    gets the next whole number above that, which at unit costs saves most of the work.
 
     >>> cdist(["MEAN", "MAN"], ["MEAN", "EN", ""])
     array([[0, 2, 4],
            [1, 2, 3]], dtype=int32)
+    >>> cdist(["MEAN", "MAN"], ["MEAN", "EN", ""], max_distance=1)
+    array([[0, 2, 2],
+           [1, 2, 2]], dtype=int32)
     """
-    metric = resolve_metric(metric)
     is_square = queries is references
     references = pack(references)
+    metric = resolve_metric(metric, references)
+    limit = checked_limit(max_distance, metric)
     queries = (
         references if is_square else pack(queries, references.alphabet if references else None)
     )
     out = _allocate(len(queries), len(references), metric.dtype if dtype is None else dtype)
     if metric.is_symmetric and 0 < 2 * len(references) <= _FEWEST_LANES <= len(queries):
-        out[:] = cdist(pack(references, queries.alphabet), queries, metric, dtype, n_jobs).T
+        turned = pack(references, queries.alphabet), queries
+        out[:] = cdist(*turned, metric, dtype, n_jobs, max_distance).T
     elif out.size:
         scan = Scan(references, metric)
         tasks = [(rows, panel) for rows in scan.chunks(queries) for panel in scan.panels]
         is_direct = metric.can_write(out.dtype, max(queries.longest, references.longest))
-        shared = queries, out, None if is_direct else metric.dtype
+        shared = queries, out, limit, None if is_direct else metric.dtype
         map_chunks(_fill, tasks, *shared, n_jobs=n_jobs, description="Comparing")
     return out
+
+
+def cut_off(distances: Array, limit: float) -> None:
+    """Give all `distances` above `limit` the next whole number above it."""
+    if distances.dtype.kind == "f":
+        if limit < np.inf:
+            beyond = max(limit // 1 + 1, float(np.nextafter(np.float32(limit), np.inf)))
+            np.putmask(distances, distances > limit, beyond)
+    elif limit < np.iinfo(distances.dtype.str).max:
+        np.minimum(distances, int(limit) + 1, out=distances)
 
 
 def scan_nearest(
@@ -147,15 +169,19 @@ def _free_bytes() -> int:
     return int(psutil.virtual_memory().available)
 
 
-def _fill(queries: Packed, out: Array, by_way_of: type | None, task: tuple[slice, Panel]) -> None:
+def _fill(
+    queries: Packed, out: Array, limit: float, by_way_of: type | None, task: tuple[slice, Panel]
+) -> None:
     rows, (columns, scanner) = task
     if by_way_of is None:
-        scanner(queries[rows], out[rows], columns.start)
+        scanner(queries[rows], out[rows], columns.start, limit)
+        cut_off(out[rows, columns], limit)
         return
     queries, target = queries[rows], out[rows, columns]
     for part in slices(len(queries), _QUERIES_A_TILE):
         tile: Array = np.empty(target[part].shape, by_way_of)
-        scanner(queries[part], tile, 0)
+        scanner(queries[part], tile, 0, limit)
+        cut_off(tile, limit)
         _check_fit(tile, out.dtype)
         target[part] = tile
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
-from stringsom.metrics.unit_spans import LANES
+from stringsom.metrics.unit.spans import LANES
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import kernel

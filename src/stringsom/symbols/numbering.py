@@ -1,6 +1,7 @@
 """Number Python values in the order in which they come."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +25,7 @@ def number(values: Iterable[T]) -> tuple[list[T], Array]:
     >>> number("abac")
     (['a', 'b', 'c'], array([0, 1, 0, 2], dtype=int32))
     """
-    numbers = Numbering()
-    codes = np.fromiter(map(numbers.__getitem__, values), np.int32)
-    return list(numbers), codes
+    first_rows: dict[T, int] = {}
+    firsts = np.fromiter(map(first_rows.setdefault, values, count()), np.int64)
+    numbers = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32) - 1
+    return list(first_rows), numbers[firsts]

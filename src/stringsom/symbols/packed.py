@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from stringsom.runtime.arrays import Array, Ints
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import inline, kernel
 from stringsom.storage.model_file import (
     Saveable,
     State,
@@ -97,6 +97,13 @@ def offsets_of(lengths: Ints) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
+
+
+@inline
+def string_at(strings: tuple[Array, Array], index: int) -> Array:
+    """`Packed.row` for kernels, which take the codes and the offsets."""
+    codes, offsets = strings
+    return codes[np.uint64(offsets[index]) : np.uint64(offsets[index + 1])]
 
 
 @kernel

@@ -1,7 +1,9 @@
 """Turn users' strings into integers."""
 
+import sys
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -9,11 +11,14 @@ import numpy as np
 
 from stringsom.errors import InputError, InputTypeError, check_limit
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices_by_cost
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.alphabet import Alphabet, Form
-from stringsom.symbols.columns import as_list, is_missing
+from stringsom.symbols.columns import is_missing
 from stringsom.symbols.numbering import Numbering
 from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.points import FIRST_COMBINING, read_points
+from stringsom.symbols.states import as_strings
 
 Strings: TypeAlias = Iterable[Any] | Packed
 
@@ -32,18 +37,52 @@ def pack(strings: Strings, alphabet: Alphabet | None = None) -> Packed:
     """
     if isinstance(strings, Packed):
         return strings if alphabet is None else _recode(strings, alphabet)
-    items = as_list(strings, "strings")
+    items = as_strings(strings)
     if not items:
         return Packed.from_rows([], Alphabet("str") if alphabet is None else alphabet)
     form = _form_of(items[0], 0)
     if alphabet is None:
         alphabet = Alphabet(form)
     alphabet.check_form(form)
-    packed = _pack_text(items, alphabet) if form == "str" else _pack_others(items, alphabet)
+    packed = (_pack_tokens if alphabet.kind == "tokens" else _pack_points)(items, alphabet)
     if len(packed.codes) > MAX_STRING_LENGTH:
         row = packed.lengths.argmax()
         check_limit(packed.longest, MAX_STRING_LENGTH, f"the length of the string in row {row}")
     return packed
+
+
+def pack_beside(
+    firsts: list[Any], seconds: list[Any], size: int
+) -> Iterator[tuple[Packed, Packed]]:
+    """Pack two equally long lists in step, in runs of about `size` symbols on the first side.
+
+    Bytes and Latin text are packed a run at a time, which keeps them in the processor's cache.
+    Their codes are their code points, so the alphabet has symbols that do not occur.
+    """
+    start, is_text = 0, bool(firsts) and isinstance(firsts[0], str)
+    while start < len(firsts):
+        codes, offsets, highest = read_points()(firsts, start, start + size // 8, size, is_text)
+        stop = start + len(offsets) - 1
+        sources = Packed(codes, offsets, _by_points(is_text))
+        codes, offsets, other = read_points()(seconds, start, stop, sys.maxsize, is_text)
+        targets = Packed(codes, offsets, sources.alphabet)
+        is_read = len(sources) == len(targets) > 0 and max(highest, other) < FIRST_COMBINING
+        if not is_read or max(sources.longest, targets.longest) > MAX_STRING_LENGTH:
+            targets = pack(seconds)
+            sources = pack(firsts, targets.alphabet)
+            sources, targets = sources[start:], targets[start:]
+            for rows in slices_by_cost(sources.lengths + 8, size):
+                yield sources[rows], targets[rows]
+            return
+        yield sources, targets
+        start = stop
+
+
+@cache
+def _by_points(is_text: bool) -> Alphabet:
+    if is_text:
+        return Alphabet("str", tuple(map(chr, range(FIRST_COMBINING))))
+    return Alphabet("bytes", tuple(range(256)))
 
 
 def _form_of(item: object, row: int) -> Form:
@@ -71,39 +110,25 @@ def _check_one_kind(items: list[Any], alphabet: Alphabet) -> None:
             raise InputTypeError(f"row {row} is a string of {kind}, but row 0 of {alphabet.kind}")
 
 
-def _offsets(items: list[Any]) -> Array:
-    return offsets_of(np.fromiter(map(len, items), np.int64, len(items)))
-
-
-def _pack_text(items: list[str], alphabet: Alphabet) -> Packed:
-    try:
-        text = "\0".join(items)  # Finding these again is quicker than asking each for its length.
-    except TypeError:
+def _pack_points(items: list[Any], alphabet: Alphabet) -> Packed:
+    is_text = alphabet.form == "str"
+    points, offsets, highest = read_points()(items, 0, len(items), sys.maxsize, is_text)
+    if len(offsets) <= len(items):  # One is of another type, which may be a subclass.
         _check_one_kind(items, alphabet)
-        raise
-    if text.isascii():
-        points = np.frombuffer(text.encode(), np.uint8).astype(np.int32)
-    else:
-        if not unicodedata.is_normalized("NFC", text):
-            items = [unicodedata.normalize("NFC", item) for item in items]
-            text = "\0".join(items)
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32).copy()
-    if len(points) - np.count_nonzero(points) == len(items) - 1:
-        offsets = _split_at_zeros(points, len(items))
-        return _number_points(points[: offsets[-1]], offsets, alphabet)
-    offsets = _offsets(items)  # Some strings hold a NUL of their own.
-    separators = offsets[1:-1] + np.arange(len(items) - 1)
-    return _number_points(np.delete(points, separators), offsets, alphabet)
+        return _pack_points(list(map(str.__str__ if is_text else bytes, items)), alphabet)
+    if highest >= FIRST_COMBINING and not unicodedata.is_normalized("NFC", "\0".join(items)):
+        return _pack_points([unicodedata.normalize("NFC", item) for item in items], alphabet)
+    present = _rank_points(points, highest).tolist()
+    own = Alphabet(alphabet.form, tuple(map(chr, present) if is_text else present))
+    packed = Packed(points, offsets, own)
+    return _recode(packed, alphabet) if alphabet.symbols else packed
 
 
-def _pack_others(items: list[Any], alphabet: Alphabet) -> Packed:
-    if not set(map(type, items)) <= ({bytes} if alphabet.form == "bytes" else {list, tuple}):
+def _pack_tokens(items: list[Any], alphabet: Alphabet) -> Packed:
+    if not set(map(type, items)) <= {list, tuple}:
         _check_one_kind(items, alphabet)
         items = [item.tolist() if isinstance(item, np.ndarray) else item for item in items]
-    offsets = _offsets(items)
-    if alphabet.form == "bytes":
-        points = np.frombuffer(b"".join(items), np.uint8).astype(np.int32)
-        return _number_points(points, offsets, alphabet)
+    offsets = offsets_of(np.fromiter(map(len, items), np.int64, len(items)))
     seen = Numbering()
     try:
         codes = np.fromiter(
@@ -128,34 +153,9 @@ def _recode(packed: Packed, alphabet: Alphabet) -> Packed:
     return Packed(table.take(packed.codes, mode="clip"), packed.offsets, alphabet)
 
 
-def _number_points(points: Array, offsets: Array, alphabet: Alphabet) -> Packed:
-    """Replace code points or byte values, in place, by their codes."""
-    present = _rank_points(points).tolist()
-    symbols = tuple(map(chr, present) if alphabet.form == "str" else present)
-    packed = Packed(points, offsets, Alphabet(alphabet.form, symbols))
-    return _recode(packed, alphabet) if alphabet.symbols else packed
-
-
 @kernel
-def _split_at_zeros(points: Array, count: int) -> Array:
-    """Close up the zeros between `count` strings, in place, and return the strings' offsets."""
-    offsets, string, kept = np.zeros(count + 1, np.int64), 1, 0
-    for index in range(len(points)):
-        point = points[index]
-        points[np.uint64(kept)] = point
-        kept += point != 0
-        offsets[np.uint64(string)] = kept
-        string += point == 0
-    offsets[count] = kept
-    return offsets
-
-
-@kernel
-def _rank_points(points: Array) -> Array:
+def _rank_points(points: Array, highest: int) -> Array:
     """Replace each point by its rank among the distinct ones, and return those."""
-    highest = 0
-    for index in range(len(points)):
-        highest |= points[index]
     ranks = np.zeros(highest + 1, np.int32)
     for index in range(len(points)):
         ranks[np.uint32(points[index])] = 1

@@ -17,8 +17,8 @@ from stringsom.averages.consensus.settings import (
 )
 from stringsom.averages.descent import Effort
 from stringsom.averages.lists import MAX_MUTATIONS, TO_THE_OPTIMUM, Lists, Objective, descend_lists
-from stringsom.metrics.diagonals import near_distance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.packed import Packed, offsets_of
@@ -75,7 +75,8 @@ def _central_read(cluster: Cluster, length: int, in_majority: Array, is_whole: A
     costs = np.zeros(len(rows))
     for first in range(len(rows)):
         for second in range(first):
-            edits, _ = near_distance(read_of(cluster, rows[first]), read_of(cluster, rows[second]))
+            one, other = read_of(cluster, rows[first]), read_of(cluster, rows[second])
+            edits = bounded_distance(one, other, UNBOUNDED, False)
             costs[first] += edits * cluster.weights[rows[second]]
             costs[second] += edits * cluster.weights[rows[first]]
     return read_of(cluster, rows[costs.argmin()])

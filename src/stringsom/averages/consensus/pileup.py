@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.averages.consensus.settings import LEAST_SUPPORT, PROPOSALS
-from stringsom.metrics.diagonals import trace_path
+from stringsom.metrics.unit.paths import trace_path
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
 

@@ -8,7 +8,7 @@ from stringsom.averages.consensus.clusters import Clusters
 from stringsom.averages.consensus.drafts import draft
 from stringsom.averages.consensus.originals import informative
 from stringsom.averages.consensus.settings import POWER_A_COPY, SOURCE_PRIOR, SOURCE_RIVALS
-from stringsom.metrics.diagonals import near_distance
+from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import stream_chunks
 
@@ -51,7 +51,8 @@ def _count_errors(count: int, clusters: Clusters) -> Array:
     owners, drafts = clusters.owners, [cluster.draft for cluster in draft(clusters)]
     symbols = np.array(list(map(len, drafts)))[owners]
     edits = [
-        near_distance(clusters.reads.row(row), drafts[own])[0] for row, own in enumerate(owners)
+        bounded_distance(clusters.reads.row(row), drafts[own], UNBOUNDED, False)
+        for row, own in enumerate(owners)
     ]
     errors = np.minimum(edits, symbols + 1)
     expected = (np.bincount(owners, errors) / clusters.sizes)[owners]

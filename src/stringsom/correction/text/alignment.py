@@ -9,7 +9,8 @@ import numpy as np
 from stringsom.correction.text.letters import BLANK
 from stringsom.correction.text.words import Words
 from stringsom.decoding.word_errors import MAX_ERRORS_A_SENTENCE, word_errors
-from stringsom.metrics.diagonals import bounded_distance, new_triangle, trace_path
+from stringsom.metrics.unit.band import bounded_distance
+from stringsom.metrics.unit.paths import trace_path
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.numbering import number
@@ -97,10 +98,10 @@ def _side(words: Words, codes: Array) -> tuple[Array, ...]:
 
 @kernel
 def _errors(codes: Array, offsets: Array, others: Array, lows: Array, highs: Array) -> Array:
-    errors, reach = np.empty(len(lows), np.int64), new_triangle(_MOST_ERRORS_A_PHRASE)
+    errors = np.empty(len(lows), np.int64)
     for row in range(len(lows)):
         phrase, other = codes[offsets[row] : offsets[row + 1]], others[lows[row] : highs[row]]
-        errors[row] = bounded_distance(phrase, other, _MOST_ERRORS_A_PHRASE, False, reach)
+        errors[row] = bounded_distance(phrase, other, _MOST_ERRORS_A_PHRASE, False)
     return errors
 
 

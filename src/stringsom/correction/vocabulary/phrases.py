@@ -144,7 +144,8 @@ def distances(
 ) -> Array:
     """The cost of turning each meant string into the heard one beside it."""
     heard = pack(heard, meant.alphabet)
-    return paired_costs(meant, heard, metric.costs(heard.alphabet))
+    rows = np.arange(len(meant))
+    return paired_costs(meant, heard, rows, rows, metric.costs(heard.alphabet))
 
 
 def alike_ends(first: tuple[Array, Array], second: tuple[Array, Array]) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stringsom.metrics.bit_parallel import WORD_BITS, step
+from stringsom.metrics.unit.bit_parallel import WORD_BITS, step
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stringsom.metrics.bit_parallel import STRIPE_LANES, WORD_BITS, scan_stripes, scan_words
-from stringsom.metrics.bit_sliced import SLICE_BITS, Slices, scan_slices, slice_references
+from stringsom.metrics.unit.bit_parallel import STRIPE_LANES, WORD_BITS, scan_stripes, scan_words
+from stringsom.metrics.unit.bit_sliced import SLICE_BITS, Slices, scan_slices, slice_references
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
 from stringsom.runtime.lanes import VECTOR_BYTES
@@ -35,7 +35,9 @@ class UnitScanner:
             for first in range(0, len(sliced), SLICE_BITS)
         ]
 
-    def __call__(self, queries: Packed, out: Array, first_column: int) -> None:
+    def __call__(
+        self, queries: Packed, out: Array, first_column: int, limit: float = np.inf
+    ) -> None:
         for block in self._slices:
             scan_slices(
                 (queries.codes, queries.offsets), block, self._transposes, out, first_column

@@ -11,7 +11,6 @@ import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.intrinsics import code_point
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.lanes import VECTOR_BYTES, Lanes
 
@@ -37,22 +36,6 @@ def advance(
     no_climb = (level | rises) ^ falls
     no_climb_above = no_climb + no_climb + no_climb_in
     return drops_above | (no_climb_above & ~level), level & ~no_climb_above, level, no_climb
-
-
-@kernel
-def short_text_distance(first: str, second: str) -> int:
-    """The Levenshtein distance of two `str`, of which the first fits in one word."""
-    zero, one = np.uint64(0), np.uint64(1)
-    rises, falls = ~zero, zero
-    for j in range(len(second)):
-        symbol, equal = code_point(second, j), zero
-        for i in range(len(first) - 1, -1, -1):
-            equal = equal + equal + np.uint64(code_point(first, i) == symbol)
-        rises, falls, _, _ = advance(equal, rises, falls, zero, zero)
-    distance = len(second)
-    for i in range(len(first)):
-        distance += int(rises >> np.uint64(i) & one) - int(falls >> np.uint64(i) & one)
-    return distance
 
 
 @leaf
@@ -106,7 +89,7 @@ def step(
     """
     rises, falls, level, previous = column
     top, matched, carry_out = lanes.popcount(carry | ~carry) - 1, equal, carry ^ carry
-    if transposes is not None:
+    if transposes:
         may_swap = equal & ~level
         matched |= ((may_swap + may_swap) | (carry >> 1 & 1)) & previous
         carry_out = may_swap >> top << 1

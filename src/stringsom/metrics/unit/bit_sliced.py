@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stringsom.metrics.bit_parallel import end_of_pass
+from stringsom.metrics.unit.bit_parallel import end_of_pass
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf

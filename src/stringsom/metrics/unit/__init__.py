@@ -1,0 +1,1 @@
+"""Edit distances at unit costs, by bit-vectors."""

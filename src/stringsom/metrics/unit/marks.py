@@ -1,0 +1,86 @@
+"""Alignments at unit costs, kept as one mark for each step until somebody reads the steps."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from stringsom.metrics.alignment import (
+    DELETE,
+    INSERT,
+    MATCH,
+    SUBSTITUTE,
+    TRANSPOSE,
+    Alignment,
+    Edit,
+    Operation,
+)
+from stringsom.runtime.arrays import Array
+from stringsom.symbols.packed import Packed
+
+# The operation, the symbols that it takes and gives, and its cost.
+_STEPS: dict[int, tuple[Operation, int, int, float]] = {
+    MATCH: ("match", 1, 1, 0.0),
+    SUBSTITUTE: ("substitute", 1, 1, 1.0),
+    INSERT: ("insert", 0, 1, 1.0),
+    DELETE: ("delete", 1, 0, 1.0),
+    TRANSPOSE: ("transpose", 2, 2, 1.0),
+}
+_UP_TO_AN_EDIT = re.compile(b"\\%c*+." % MATCH)
+
+
+class MarkedAlignment(Alignment):
+    """The alignment of two strings by `marks`, the middle line of its printed form."""
+
+    def __init__(self, source: Any, target: Any, marks: bytes) -> None:
+        self._source, self._target, self._marks = source, target, marks
+
+    @cached_property
+    def steps(self) -> tuple[Edit, ...]:
+        return self._spell((0, mark) for mark in self._marks)
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        runs = _UP_TO_AN_EDIT.findall(self._marks.rstrip(bytes([MATCH])))
+        return self._spell((len(run) - 1, run[-1]) for run in runs)
+
+    @property
+    def cost(self) -> float:
+        return float(len(self))
+
+    def __len__(self) -> int:
+        return len(self._marks) - self._marks.count(MATCH)
+
+    def _spell(self, marks: Iterator[tuple[int, int]]) -> tuple[Edit, ...]:
+        """The step of each mark, which comes after a number of matches that are left out."""
+        source, target, steps, i, j = self._source, self._target, [], 0, 0
+        for matches, mark in marks:
+            operation, taken, given, cost = _STEPS[mark]
+            i, j = i + matches, j + matches
+            steps.append(Edit(operation, i, j, source[i : i + taken], target[j : j + given], cost))
+            i, j = i + taken, j + given
+        return tuple(steps)
+
+
+@dataclass(frozen=True)
+class MarkedRun:
+    """The alignments of some pairs: that of pair p has ``marks[offsets[p]:offsets[p + 1]]``."""
+
+    sources: Packed
+    targets: Packed
+    marks: Array
+    offsets: Array
+
+    def __getitem__(self, index: int) -> Alignment:
+        marks = self.marks[self.offsets[index] : self.offsets[index + 1]].tobytes()
+        return MarkedAlignment(self.sources.string(index), self.targets.string(index), marks)
+
+    def __iter__(self) -> Iterator[Alignment]:
+        joined = self.marks.tobytes()
+        marks = (joined[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+        return map(MarkedAlignment, self.sources.unpack(), self.targets.unpack(), marks)
+
+    def __len__(self) -> int:
+        return len(self.sources)

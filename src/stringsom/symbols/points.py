@@ -1,0 +1,74 @@
+"""Copy the code points of `str`, or the values of `bytes`, straight out of Python's objects."""
+
+from typing import Any
+
+import numpy as np
+
+from stringsom.runtime import lanes
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import leaf
+from stringsom.runtime.objects import array_at, contents, list_item, list_size, on_objects
+
+FIRST_COMBINING = 0x300  # Text whose code points are all lower is in NFC.
+SPARE = 16  # `copy_points` may write so many places past a string's end.
+
+
+@leaf
+def copy_points(address: int, count: int, width: int, points: Array) -> None:
+    """Copy a string, as `contents` describes it, to the start of int32 `points`."""
+    if width == 1:
+        _widen(array_at(address, count, np.uint8), points)
+    elif width == 2:
+        _widen(array_at(address, count, np.uint16), points)
+    else:
+        _widen(array_at(address, count, np.int32), points)
+
+
+@leaf
+def _widen(string: Array, points: Array) -> None:
+    start = 0
+    while start + SPARE < len(string):
+        lanes.store(points, start, lanes.load_n(string, start, SPARE))
+        start += SPARE
+    lanes.store(points, start, lanes.load_first(string[start:], SPARE))
+
+
+@leaf
+def highest_point(points: Array) -> int:
+    """The greatest of `points`, or 0."""
+    highest = np.int32(0)
+    for index in range(len(points)):
+        highest = max(highest, points[index])
+    return int(highest)
+
+
+@on_objects
+def read_points(
+    items: list[Any], start: int, stop: int, most_points: int, is_text: bool
+) -> tuple[Array, Array, int]:
+    """The int32 points of ``items[start:stop]``, their offsets, and the highest of them.
+
+    It ends early once it has `most_points`, and before an item that is not exactly a `str` or,
+    if not `is_text`, `bytes`.
+    """
+    most, count = max(min(stop, list_size(items)) - start, 0), 0
+    offsets = np.empty(most + 1, np.int64)
+    addresses, widths = np.empty(most, np.intp), np.empty(most, np.intp)
+    offsets[0] = 0
+    while count < most and offsets[count] < most_points:
+        address, length, width = contents(list_item(items, start + count), is_text)
+        if not width:
+            break
+        addresses[count], widths[count] = address, width
+        offsets[count + 1] = offsets[count] + length
+        count += 1
+    points = np.empty(offsets[count] + SPARE, np.int32)
+    _copy_all(addresses[:count], widths, offsets, points)
+    return points[: offsets[count]], offsets[: count + 1], highest_point(points[: offsets[count]])
+
+
+@leaf
+def _copy_all(addresses: Array, widths: Array, offsets: Array, points: Array) -> None:
+    for index, address in enumerate(addresses):
+        start, stop = offsets[index], offsets[index + 1]
+        copy_points(address, stop - start, widths[index], points[start:])
