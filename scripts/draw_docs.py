@@ -1,18 +1,17 @@
 """Draw docs/images from the built-in Finnish commands and from simulated text.
 
-Run it as ``python scripts/draw_docs.py``. The pictures of the page need Playwright and Chromium.
+Run it as ``python scripts/draw_docs.py``. The pictures of the page need Selenium and Chromium.
 """
 
 import io
 import random
-import shutil
 import tempfile
 from pathlib import Path
 
+import browsers
 import numpy as np
 from make_finnish_commands import speak
 from PIL import Image
-from playwright.sync_api import sync_playwright
 from scipy.spatial import KDTree
 
 import stringsom as ss
@@ -21,7 +20,6 @@ from stringsom.lm import CKYSOM, SimpleSOM, Word
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 EXACT_COLOURS = 160
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # A transcript with made-up errors.
 TALK = """Good morning, and thank you for comming.
@@ -46,6 +44,24 @@ ADJECTIVES = ["mał", "zielon", "star", "czarn"]
 PREPOSITIONS = {"do": "Gen", "przez": "Acc", "za": "Ins", "przy": "Loc"}
 VERBS = {"biegnie": None, "stoi": None, "widzi": "Acc", "szuka": "Gen"}
 ADVERBS = ["szybko", "często", "znowu"]
+
+# Where a simulated life may go from each state, and for how many months it stays there on average.
+NEXT_STATES = {
+    "school": ["university", "college", "training", "work", "no job"],
+    "college": ["university", "work", "work"],
+    "university": ["work"],
+    "training": ["work", "work", "no job"],
+    "work": ["no job", "training"],
+    "no job": ["work", "training", "no job"],
+}
+MONTHS_IN = {
+    "school": 12,
+    "college": 24,
+    "university": 48,
+    "training": 18,
+    "work": 99,
+    "no job": 15,
+}
 
 
 def simulated_sentence(draw):
@@ -73,6 +89,15 @@ def simulated_sentence(draw):
         form, case = draw.choice(list(PREPOSITIONS.items()))
         after.append(noun_phrase(case, add(form, "ADP")))
     return [word._replace(head=verb) if i in after else word for i, word in enumerate(words)]
+
+
+def simulated_life(draw, months=72):
+    """A state for each month, from school on."""
+    state, life = "school", []
+    while len(life) < months:
+        life += [state] * round(draw.gammavariate(4, MONTHS_IN[state] / 4))
+        state = draw.choice(NEXT_STATES[state])
+    return life[:months]
 
 
 def store(source, name):
@@ -119,6 +144,18 @@ def draw_figures(folder, som, recognizer, commands):
     store(folder / "figure.png", "alignment")
 
 
+def draw_lives(folder):
+    draw = random.Random(0)
+    lives = [simulated_life(draw) for _ in range(700)]
+    som = ss.StringSOM((7, 7), metric="hamming").fit(lives)
+    plots.save(som, folder / "figure.png")
+    store(folder / "figure.png", "lives")
+    for kind in ("sequences", "states"):
+        plots.save(som, folder / "figure.png", kind, lives, of=5)
+        store(folder / "figure.png", kind)
+    plots.save(som, folder / "lives.html", None, lives, data_name="simulated lives")
+
+
 def draw_sound_path(folder):
     """From espeak-ng's voices: three give the takes, and a fourth the path."""
     words, voices, chance = ["seis", "ylös", "alas", "taakse"], ["m1", "m2", "f2"], random.Random(0)
@@ -138,22 +175,19 @@ def photograph_pages(folder, som, recognizer, commands):
         plots.save(model, folder / name, None, data.strings, data.labels, data_name=data_name)
     corrections = ss.Corrector(language="en").review(TALK.splitlines(), TERMS)
     plots.CorrectionPage(corrections, "talk.txt").save(folder / "talk.html")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
-        page = browser.new_page(viewport={"width": 1500, "height": 780})
-        unit = (som.hits_ * [len(prototype) ** 2 for prototype in som.prototypes_]).argmax()
-        page.goto(f"{(folder / 'map.html').as_uri()}#unit={unit}")
-        store(io.BytesIO(page.screenshot()), "explorer")
+    unit = (som.hits_ * [len(prototype) ** 2 for prototype in som.prototypes_]).argmax()
+    with browsers.launch("chromium") as page:
+        page.open(f"{(folder / 'map.html').as_uri()}#unit={unit}", (1500, 780))
+        store(io.BytesIO(page.photograph()), "explorer")
 
-        page.set_viewport_size({"width": 1200, "height": 500})
-        page.goto((folder / "talk.html").as_uri())
-        page.locator(".change").nth(2).click()
-        store(io.BytesIO(page.screenshot()), "corrections")
+        page.open(f"{(folder / 'lives.html').as_uri()}#unit=24", (1280, 780))
+        store(io.BytesIO(page.photograph()), "strips")
 
-        page.set_viewport_size({"width": 1500, "height": 780})
-        page.emulate_media(color_scheme="dark")
-        page.goto(f"{(folder / 'words.html').as_uri()}#tab=Dictionary")
-        store(io.BytesIO(page.screenshot()), "dictionary")
+        page.open((folder / "talk.html").as_uri(), (1200, 500)).elements(".change")[2].click()
+        store(io.BytesIO(page.photograph()), "corrections")
+
+        page.open(f"{(folder / 'words.html').as_uri()}#tab=Dictionary", (1500, 780)).press("t")
+        store(io.BytesIO(page.photograph()), "dictionary")
 
 
 def main():
@@ -164,6 +198,7 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         draw_figures(Path(folder), som, recognizer, commands)
+        draw_lives(Path(folder))
         draw_sound_path(Path(folder))
         photograph_pages(Path(folder), som, recognizer, commands)
 

@@ -4,6 +4,8 @@ import json
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import stringsom as ss
@@ -47,6 +49,7 @@ SAVED_AS = {
     "states-alone.csv": FRAME.to_csv(header=False, index=False),
     "short-rows.csv": FRAME.to_csv().replace(",,\n", "\n").replace(",\n", "\n"),
     "years.csv": renamed([2001, 2002, 2003, 2004]).set_axis(["p1", "p2", "p3", "p4"]).to_csv(),
+    "pivoted.csv": renamed(["t8", "t9", "t10", "t11"]).sort_index(axis=1).to_csv(),
     "clock.csv": renamed(["4:00", "4:30", "5:00", "5:30"]).to_csv(),
     "dates.xlsx": workbook(renamed(pd.date_range("1993-11", periods=4, freq="MS"))),
     "objects.jsonl": WHOLE.to_json(orient="records", lines=True),
@@ -110,3 +113,30 @@ def test_a_model_remembers_its_steps_by_name(save, tmp_path):
     assert read_dataset(save("new.jsonl", lines), layout.override(strings="string")).strings
     with pytest.raises(ss.StringSOMError, match=r"no column 'Feb.94'.*--strings Nov.93:Jan.94"):
         read_dataset(save("short.csv", WHOLE.drop(columns="Feb.94").to_csv()), layout)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        FRAME,
+        FRAME.astype("category"),
+        FRAME.sort_index(axis=1),
+        FRAME.to_numpy(),
+        renamed(["tammi", "helmi", "maalis", "huhti"]),
+        pl.from_pandas(FRAME),
+        pa.table(FRAME),
+        np.array(ROWS),
+    ],
+)
+def test_a_frame_or_an_array_is_a_collection_of_sequences(table):
+    assert not ss.cdist(table, EXPECTED).diagonal().any()
+    assert ss.median(table, [9, 1, 1, 1]) == list(EXPECTED[0])
+    som = ss.StringSOM((2, 1)).fit(table)
+    assert som.predict(table).tolist() == som.predict(EXPECTED).tolist()
+
+
+def test_a_frame_with_more_than_steps_is_refused():
+    with pytest.raises(TypeError, match=r"select the columns 'Nov.93' to 'Feb.94'"):
+        ss.median(WHOLE.reset_index())
+    with pytest.raises(TypeError, match="select the column of the strings"):
+        ss.median(pd.DataFrame({"word": ["up", "go"], "heard": ["up", "go"]}))

@@ -1,6 +1,8 @@
-import shutil
+from contextlib import ExitStack
+from functools import cache
 from types import SimpleNamespace
 
+import browsers
 import pytest
 from matplotlib.figure import Figure
 
@@ -8,7 +10,6 @@ import stringsom as ss
 from stringsom.lm import CKYSOM, Word
 from stringsom.plots.drawing.lettering import Lettering
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 AWKWARD = ["käy", "żółć", "привет", "ʃɪŋ", "$a^2$", r"\$", "_x", "</script>", "<!--", "a&amp;b"]
 
 
@@ -37,6 +38,16 @@ def awkward():
     model = ss.StringSOM(shape=(7, 5)).fit(AWKWARD, AWKWARD)
     assert set(model.prototypes_) >= set(AWKWARD)
     return SimpleNamespace(texts=AWKWARD, som=model)
+
+
+@pytest.fixture(scope="session")
+def lives():
+    """Sequences of twelve months that leave school for work or for study, and a map of them."""
+    ends = ["work", "$tudy</b>"]
+    strings = [["in school"] * left + [end] * (12 - left) for end in ends for left in (2, 3, 3, 8)]
+    som = ss.StringSOM(shape=(2, 2), topology="rectangular").fit(strings)
+    som.metadata["steps"] = [f"m{month}" for month in range(1, 13)]
+    return SimpleNamespace(strings=strings, som=som)
 
 
 @pytest.fixture(scope="session")
@@ -70,30 +81,31 @@ def lettering():
     return lines
 
 
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no chromium on the PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+@pytest.fixture(scope="session")
+def launched():
+    """The page of a browser, which starts when it is first asked for."""
+    with ExitStack() as stack:
+        yield cache(lambda name: stack.enter_context(browsers.launch(name)))
+
+
+@pytest.fixture
+def browser(request, launched):
+    """Chromium, unless a test's parameter names another."""
+    name = getattr(request, "param", "chromium")
+    if lacking := browsers.lacking(name):
+        pytest.skip(f"{' and '.join(lacking)} not on the PATH")
+    return launched(name)
 
 
 @pytest.fixture
 def show(browser, tmp_path):
     """Open HTML as a file. The test fails if the page reports an error or loads anything."""
-    page, complaints = browser.new_page(), []
-    path = tmp_path / "page.html"
-    page.on("pageerror", lambda error: complaints.append(error.stack))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("request", lambda sent: sent.url.startswith(path.as_uri()) or complaints.append(sent))
 
     def open_page(html, place="", size=(1200, 700)):
-        path.write_text(html, "utf-8")
-        page.set_viewport_size({"width": size[0], "height": size[1]})
-        page.goto(path.as_uri() + place)
-        return page
+        (tmp_path / "page.html").write_text(html, "utf-8")
+        return browser.open((tmp_path / "page.html").as_uri() + place, size)
 
+    browser.complaints.clear()
     yield open_page
-    page.close()
-    assert complaints == []
+    assert browser.value("performance.getEntriesByType('resource').length") == 0
+    assert browser.complaints == []

@@ -38,47 +38,44 @@ def test_a_terminal_obeys_nothing_in_the_diff():
 
 
 def shown_lines(page):
-    return page.locator(".line:visible p").all_inner_texts()
+    return page.texts(".line p")
 
 
 def test_the_page_shows_either_text_at_any_confidence(show):
     report = CorrectionReport(errors=1, heard_errors=4, fixed=4, broken=1, words=10)
     page = show(plots.CorrectionPage(CORRECTIONS).html(report))
-    assert "4 changes in 4 lines. Word errors went from 40.00% to 10.00%" in page.inner_text(
-        "header"
-    )
-    page.get_by_text("Original", exact=True).click()
+    assert "4 changes in 4 lines. Word errors went from 40.00% to 10.00%" in page.text("header")
+    page.click("label", "Original")
     assert shown_lines(page) == [correction.original for correction in CORRECTIONS]
-    page.get_by_text("Corrected", exact=True).click()
+    page.click("label", "Corrected")
     assert shown_lines(page) == [correction.text for correction in CORRECTIONS]
-    page.fill("[name=minimum]", "70")
+    page.click("[name=minimum]")  # Its middle is 50.
+    page.press(*["Right"] * 20)
     assert shown_lines(page)[-1] == "A wiered word."
-    page.check("[name=changed]")
+    page.click("[name=changed]")
     assert shown_lines(page) == ["the żółw", "the end"]
-    assert page.inner_text("[name=shown]") == "3 of 4 changes"
+    assert page.text("[name=shown]") == "3 of 4 changes"
 
 
 def test_the_page_finds_changes_and_lists_their_readings(show):
     page = show(plots.CorrectionPage(CORRECTIONS).html())
-    page.keyboard.press("p")
-    assert page.locator("#readings bdi, #readings span").all_inner_texts() == [
-        *("weird", "60%", "wired", "30%")
-    ]
-    page.keyboard.press("n")
-    assert "as heard, 10%" in page.inner_text("#readings")
+    page.press("p")
+    assert page.texts("#readings bdi, #readings span") == [*("weird", "60%", "wired", "30%")]
+    page.press("n")
+    assert "as heard, 10%" in page.text("#readings")
     page.fill("[name=search]", "THE ZOLW")
-    assert page.locator(".line:visible").count() == 1
+    assert len(page.elements(".line")) == 1
     page.click("#commonest button")
-    assert page.locator(".line:visible .place").all_inner_texts() == ["1", "3"]
+    assert page.texts(".line .place") == ["1", "3"]
 
 
 @pytest.mark.parametrize("text", ["</script><img src=x>", '"><b x="', "$rows &amp; {0}", "<!--"])
 def test_text_stays_text_on_the_page(show, text):
     change = Change(0, len(text), text, f"x{text}", 0.5, ((text * 2, 0.1),), "lexicon")
     page = show(plots.CorrectionPage([Correction.of(text * 2, [change])] * 2, title=text).html())
-    page.keyboard.press("n")
-    assert (page.title(), shown_lines(page)[0]) == (text, f"{text}x{text}{text}")
-    assert page.locator("#readings bdi").all_inner_texts() == [f"x{text}", text * 2]
+    page.press("n")
+    assert (page.driver.title, shown_lines(page)[0]) == (text, f"{text}x{text}{text}")
+    assert page.texts("#readings bdi") == [f"x{text}", text * 2]
 
 
 def test_a_full_page_keeps_changed_lines_first_and_says_so(monkeypatch):

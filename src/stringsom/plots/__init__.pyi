@@ -7,6 +7,8 @@ from .figures.curves import training_curves as training_curves
 from .figures.matrices import confusion_matrix as confusion_matrix
 from .figures.matrices import edit_costs as edit_costs
 from .figures.projection import sammon as sammon
+from .figures.sequences import sequences as sequences
+from .figures.sequences import state_shares as state_shares
 from .figures.sound_paths import sound_path as sound_path
 from .figures.trees import tree as tree
 from .figures.unit_maps import class_shares as class_shares

@@ -36,14 +36,16 @@ def save(
 
     Parameters
     ----------
-    kind : "u-matrix", "hits", "classes", "clusters", "sammon", "training", "confusion", "costs",
-        "alignment", "rules", "tree" or "path". By default a language model gives its rules, an edit
-        model its costs, a voice recognizer its map of sounds, and any other its U-matrix. A voice
-        recognizer's page, and its figures other than "path" and "confusion", are of its phones.
+    kind : "u-matrix", "hits", "classes", "clusters", "sequences", "states", "sammon", "training",
+        "confusion", "costs", "alignment", "rules", "tree" or "path". By default a language model
+        gives its rules, an edit model its costs, a voice recognizer its map of sounds, and any
+        other its U-matrix. A voice recognizer's page, and its figures other than "path" and
+        "confusion", are of its phones.
     strings, labels, weights : data to show. "confusion" and "alignment" need them.
     of : what to draw. For "alignment" a map's unit or a recognizer's word, by default the one with
-        the most varied strings; for "tree" the sentence; for "clusters" their number; for
-        "path" a recording; for the other figures of a language model, the name of one of its maps.
+        the most varied strings; for "tree" the sentence; for "clusters", "sequences", "states"
+        and a page, the number of clusters; for "path" a recording; for the other figures of a
+        language model, the name of one of its maps.
     data_name : what a page calls `strings`, such as the name of their file.
     """
     check_output(path)
@@ -52,10 +54,12 @@ def save(
         model, strings = model.phones_, None if strings is None else transcribe(strings)
     if suffix == ".html":
         from stringsom.plots.explorer.document import page
+        from stringsom.plots.views import cluster_count
 
-        if kind is not None or of is not None:
+        if kind is not None:
             raise InputError("a page has every view: a kind of figure goes in a PNG, SVG or PDF")
-        text = page(model, strings, labels, weights, data_name=data_name)
+        clusters = cluster_count(of)
+        text = page(model, strings, labels, weights, data_name=data_name, clusters=clusters)
         with atomic_write(path) as stream:
             stream.write(text.encode())
     else:

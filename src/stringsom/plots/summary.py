@@ -14,6 +14,8 @@ from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.relative import Relative
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.plots.spelling import alphabet_names, edit_names, names, number, shorten, visible
 from stringsom.recognition import StringLVQ
@@ -114,6 +116,10 @@ def _metric(metric: Metric) -> str:
             return "Levenshtein" + " with transpositions" * metric.transpositions
         case FeatureDistance():
             return f"feature distance of {metric.n}-grams"
+        case TfIdf():
+            return "n-grams weighted by rarity"
+        case Relative():
+            return f"{_metric(metric.metric)}, relative to length"
     return "the user's own"
 
 

@@ -17,16 +17,22 @@ from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.string_som import StringSOM
 from stringsom.plots.samples import NO_CLASS, ShownStrings
-from stringsom.plots.spelling import EMPTY, names, spell, visible
+from stringsom.plots.spelling import EMPTY, names, visible
+from stringsom.plots.states import States, spell_all, states_of
 from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
+from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import pack
 
 MAX_DRAWN_UNITS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class MapView:
-    """A grid with a text, hits and class hits for each unit, and a distance for each edge."""
+    """A grid with a text, hits and class hits for each unit, and a distance for each edge.
+
+    With `states`, the prototypes are drawn as strips.
+    """
 
     grid: Grid
     texts: list[str]
@@ -36,6 +42,8 @@ class MapView:
     class_hits: Any  # sparse, (units, classes)
     vectors: Callable[[], Array]
     grammar: GrammarMap | None = None
+    states: States | None = None
+    prototypes: Packed | None = None
 
     @cached_property
     def u_matrix(self) -> Array:
@@ -98,17 +106,24 @@ def view_of(model: Any, samples: ShownStrings | None = None) -> MapView:
     main = _main_map(model)
     grid = main.grid if isinstance(main, GrammarMap) else main.grid_
     check_limit(len(grid), MAX_DRAWN_UNITS, "the number of units to draw")
+    view = _view(model, main)
     if samples is None:
-        return unlimited_view(main)
+        return view
     if isinstance(main, GrammarMap):
         raise InputError("a language model's maps are drawn without data")
-    return unlimited_view(main).counting(samples, main.predict(samples.strings))
+    return view.counting(samples, main.predict(samples.strings))
 
 
 def unlimited_view(model: Any) -> MapView:
     """A model's main map, of any size."""
-    main = _main_map(model)
-    return _grammar_view(main) if isinstance(main, GrammarMap) else _string_view(main)
+    return _view(model, _main_map(model))
+
+
+def cluster_count(subject: object) -> int | None:
+    """The number of clusters that the user asked for, if any."""
+    if not (subject is None or str(subject).isdecimal()):
+        raise InputError(f"this is drawn of a number of clusters, not of {subject!r}")
+    return None if subject is None else int(str(subject))
 
 
 def has_map(model: Any) -> bool:
@@ -136,15 +151,23 @@ def _main_map(model: Any) -> StringSOM | GrammarMap:
     return next(iter(maps.values())) if maps else string_map(model)
 
 
-def _string_view(som: StringSOM) -> MapView:
+def _view(model: Any, main: StringSOM | GrammarMap) -> MapView:
+    if isinstance(main, GrammarMap):
+        return _grammar_view(main)
+    return _string_view(main, states_of(model))
+
+
+def _string_view(som: StringSOM, states: States | None) -> MapView:
     return MapView(
         som.grid_,
-        [spell(prototype) or EMPTY for prototype in som.prototypes_],
+        [text or EMPTY for text in spell_all(som.prototypes_, states)],
         som.hits_,
         som.edge_distances_,
         [] if som.classes_ is None else names(som.classes_.tolist()),
         som.class_hits_,
         lambda: embed(som.prototypes_, som.metric_),
+        states=states,
+        prototypes=pack(som.prototypes_, som.alphabet_),
     )
 
 

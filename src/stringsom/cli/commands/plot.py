@@ -11,7 +11,7 @@ from stringsom.cli.terminal import say
 from stringsom.errors import InputError
 
 Kind = Literal[
-    "u-matrix", "hits", "classes", "clusters", "sammon", "training",
+    "u-matrix", "hits", "classes", "clusters", "sequences", "states", "sammon", "training",
     "confusion", "costs", "alignment", "rules", "tree", "path",
 ]  # fmt: skip
 

@@ -13,6 +13,7 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import ScaledTranslation
 
 from stringsom.plots.drawing.colours import RAMPS, blend, is_dark
 from stringsom.plots.spelling import shorten
@@ -105,15 +106,32 @@ def add_legend(
     ax: Axes, handles: Sequence[Artist], names: Sequence[str], longest: int = LONGEST_NAME
 ) -> None:
     """A legend to the right of the axes."""
+    shown = [shorten(name, longest) for name in names]
+    _add_legend(ax, handles, shown, bbox_to_anchor=(1, 1))
+
+
+def add_legend_below(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[str], points_below: float
+) -> None:
+    """A legend under the axes, in as many columns as suit their width."""
+    shown = [shorten(name, LONGEST_NAME) for name in names]
+    points = 72 * ax.bbox.width / ax.figure.dpi
+    columns = max(int(points / SMALL_POINTS / (3 + 0.55 * max(map(len, shown), default=0))), 1)
+    below = ax.transAxes + ScaledTranslation(0, -points_below / 72, ax.figure.dpi_scale_trans)
+    place = {"bbox_to_anchor": (0, 0), "bbox_transform": below, "borderaxespad": 0.2}
+    _add_legend(ax, handles, shown, ncols=columns, columnspacing=1.4, **place)
+
+
+def _add_legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **place: Any) -> None:
     legend = ax.legend(
         handles,
         ["name"] * len(names),  # Matplotlib hides names that start with an underscore.
         loc="upper left",
-        bbox_to_anchor=(1, 1),
         frameon=False,
         fontsize=SMALL_POINTS,
         handlelength=1,
         handletextpad=0.5,
+        **place,
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=shorten(name, longest), **AS_TYPED)
+        text.set(text=name, **AS_TYPED)

@@ -13,6 +13,8 @@ CATEGORIES = (
     *("#778844", "#774444", "#aa9944", "#88dd99", "#776633", "#555588", "#bb99cc", "#33ddcc"),
 )
 BLUE, ORANGE, _, PINK, SKY, VERMILION = CATEGORIES[:6]
+CLEAREST = 7
+NO_STATE, OTHER_STATES = "#d9d9d9", "#6b6b6b"
 CAPTIONS = ("#003f85", "#cfeaff")  # on light, on dark
 
 # Each ramp moves steadily away from the lightness of the page, so it reads the same in grey.

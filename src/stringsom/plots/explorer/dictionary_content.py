@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from stringsom.hmm.edit_model import EditModel
 from stringsom.plots.explorer.members import Placing, members
 from stringsom.plots.samples import ShownStrings
-from stringsom.plots.spelling import edit_names, names, spell
+from stringsom.plots.spelling import names
+from stringsom.plots.states import spell_all, states_of
 from stringsom.recognition import StringLVQ
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import check_labels
@@ -16,7 +16,6 @@ from stringsom.symbols.packing import pack
 
 _MOST_RIVALLED_PROTOTYPES = 3000
 _RIVALS, _LEAST_RIVALRY = 3, 0.005
-_EDITS = 100
 
 
 Confusions = list[tuple[int, int, float]]
@@ -46,16 +45,11 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
             words[word]["samples"] = total
         for word, _, weight in confusions:
             words[word]["errors"] += weight
-    shares = model.prototype_weights_
+    shares, texts = model.prototype_weights_, spell_all(model.prototypes_, states_of(model))
     for index in np.argsort(-shares, kind="stable"):
-        entry = [spell(model.prototypes_[index]), float(shares[index]), lists[index]]
+        entry = [texts[index], float(shares[index]), lists[index]]
         words[owners[index]]["prototypes"].append(entry)
-    return {
-        "words": words,
-        "confusions": confusions,
-        "hasSamples": samples is not None,
-        "edits": edit_names(model.metric_, _EDITS) if isinstance(model.metric_, EditModel) else [],
-    }
+    return {"words": words, "confusions": confusions, "hasSamples": samples is not None}
 
 
 def _rivalries(model: StringLVQ, vocabulary: Array, owners: Array) -> Confusions:
@@ -100,6 +94,7 @@ def _samples_by_prototype(
         model.prototypes_ + [model.prototypes_[0][:0]] * word_count,
         Placing(nearest[rows], distances[rows], predictions[rows]),
         model.metric_,
+        states_of(model),
     )
 
 

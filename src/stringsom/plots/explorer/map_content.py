@@ -11,15 +11,16 @@ from stringsom.plots.drawing.cells import outline
 from stringsom.plots.explorer.members import Placing, members
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import visible
-from stringsom.plots.views import MapView, view_of
+from stringsom.plots.views import MapView
 from stringsom.runtime.arrays import Array
 
 _DECIMALS = 4
 
 
-def string_map_content(name: str, som: StringSOM, samples: ShownStrings | None) -> dict[str, Any]:
+def string_map_content(
+    view: MapView, som: StringSOM, samples: ShownStrings | None, cluster_count: int | None
+) -> dict[str, Any]:
     """A map of strings, with `samples` as its members."""
-    view = view_of(som)
     content: dict[str, Any] = {
         "emptyUnits": [unit for unit, string in enumerate(som.prototypes_) if not len(string)]
     }
@@ -29,13 +30,17 @@ def string_map_content(name: str, som: StringSOM, samples: ShownStrings | None) 
         totals = np.bincount(units, distances * samples.weights, len(view.grid))
         content["errors"] = _numbers(totals / np.where(view.hits, view.hits, 1))
         placing = Placing(units, distances, samples.class_indices)
-        content["members"] = members(samples, som.prototypes_, placing, som.metric_)
-    return content | map_content(name, view)
+        content["members"] = members(samples, som.prototypes_, placing, som.metric_, view.states)
+        content["topographicError"] = som.topographic_error(samples.strings, samples.weights)
+    return content | map_content("Map", view, cluster_count)
 
 
-def map_content(name: str, view: MapView) -> dict[str, Any]:
+def map_content(name: str, view: MapView, cluster_count: int | None) -> dict[str, Any]:
     """The shape of any map, and what its colourings show."""
     grid = view.grid
+    clusters, names = view.clusters(cluster_count)
+    if view.states:
+        names = [f"Cluster {cluster + 1}" for cluster in range(len(names))]
     content = {
         "name": visible(name),
         "columns": int(grid.columns),
@@ -50,7 +55,7 @@ def map_content(name: str, view: MapView) -> dict[str, Any]:
         "uMatrix": _numbers(view.u_matrix),
         "classHits": _class_hits(view),
         "classes": _groups(view, view.majorities, view.classes),
-        "clusters": _groups(view, *view.clusters()),
+        "clusters": _groups(view, clusters, names),
     }
     if view.grammar:
         content["rules"] = list(map(_rule, view.grammar.rules()))

@@ -10,7 +10,7 @@ from stringsom.metrics.edit_table import MAX_ALIGNMENT_CELLS
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.plots.edit_marks import edit_marks
 from stringsom.plots.samples import ShownStrings
-from stringsom.plots.spelling import spell
+from stringsom.plots.states import States, spell_all
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.symbols.packed import Packed
@@ -29,7 +29,11 @@ class Placing(NamedTuple):
 
 
 def members(
-    samples: ShownStrings, prototypes: Sequence[Any], placing: Placing, metric: Metric
+    samples: ShownStrings,
+    prototypes: Sequence[Any],
+    placing: Placing,
+    metric: Metric,
+    states: States | None,
 ) -> list[list[list[Any]]]:
     """For each prototype, [text, weight, marks, note] of its samples: heaviest, then nearest first.
 
@@ -40,8 +44,10 @@ def members(
     rows = rows[samples.strings.lengths[rows].cumsum() <= MAX_MEMBER_SYMBOLS]
     strings, weights = samples.strings[rows], samples.weights[rows]
     owners, distances, notes = (column[rows] for column in placing)
-    marks = _own_marks(strings, pack(prototypes, strings.alphabet), owners, metric)
-    columns = map(spell, strings.unpack()), weights.tolist(), marks, notes.tolist()
+    marks: list[str | None] = [None] * len(strings)
+    if not states:  # Strips are compared step by step.
+        marks = _own_marks(strings, pack(prototypes, strings.alphabet), owners, metric)
+    columns = spell_all(strings.unpack(), states), weights.tolist(), marks, notes.tolist()
     listed = list(zip(*columns, strict=True))
     lists: list[list[list[Any]]] = [[] for _ in prototypes]
     for row in np.lexsort((distances, -weights)).tolist():

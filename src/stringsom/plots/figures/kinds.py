@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,19 @@ from stringsom.errors import InputError, check_choice
 from stringsom.hmm.edit_model import EditModel
 from stringsom.lm.model import LanguageModel
 from stringsom.plots.drawing.canvas import set_title
-from stringsom.plots.figures import alignments, curves, matrices, projection, trees, unit_maps
+from stringsom.plots.figures import (
+    alignments,
+    curves,
+    matrices,
+    projection,
+    sequences,
+    trees,
+    unit_maps,
+)
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import shorten, visible
-from stringsom.plots.views import grammar_maps, string_map
+from stringsom.plots.states import states_of
+from stringsom.plots.views import cluster_count, grammar_maps, string_map, view_of
 from stringsom.recognition import StringLVQ, evaluate
 from stringsom.search.scan import cdist
 
@@ -71,7 +81,7 @@ def _hits(request: Request) -> Axes:
 def _clusters(request: Request) -> Axes:
     if not str(request.subject).isdecimal():
         return unit_maps.clusters(request.map, ax=request.ax)
-    return unit_maps.clusters(request.model, int(str(request.subject)), ax=request.ax)
+    return unit_maps.clusters(request.model, cluster_count(request.subject), ax=request.ax)
 
 
 def _sammon(request: Request) -> Axes:
@@ -80,6 +90,22 @@ def _sammon(request: Request) -> Axes:
         return projection.sammon(request.map, ax=request.ax)
     metric = string_map(request.map).metric_
     return projection.sammon(strings, labels, weights, metric=metric, ax=request.ax)
+
+
+def _of_sequences(figure: Callable[..., Axes], request: Request) -> Axes:
+    """The data or else the prototypes, by their labels or else by the map's clusters."""
+    som = string_map(request.model)
+    strings, groups, weights = request.columns
+    are_clusters = groups is None or request.subject is not None
+    if are_clusters:
+        groups = 1 + view_of(som).clusters(cluster_count(request.subject))[0]
+        if strings is not None:
+            groups = groups[som.predict(strings)]
+    data = (som.prototypes_, groups, som.hits_) if strings is None else (strings, groups, weights)
+    ax = figure(*data, model=request.model, ax=request.ax)
+    remarks = ", by cluster of units" * are_clusters + ", as their prototypes" * (strings is None)
+    set_title(ax, ax.get_title("left") + remarks)
+    return ax
 
 
 def draw_confusion(model: Any, inputs: Any, labels: Any, weights: Any, ax: Axes) -> Axes:
@@ -123,8 +149,12 @@ def _align(request: Request, name: str, prototype: Any, rows: Any) -> Axes:
     strings, _, weights = request.columns
     if not len(rows):
         raise InputError(f"{name} has no strings in these data")
-    metric = request.model.metric_
-    ax = alignments.alignment(prototype, strings[rows], weights[rows], metric=metric, ax=request.ax)
+    strings, weights, metric = strings[rows], weights[rows], request.model.metric_
+    if states := states_of(request.model):
+        samples = ShownStrings.of(strings, None, weights)
+        ax = sequences.members(states, prototype, samples, request.ax)
+    else:
+        ax = alignments.alignment(prototype, strings, weights, metric=metric, ax=request.ax)
     set_title(ax, f"{name}: {ax.get_title('left')}")
     return ax
 
@@ -147,6 +177,8 @@ KINDS: dict[str, Callable[[Request], Axes]] = {
     "hits": _hits,
     "classes": lambda request: unit_maps.class_shares(request.map, *request.columns, ax=request.ax),
     "clusters": _clusters,
+    "sequences": partial(_of_sequences, sequences.sequences),
+    "states": partial(_of_sequences, sequences.state_shares),
     "sammon": _sammon,
     "training": lambda request: curves.training_curves(request.map, ax=request.ax),
     "confusion": lambda request: draw_confusion(request.map, *request.columns, request.ax),

@@ -12,7 +12,8 @@ from stringsom.metrics.choice import MetricLike
 from stringsom.plots.drawing import canvas, colours
 from stringsom.plots.drawing.lettering import Lettering
 from stringsom.plots.samples import NO_CLASS, ShownStrings
-from stringsom.plots.spelling import EMPTY, part_of, spell
+from stringsom.plots.spelling import EMPTY, part_of
+from stringsom.plots.states import spell_all, suit_strips
 from stringsom.plots.views import string_map, view_of
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable
@@ -73,7 +74,7 @@ def _draw_strings(ax: Axes, samples: ShownStrings, metric: MetricLike) -> None:
     if len(samples.classes):
         _name_classes(ax, points, groups, samples.class_names)
     else:
-        texts = [spell(string) or EMPTY for string in strings.unpack()]
+        texts = [text or EMPTY for text in spell_all(strings.unpack(), suit_strips(strings))]
         _name_commonest(ax, points, texts, weights)
     shown = part_of(weights.sum(), samples.weights.sum())
     canvas.set_title(ax, f"Sammon projection of {shown} strings")

@@ -12,6 +12,7 @@ from stringsom.errors import InputError
 from stringsom.maps.grid import Grid
 from stringsom.plots.drawing import canvas, cells, colours
 from stringsom.plots.drawing.lettering import Lettering
+from stringsom.plots.drawing.strips import draw_strips
 from stringsom.plots.samples import NO_CLASS, ShownStrings
 from stringsom.plots.spelling import number, visible
 from stringsom.plots.views import MapView, view_of
@@ -116,8 +117,13 @@ def clusters(model: Any, count: int | None = None, *, ax: Axes | None = None) ->
     view = view_of(model)
     groups, names = view.clusters(count)
     ax = map_axes(ax, view.grid, f"Clusters of units: {len(names)}")
-    faces = draw_regions(ax, view.grid, groups, 0.33)
+    # Beside strips, a colour must mean a state, so the clusters are numbered instead.
+    faces = draw_regions(ax, view.grid, groups, 0.0 if view.states else 0.33)
     _write_prototypes(ax, view, faces)
+    if view.states:
+        named, sizes = view.landmarks(groups)
+        numbers = [str(group + 1) for group in groups[named]]
+        ax.add_artist(Lettering(view.grid.positions[named] - 0.36 * _DOWN, numbers, sizes))
     return ax
 
 
@@ -207,7 +213,7 @@ def draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -
     """Tint each unit with its group's colour, rule the groups off, and return the tints."""
     strengths = np.where(groups == NO_CLASS, 0, strength)
     faces = colours.blend(colours.categories(groups), canvas.background(), strengths)
-    faces[groups == NO_CLASS] = canvas.ink(0.04)
+    faces[strengths == 0] = canvas.ink(0.04)
     _fill(ax, grid, cells.cells(grid), faces, edge=(*canvas.background(), 0.55))
     between = cells.borders(grid)[np.not_equal(*groups[grid.edges.T])]
     width = np.clip(16 / max(grid.shape), 0.4, 1.2)
@@ -218,11 +224,16 @@ def draw_regions(ax: Axes, grid: Grid, groups: Array, strength: float | Array) -
 
 
 def _write_prototypes(ax: Axes, view: MapView, faces: Array) -> None:
-    """Write each unit's text and, on a small map of labelled strings, its class under that."""
+    """Give each unit its text or strip and, on a small labelled map, its class under that."""
     points, inks = view.grid.positions, colours.inks(faces)
-    if not view.classes or view.grammar or max(view.grid.shape) > _MOST_CAPTIONED_SIDE:
-        ax.add_artist(Lettering(points, view.texts, view.hits, _ROOM, inks, tag_points=7.5))
-        return
-    ax.add_artist(Lettering(points - 0.08 * _DOWN, view.texts, view.hits, (0.77, 0.47), inks, 7.5))
-    blues = colours.rgb(colours.CAPTIONS)[colours.is_dark(faces).astype(int)]
-    ax.add_artist(Lettering(points + 0.235 * _DOWN, view.captions, cell=(0.68, 0.14), inks=blues))
+    is_small = max(view.grid.shape) <= _MOST_CAPTIONED_SIDE
+    has_captions = view.classes and is_small and not view.grammar
+    middles, room = (points - 0.08 * _DOWN, (0.77, 0.47)) if has_captions else (points, _ROOM)
+    if view.states and view.prototypes:
+        draw_strips(ax, view.states, view.prototypes, middles, (0.76, 0.6 * room[1]))
+    else:
+        ax.add_artist(Lettering(middles, view.texts, view.hits, room, inks, tag_points=7.5))
+    if has_captions:
+        blues = colours.rgb(colours.CAPTIONS)[colours.is_dark(faces).astype(int)]
+        below = points + 0.235 * _DOWN
+        ax.add_artist(Lettering(below, view.captions, cell=(0.68, 0.14), inks=blues))

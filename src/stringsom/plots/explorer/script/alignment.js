@@ -53,7 +53,7 @@ function alignmentTable(prototype, members, noteOf, isFound) {
     element(
       "tr",
       { class: isFound(member) ? "found" : null },
-      element("td", { class: "count" }, `${number(member[1])}×`),
+      countCell(member[1]),
       slotted[index] ? slotted[index].map(padded) : unmarked(member[0]),
       noteOf(member),
     ),
@@ -62,7 +62,7 @@ function alignmentTable(prototype, members, noteOf, isFound) {
   return element(
     "div",
     { class: "scroller" },
-    element("table", { class: "alignment" }, top, lines),
+    element("table", { class: "members alignment" }, top, lines),
   );
 }
 
@@ -77,6 +77,8 @@ function editKey() {
     names.map((name) => element("span", { class: name }, name)),
   );
 }
+
+const memberTable = states ? stripTable : alignmentTable;
 
 /** Say so if the members that the page holds come to less than `total`. */
 function leftOutNote(members, total) {

@@ -74,7 +74,7 @@ function byGroups(map, groups, key) {
 
 function byClasses(map) {
   if (map.rules) return byGroups(map, map.classes, "the words' parts of speech");
-  const key = "each unit's commonest class; a bar shows where classes mix";
+  const key = "each unit's commonest class; up close, a bar shows any others";
   return { ...byGroups(map, map.classes, key), hasShareBars: true };
 }
 
@@ -85,17 +85,40 @@ function byMixing(map) {
   return { ...colouring, groups: map.classes };
 }
 
+function byStates({ hits, edges }) {
+  const time = `from ${stepName(0)} to ${stepName(states.length - 1)}`;
+  const [paper, blank, rule] = ["paper", "blank", "rule"].map(themed);
+  return {
+    faces: hits.map((count) => (count ? paper : blank)),
+    walls: edges.map(() => rule),
+    wallWidth: 0.01,
+    captions: hits.map(number),
+    hasStrips: true,
+    key: `each unit's prototype ${time}, and its hits`,
+  };
+}
+
+/** Beside strips a colour would be taken for a state, so there the clusters are only named. */
+function byClusters(map) {
+  const { names, units } = map.clusters;
+  const key = `${counted(names.length, "region")} of similar units`;
+  const regions = byGroups(map, map.clusters, key);
+  if (!states) return regions;
+  const { faces } = byStates(map);
+  return { ...regions, faces, captions: units.map((own) => names[own]), hasStrips: true };
+}
+
 /** A function that makes each colouring that `map` has the data for, by name. */
 function colouringsOf(map) {
   const whereHit = (amounts) => amounts.map((amount, unit) => (map.hits[unit] ? amount : null));
-  const clusters = `${counted(map.clusters.names.length, "region")} of similar units`;
   const error = "mean distance from members to their prototype";
   const colourings = [
+    states && ["States", () => byStates(map)],
     map.classes.names.length && ["Classes", () => byClasses(map)],
     map.classes.names.length && !map.rules && ["Mixing", () => byMixing(map)],
     ["Distances", () => byDistances(map)],
     ["Hits", () => byAmount(whereHit(map.hits), "blues", "hits", { power: 0.5 })],
-    ["Clusters", () => byGroups(map, map.clusters, clusters)],
+    ["Clusters", () => byClusters(map)],
     map.errors && ["Error", () => byAmount(whereHit(map.errors), "oranges", error)],
   ];
   return new Map(colourings.filter(Boolean));

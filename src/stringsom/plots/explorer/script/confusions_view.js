@@ -4,12 +4,7 @@ const MOST_MATRIX_WORDS = 40;
 
 const nameOf = ([word, other]) => `${words[word].name} → ${words[other].name}`;
 
-const weightedStrings = (pairs, count) =>
-  element(
-    "div",
-    { class: "string" },
-    rows(pairs, ([name, share]) => ({ name, share, value: percent(share) }), count),
-  );
+const prototypeList = (word) => shareList(words[word].prototypes, shownString);
 
 class ConfusionsView extends ListView {
   items = confusions;
@@ -51,7 +46,7 @@ class ConfusionsView extends ListView {
           prototypeTables(word, { other }),
           leftOutNote(wrong, amount),
         )
-      : columns(section(`Prototypes of ${own}`, weightedStrings(words[word].prototypes)));
+      : columns(section(`Prototypes of ${own}`, prototypeList(word)));
     return [
       link("← All confusions", () => this.back()),
       heading(nameOf(confusion)),
@@ -61,7 +56,7 @@ class ConfusionsView extends ListView {
           : percent(amount),
       ),
       ofWord,
-      columns(section(`Prototypes of ${rival}`, weightedStrings(words[other].prototypes))),
+      columns(section(`Prototypes of ${rival}`, prototypeList(other))),
       columns(
         element("p", {}, link(`Open ${own}`, open(word)), " ", link(`Open ${rival}`, open(other))),
       ),
@@ -76,14 +71,12 @@ class ConfusionsView extends ListView {
     const rivalry =
       "The probability that a word's prototypes give another. " +
       "Make this page with labelled data to see real confusions.";
-    const likeliest = [...edits].sort((a, b) => b[1] - a[1]);
     return [
       heading(hasSamples ? `${((100 * errors) / samples).toFixed(1)}% errors` : "Rivals"),
       faint(hasSamples ? rate : rivalry),
       columns(
         confusions.length > 0 && section("Each row's word, taken for each column's", matrix()),
-        edits.length > 0 &&
-          section("Learned edits and their probabilities", weightedStrings(likeliest, 20)),
+        editList(20),
       ),
     ];
   }
@@ -116,7 +109,7 @@ function matrix() {
     );
   const head = element("thead", {}, element("tr", {}, element("th"), shown.map(name)));
   const table = element("table", { class: "matrix" }, head, shown.map(line));
-  table.style.setProperty("--cell", `${clamp(440 / shown.length, 23, 42)}px`);
+  table.style.setProperty("--words", shown.length);
   const part = `${number(shown.length)} of ${counted(words.length, "word")}`;
   const note =
     confused.size > shown.length

@@ -49,9 +49,11 @@ function cut(characters, length) {
 
 const faint = (text) => element("p", { class: "faint" }, text);
 const link = (text, onclick) => element("button", { class: "link", onclick }, text);
-const heading = (text) => element("h2", { class: text.length > 80 ? "long" : null }, text);
+const heading = (text) => element("h2", { class: text.length > (model.states ? 30 : 80) ? "long" : null }, text);
 const section = (title, ...content) => element("section", {}, element("h3", {}, title), content);
 const columns = (...content) => element("div", { class: "columns" }, content);
+
+const swatch = (background) => element("span", { class: "swatch", style: { background } });
 
 const definitions = (pairs) =>
   element(
@@ -60,19 +62,22 @@ const definitions = (pairs) =>
     pairs.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
   );
 
-/** A line of a list: a name, with a note, a colour, a bar, a value and an action if it has them. */
+/** A line of a list: a name or a picture, with a note, a colour, a bar, a value and an action if it has them. */
 function row({ name, note, colour, share, value, onclick }) {
   const bar = element("span", { style: { width: `${100 * share}%`, background: colour } });
   const small = note && element("small", {}, shorten(note, 100));
+  const shown = name instanceof Node ? name : shorten(name || EMPTY, 200);
   return element(
     onclick ? "button" : "div",
     { class: "row", onclick },
-    colour && element("span", { class: "swatch", style: { background: colour } }),
-    element("span", { class: "name" }, shorten(name || EMPTY, 200), small),
+    colour && swatch(colour),
+    element("span", { class: "name" }, shown, small),
     share != null && element("span", { class: "bar" }, bar),
     element("span", { class: "value" }, value),
   );
 }
+
+const countCell = (count) => element("td", { class: "count" }, count && `${number(count)}×`);
 
 /** What `render` makes of the first items, and a button for more. It can `unfold` further. */
 function paged(items, render, count = ROWS_AT_A_TIME) {
@@ -94,16 +99,17 @@ function paged(items, render, count = ROWS_AT_A_TIME) {
 const rows = (items, describe, count) =>
   paged(items, (some) => some.map((item) => row(describe(item))), count);
 
-/** Buttons in `box`, of which the `current` one is pressed. */
+/** Buttons in `box`, with the `current` one pressed. They stay if they can, to keep the focus. */
 function choices(box, names, current, choose) {
-  const hadFocus = box.contains(document.activeElement);
-  const button = (name) =>
-    element("button", { "aria-pressed": name === current, onclick: () => choose(name) }, name);
-  fill(box, names.map(button));
+  const buttons = () => names.map((name) => element("button", {}, name));
+  if (box.textContent !== names.join("")) fill(box, buttons());
+  names.forEach((name, index) => {
+    const state = { ariaPressed: name === current, onclick: () => choose(name) };
+    Object.assign(box.children[index], state);
+  });
   const pressed = box.children[names.indexOf(current)];
   box.scrollLeft =
     pressed.offsetLeft - box.offsetLeft - (box.clientWidth - pressed.offsetWidth) / 2;
-  if (hadFocus) pressed.focus();
 }
 
 const announce = (text) => fill(byId("announcer"), text);

@@ -13,12 +13,17 @@ const KEYS = [
 
 const SIGNS = [
   ["=", "the same case, number or other feature as the other word"],
+  ["+", "between one word and the next"],
   ["|", "the start or the end of a sentence"],
   ["*", "any part of speech"],
   ["“ ”", "this very word"],
   ["…", "other words in between"],
   [EMPTY, "no rule: the unit has no hits"],
 ];
+
+const ERRORS_IN_WORDS =
+  "The quantization error is the mean distance from a string to its prototype. The topographic " +
+  "error is the share of strings whose two nearest units do not touch; ties are averaged over.";
 
 const GRAMMAR_MAPS = new Map([
   ["pairs", "two words in a row"],
@@ -39,16 +44,19 @@ function subjectOf({ name }) {
 function introduction(map) {
   const unit = [`Each ${cellName(map)} is a `, term("unit")];
   const ofStrings = [
-    [unit, ", and the string in it is its ", term("prototype"), ". "],
+    [unit, `, and the ${states ? "strip" : "string"} in it is its `, term("prototype"), ". "],
+    states && "A strip is a string of states, with time running to the right. ",
     ["A string goes to the unit with the nearest prototype: it is a ", term("hit"), " there, "],
     ["and one of the unit's ", term("members"), ". Similar strings lie near each other."],
     map.classes.names.length && [" A string's ", term("class"), " is its label."],
+    map.emptyUnits?.length && ` ${EMPTY} is the empty string.`,
   ];
   const ofRules = [
     [unit, ", and its ", term("rule"), " is what most of its hits have in common. "],
     ["Here a ", term("hit"), ` is ${subjectOf(map)}. Similar rules lie near each other.`],
   ];
-  return element("p", {}, map.rules ? ofRules : ofStrings, " Click a unit to open it.");
+  const blanks = map.hits.includes(0) && " A unit without a colour has no hits.";
+  return element("p", {}, map.rules ? ofRules : ofStrings, blanks, " Click a unit to open it.");
 }
 
 const signKey = () => section("Signs", definitions(SIGNS));

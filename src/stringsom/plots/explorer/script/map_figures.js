@@ -18,7 +18,8 @@ function prepare(map) {
   map.classUnits = map.classes.names.map(() => []);
   map.classHits.forEach((votes, unit) => votes.forEach(([own]) => map.classUnits[own].push(unit)));
   map.total = sum(map.hits) || 1;
-  map.readingScale = fitter.readingScale(map.busiest.slice(0, 200).map((unit) => map.texts[unit]));
+  const texts = map.busiest.slice(0, 200).map((unit) => (states ? "" : map.texts[unit]));
+  map.readingScale = fitter.readingScale(texts);
   return map;
 }
 

@@ -5,30 +5,34 @@ function overview(map, showsClusters) {
     introduction(map),
     map.rules && [ruleList(map), signKey(), model.maps.length > 1 && tabKey()],
     section(`On this map: ${map.source}`, definitions(shownFigures(map))),
+    states && !showsClusters && sequencePlots(map, map.busiest),
     showsClusters ? clusterList(map) : [mixingList(map), classList(map) || busiestList(map)],
+    editList(8),
     section("The model, as it was trained", definitions(model.facts)),
+    !map.rules && faint(ERRORS_IN_WORDS),
     keyboardKey(),
   ];
 }
 
-function shownFigures({ hits, total, errors, classSource }) {
+function shownFigures({ hits, total, errors, topographicError, classSource }) {
   const distances = errors?.map((error, unit) => error * hits[unit]);
   return [
     ["hits", number(total)],
     ["units with hits", `${number(hits.filter(Boolean).length)} of ${number(hits.length)}`],
     errors && ["mean distance", `${number(sum(distances) / total)} from the prototype`],
+    errors && ["topographic error", `${(100 * topographicError).toFixed(1)}%`],
     classSource && ["classes", `from ${classSource}`],
   ].filter(Boolean);
 }
 
-function groupList(title, groups, votes, placeOfGroup) {
+function groupList(title, groups, votes, placeOfGroup, pictureOf) {
   const { names } = groups;
   const weights = totalsOf(groups, votes);
   const [most, total] = [largest(weights), sum(weights) || 1];
   const order = [...names.keys()].sort((a, b) => weights[b] - weights[a]);
   const describe = (group) => ({
-    name: names[group],
-    colour: category(group),
+    name: pictureOf?.(group) ?? names[group],
+    colour: pictureOf ? null : category(group),
     share: weights[group] / most,
     value: percent(weights[group] / total),
     onclick: () => go(placeOfGroup(group)),
@@ -41,10 +45,16 @@ function classList({ classes, classHits }) {
   return groupList("Classes, by their share of the hits", classes, classHits.flat(), placeOfGroup);
 }
 
-function clusterList({ clusters, hits }) {
+function clusterList(map) {
+  const { clusters, hits, busiest } = map;
+  const pictureOf = (cluster) => {
+    const units = busiest.filter((unit) => clusters.units[unit] === cluster);
+    const plot = distributionPlot(sequencesIn(map, units), states.length);
+    return element("span", {}, clusters.names[cluster], plot);
+  };
   const votes = clusters.units.map((cluster, unit) => [cluster, hits[unit]]);
-  const title = "Clusters, named by their commonest prototype";
-  return groupList(title, clusters, votes, (cluster) => ({ cluster }));
+  const title = `Clusters, ${states ? "with their states" : "named by their commonest prototype"}`;
+  return groupList(title, clusters, votes, (cluster) => ({ cluster }), states && pictureOf);
 }
 
 function mixingList(map) {
@@ -64,12 +74,24 @@ function mixingList(map) {
 
 function busiestList({ busiest, hits, texts }) {
   const describe = (unit) => ({
-    name: texts[unit],
+    name: shownString(texts[unit]),
     share: hits[unit] / hits[busiest[0]],
     value: number(hits[unit]),
     onclick: () => go({ unit }),
   });
   return section("Prototypes with the most hits", rows(busiest, describe, 12));
+}
+
+function editList(count) {
+  const likeliest = (model.edits ?? []).toSorted((a, b) => b[1] - a[1]);
+  const list = shareList(likeliest, (name) => name, count);
+  return likeliest.length > 0 && section("Learned edits and their probabilities", list);
+}
+
+/** Rows of [name, share] pairs, with each name as `show` has it. */
+function shareList(pairs, show, count) {
+  const describe = ([name, share]) => ({ name: show(name), share, value: percent(share) });
+  return element("div", { class: "string" }, rows(pairs, describe, count));
 }
 
 function ruleList({ rules, topRules }) {

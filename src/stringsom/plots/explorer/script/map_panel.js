@@ -3,9 +3,9 @@
 const MEMBERS_AT_FIRST = 18;
 const CLASSES_IN_A_TIP = 3;
 
-function pickDetails({ title, fact, results, outcome }, units) {
+function pickDetails(map, { title, fact, results, outcome, has }, units) {
   const describe = ({ unit, name, note, caption }) => ({
-    name,
+    name: shownString(name),
     note,
     value: dotted(caption, `unit ${unit}`),
     onclick: () => go({ unit }),
@@ -15,7 +15,8 @@ function pickDetails({ title, fact, results, outcome }, units) {
     heading(title),
     faint(dotted(counted(units.size, "unit"), fact)),
     outcome && searchNote(outcome),
-    rows(results, describe),
+    states && !outcome && sequencePlots(map, [...units.keys()], has),
+    states && !outcome ? section("Units", rows(results, describe)) : rows(results, describe),
   ];
 }
 
@@ -26,6 +27,7 @@ function unitTip(map, unit) {
   const others = votes.length > CLASSES_IN_A_TIP && `${votes.length - CLASSES_IN_A_TIP} more`;
   const classes = dotted(...votes.slice(0, CLASSES_IN_A_TIP).map(share), others);
   return [
+    states && strip(map.texts[unit]),
     element("strong", {}, shorten(titleOf(map, unit), 120)),
     element("div", {}, map.rules?.[unit].examples.join(", ") ?? classes),
     element("div", { class: "faint" }, dotted(`Unit ${unit}`, counted(map.hits[unit], "hit"))),
@@ -43,7 +45,9 @@ function unitDetails(map, unit, pick) {
     link(pick ? "← Results" : "← Overview", () => go({ unit: null })),
     heading(titleOf(map, unit)),
     faint(facts),
+    states && !map.members && [strip(map.texts[unit]), timeAxis(states.length)],
     map.rules ? unitRule(map.rules[unit]) : [unitClasses(map, unit), unitMembers(map, unit, pick)],
+    states && map.members?.[unit].length > 1 && shareSection(map.members[unit]),
     unitNeighbours(map, unit),
   ];
 }
@@ -78,10 +82,10 @@ function unitMembers(map, unit, pick) {
   const members = [...map.members[unit]].sort((a, b) => isFound(b) - isFound(a));
   const noteOf = ([, , , index]) => noteCell(map.classes.names[index]);
   const prototype = map.emptyUnits.includes(unit) ? "" : map.texts[unit];
-  const table = (some) => alignmentTable(prototype, some, noteOf, isFound);
+  const table = (some) => memberTable(prototype, some, noteOf, isFound);
   return section(
     "Members, under the prototype",
-    members.length ? [paged(members, table, MEMBERS_AT_FIRST), editKey()] : faint("None"),
+    members.length ? [paged(members, table, MEMBERS_AT_FIRST), !states && editKey()] : faint("None"),
     leftOutNote(members, map.hits[unit]),
   );
 }
@@ -91,7 +95,7 @@ function unitNeighbours({ edges, distances, texts }, unit) {
   const describe = (edge) => {
     const other = sum(edges[edge]) - unit;
     return {
-      name: texts[other],
+      name: shownString(texts[other]),
       value: number(distances[edge]),
       onclick: () => go({ unit: other }),
     };

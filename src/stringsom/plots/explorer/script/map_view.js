@@ -26,7 +26,7 @@ class MapView {
     const colourings = colouringsOf(map);
     this.colours = [...colourings.keys()];
     this.colour = colourings.has(place.colour) ? place.colour : this.colours[0];
-    const colouredBy = JSON.stringify([map.name, this.colour, isDark()]);
+    const colouredBy = JSON.stringify([map.name, this.colour, isDark(), place.state]);
     const pickedBy = JSON.stringify([map.name, ...PICKING_PARTS.map((part) => place[part])]);
     const [isRecoloured, isRepicked] = [colouredBy !== this.colouredBy, pickedBy !== this.pickedBy];
     Object.assign(this, { colouredBy, pickedBy });
@@ -42,6 +42,15 @@ class MapView {
     this.colouring = colouring;
     choices(byId("colourings"), this.colours, this.colour, (name) => this.colourBy(name));
     fill(byId("scale"), colouring.key);
+    if (states) this.showLegend();
+  }
+
+  /** The same buttons stay, so that the one that was pressed keeps the focus. */
+  showLegend() {
+    const choose = (state) => visit({ ...start(), state: state === place.state ? null : state });
+    if (!byId("legend").firstChild) fill(byId("legend"), stateKey(choose));
+    const buttons = byId("legend").querySelectorAll("button");
+    buttons.forEach((button, index) => (button.ariaPressed = states.keys[index] === place.state));
   }
 
   colourBy(colour) {
@@ -70,7 +79,7 @@ class MapView {
     const { map, pick, pickedBy } = this;
     const [unit, showsClusters] = [this.viewport.selected, this.colour === "Clusters"];
     if (unit !== null) panes.panel.show([pickedBy, unit], () => unitDetails(map, unit, pick));
-    else if (pick) panes.panel.show([pickedBy], () => pickDetails(pick, this.found));
+    else if (pick) panes.panel.show([pickedBy], () => pickDetails(map, pick, this.found));
     else panes.panel.show([map.name, showsClusters], () => overview(map, showsClusters));
   }
 

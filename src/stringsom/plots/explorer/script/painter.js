@@ -4,6 +4,7 @@ const MOST_SHAPES = { moving: 400, still: 2000 };
 const MOST_TRIED_TAGS = 1000;
 const BITMAP_PIXELS = 2000;
 const VEIL = 0.75;
+const STRIP = { width: 0.86, rise: 0.27, height: 0.39 };
 
 class Painter {
   /** `found` maps each unit to pick out to a caption or to nothing. Without it all units show. */
@@ -13,7 +14,8 @@ class Painter {
     this.theme = Object.fromEntries(names.map((name) => [name, themed(name)]));
     const groups = !found && colouring.groups;
     const candidates = [...(groups ? groups.landmarks : []), ...map.busiest];
-    this.tagOf = groups ? (unit) => groups.names[groups.units[unit]] : (unit) => map.texts[unit];
+    const textOf = (unit) => !states && map.texts[unit];
+    this.tagOf = groups ? (unit) => groups.names[groups.units[unit]] : textOf;
     this.tagged = candidates.filter((unit) => this.tagOf(unit) && (!found || found.has(unit)));
   }
 
@@ -23,21 +25,15 @@ class Painter {
       const [x, y] = this.place(unit, camera);
       return x > -scale && x < width + scale && y > -scale && y < height + scale;
     };
+    const isFound = (unit) => this.found.has(unit);
     const units = this.map.busiest.filter(isSeen);
-    const most =
-      isMoving && this.map.busiest.length > MOST_SHAPES.still
-        ? MOST_SHAPES.moving
-        : MOST_SHAPES.still;
+    const isLarge = this.map.busiest.length > MOST_SHAPES.still;
+    const most = isMoving && isLarge ? MOST_SHAPES.moving : MOST_SHAPES.still;
     context.save();
     context.transform(scale, 0, 0, scale, left, top);
     if (units.length > most) this.drawBitmap(context);
     else this.drawShapes(context, units, scale);
-    if (this.found)
-      this.pickOut(
-        context,
-        units.filter((unit) => this.found.has(unit)),
-        scale,
-      );
+    if (this.found) this.pickOut(context, units.filter(isFound), scale);
     context.restore();
     context.textAlign = "center";
     if (scale >= this.map.readingScale) units.forEach((unit) => this.letter(context, unit, camera));
@@ -79,6 +75,16 @@ class Painter {
       this.traceWall(context, edge, Math.max(wallWidth, 1.2 * pixel));
       context.fill();
     }
+    for (const unit of units) this.drawStrip(context, unit, scale);
+  }
+
+  /** From afar, strips would hide any colouring but their own. */
+  drawStrip(context, unit, scale) {
+    const { map, colouring } = this;
+    if (!states || (scale < map.readingScale && !colouring.hasStrips)) return;
+    const [x, y] = map.positions[unit];
+    const box = [x - STRIP.width / 2, y - STRIP.rise, STRIP.width, STRIP.height];
+    paintStrip(context, spellsOf(map.texts[unit]), states.length, box, 0.5 / scale);
   }
 
   /** Veil the map, and draw these units again over the veil: if they are many, as plain squares. */
@@ -96,6 +102,7 @@ class Painter {
         this.trace(context, unit, 0.94);
         context.fill();
         context.stroke();
+        this.drawStrip(context, unit, scale);
       }
     }
   }
@@ -157,7 +164,8 @@ class Painter {
     };
     context.fillStyle = isVeiled ? this.theme.ink : inkOn(colouring.faces[unit]);
     context.globalAlpha = isVeiled ? 0.4 : 1;
-    write(fitter.fit(map.texts[unit], scale, caption ? 0.54 : 0.7, 0.2), caption ? -0.12 : 0);
+    const [height, middle] = caption ? [0.54, -0.12] : [0.7, 0];
+    if (!states) write(fitter.fit(map.texts[unit], scale, height, 0.2), middle);
     if (caption) write(fitter.fit(caption, scale, 0.19, 0.13), 0.22);
     if (colouring.hasShareBars && map.classHits[unit].length > 1)
       this.drawShares(context, unit, x, y + 0.32 * scale, scale);

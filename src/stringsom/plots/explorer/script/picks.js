@@ -1,8 +1,8 @@
-// The units that a place picks out: by a search, a class, two classes, a cluster or a rule.
+// The units that a place picks out: by a search, one or two classes, a cluster, a rule or a state.
 // A pick is {title, results: [{unit, name, note, caption}]}, and may have a `fact` about them, the
 // `outcome` of its search, and `has(member)`, which tells the members that it means.
 
-const PICKING_PARTS = ["find", "wide", "class", "with", "cluster", "rule"];
+const PICKING_PARTS = ["find", "wide", "class", "with", "cluster", "rule", "state"];
 
 function pickOf(map) {
   if (place.find?.trim()) return searchPick(map, place.find, "wide" in place);
@@ -13,7 +13,18 @@ function pickOf(map) {
   if (cluster !== null) return plainPick(map, names[cluster], (unit) => units[unit] === cluster);
   if (map.rules && place.rule)
     return plainPick(map, place.rule, (unit) => map.rules[unit].text === place.rule);
-  return null;
+  return stateIndices.has(place.state) ? statePick(map, place.state) : null;
+}
+
+/** The units whose prototypes have a state, from the one that has most of it. */
+function statePick(map, state) {
+  const steps = map.texts.map((text) => stepsIn(text, state));
+  const units = map.busiest.filter((unit) => steps[unit]).sort((a, b) => steps[b] - steps[a]);
+  return {
+    title: states.names[indexOfState(state)],
+    fact: "with this state in the prototype",
+    results: units.map((unit) => ({ ...resultOf(map, unit), caption: counted(steps[unit], "step") })),
+  };
 }
 
 function resultOf(map, unit) {

@@ -2,7 +2,7 @@
 // samples, errors}, where `unplaced` are the samples of a word that has no prototype. A member's note
 // is the word that it was taken for. A confusion is [word, other word, amount].
 
-const { words, confusions, hasSamples, edits } = model.dictionary ?? {};
+const { words, confusions, hasSamples } = model.dictionary ?? {};
 const [SAMPLES_AT_FIRST, MOST_WRONG_AT_FIRST] = [10, 500];
 
 const wordNamed = (name) => words.findIndex((word) => word.name === name);
@@ -20,18 +20,18 @@ function prototypeTables(word, { other, isFound = () => false }) {
   const tables = words[word].prototypes.map(([text, weight, members]) => {
     const kept = members.filter(isKept).sort((a, b) => rank(b) - rank(a));
     const count = clamp(kept.filter(rank).length, SAMPLES_AT_FIRST, MOST_WRONG_AT_FIRST);
-    const table = (some) => alignmentTable(text, some, noteOf, isFound);
-    const title = row({ name: text, share: weight, value: percent(weight) });
+    const table = (some) => memberTable(text, some, noteOf, isFound);
+    const title = row({ name: states && !kept.length ? strip(text) : text, share: weight, value: percent(weight) });
     title.classList.add("string", "prototype");
     const isListed = kept.length || other === undefined;
     return isListed && element("div", {}, title, kept.length && paged(kept, table, count));
   });
   const withoutPrototype = (member) => ({
-    name: member[0],
+    name: shownString(member[0]),
     value: `${number(member[1])}× ${verdict(member)}`,
   });
   if (!tables.length) return columns(rows(words[word].unplaced.filter(isKept), withoutPrototype));
-  return [words[word].samples > 0 && editKey(), columns(tables)];
+  return [states ? stateKey() : words[word].samples > 0 && editKey(), columns(tables)];
 }
 
 class WordsView extends ListView {
