@@ -149,7 +149,7 @@ def test_a_file_with_any_one_array_spoiled_is_refused_or_harmless(model, tmp_pat
     document, arrays = read_container(tmp_path / "m.som")
     refused = 0
     for name, array in arrays.items():
-        for spoiled in array[:-1], np.full_like(array, 2**30):
+        for spoiled in array[:-1], np.full_like(array, 2**30 if array.itemsize > 1 else 255):
             write_container(tmp_path / "bad.som", document, {**arrays, name: spoiled})
             try:
                 assert ss.load(tmp_path / "bad.som").score([AGREEING]).shape == (1,)
@@ -165,6 +165,20 @@ def test_models_saved_by_the_first_release_score_the_same(name, expected):
     model = ss.load(Path(__file__).parents[1] / "fixtures" / f"lm-{name}.som")
     assert model.score([AGREEING, CLASHING]) == pytest.approx(expected, abs=1e-3)
     assert model.rescore([NBest("u", [CLASHING, AGREEING], [-1, -1.1])])[0].text == AGREEING
+
+
+def test_a_model_of_format_2_with_a_pruned_4_gram_opens_whole_and_saves_again(tmp_path):
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    ss.load(fixtures / "lm-format-2.som").save(tmp_path / "again.som")
+    _, arrays = read_container(fixtures / "lm-format-2.som")
+    listed = arrays["5"]  # The word n-grams, padded with -1.
+    for path in fixtures / "lm-format-2.som", tmp_path / "again.som":
+        model = ss.load(path)
+        assert model.score([AGREEING, CLASHING]) == pytest.approx([0.238547, -0.446495], abs=1e-5)
+        rows = [block.words for order in (1, 2, 3, 4) for block in model.ngram_.listed(order)]
+        assert sorted(row for block in rows for row in block.tolist()) == sorted(
+            row[row >= 0].tolist() for row in listed
+        )
 
 
 def test_pieces_with_punctuation_are_known_to_their_ngrams():

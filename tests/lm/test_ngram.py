@@ -1,6 +1,9 @@
 import gzip
 import math
 import random
+import shutil
+import subprocess
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,6 +14,8 @@ from stringsom import FormatError, InputError, StringSOMError
 from stringsom.decoding.words import START, tokenize
 from stringsom.formats.corpora.arpa import read_arpa, write_arpa
 from stringsom.lm import LanguageModel, NGram
+from stringsom.lm.ngram import kneser_ney
+from stringsom.lm.ngram.listing import Listed
 
 IRSTLM = "iARPA", "qARPA 3 256", "iqARPA", "blmt 3"
 ARPA = """A comment before the data.
@@ -39,6 +44,27 @@ ngram 3=1
 
 def log10_scores(ngram, texts):
     return LanguageModel("ngram").fit(["x"], ngram=ngram).measure(texts)["words"] / math.log(10)
+
+
+def listing(model):
+    """The two values of each n-gram."""
+    blocks = [block for order in range(model.order) for block in model.listed(order + 1)]
+    return {
+        tuple(model.words[word] for word in words): values
+        for block in blocks
+        for words, values in zip(block.words.tolist(), block.values.tolist(), strict=True)
+    }
+
+
+def backed_off(listed, words):
+    """The definition. An n-gram whose context is not listed cannot be reached."""
+    if len(words) == 1:
+        return listed[words][0]
+    if words[:-1] not in listed:
+        return backed_off(listed, words[1:])
+    if words in listed:
+        return listed[words][0]
+    return listed[words[:-1]][1] + backed_off(listed, words[1:])
 
 
 def zipf_text(rng, count):
@@ -74,6 +100,48 @@ def test_scores_agree_with_kenlm(order, tmp_path):
     assert log10_scores(read_arpa(tmp_path / "lm.arpa"), texts) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.skipif(not shutil.which("lmplz"), reason="needs KenLM's lmplz")
+@pytest.mark.parametrize("order", [2, 3, 5])
+def test_estimates_agree_with_lmplz(order, tmp_path):
+    texts = list(filter(None, zipf_text(random.Random(order), 3000)))
+    command = f"lmplz -o {order} -S 50M --vocab_estimate 9999 --discount_fallback".split()
+    written = subprocess.run(command, input="\n".join([*texts, ""]).encode(), capture_output=True)
+    (tmp_path / "lm.arpa").write_bytes(written.stdout)
+    expected = listing(read_arpa(tmp_path / "lm.arpa"))
+    ours = listing(NGram.train(tokenize(texts), order))
+    assert ours.keys() == expected.keys()
+    assert np.allclose([ours[words] for words in expected], [*expected.values()], atol=1e-5)
+
+
+@pytest.mark.kernels
+@given(st.lists(st.lists(st.integers(3, 5), min_size=2, max_size=4).map(tuple), max_size=40))
+def test_any_list_of_ngrams_is_kept_whole_and_backs_off_by_the_definition(ngrams):
+    words, rng = ["<s>", "</s>", "<unk>", "a", "b", "c"], np.random.default_rng(0)
+    values, longer = -rng.random((6, 2), np.float32), []
+    expected = {(word,): own for word, own in zip(words, values.tolist(), strict=True)}
+    for order in 2, 3, 4:
+        rows = np.array([row for row in ngrams if len(row) == order], np.int32).reshape(-1, order)
+        longer.append(Listed(rows, -rng.random((len(rows), 2), np.float32) * [1, order < 4]))
+        for row, own in zip(rows, longer[-1].values.tolist(), strict=True):
+            expected[tuple(words[word] for word in row)] = own
+    model = NGram.of_lists(words, values, longer)
+    assert listing(model) == {key: pytest.approx(own, abs=1e-6) for key, own in expected.items()}
+    windows = np.array(list(product(range(3, 6), repeat=4)), np.int32)
+    scores = [backed_off(expected, tuple(words[word] for word in row)) for row in windows]
+    found = model.log_probabilities(np.arange(6, dtype=np.int32), windows)
+    assert found == pytest.approx(scores, abs=1e-5)
+
+
+def test_a_large_corpus_gets_compact_values_that_are_nearly_the_same(monkeypatch):
+    text = tokenize(zipf_text(random.Random(0), 400))
+    exact = NGram.train(text)
+    monkeypatch.setattr(kneser_ney, "_COMPACT_FROM_WORDS", 100)
+    compact = NGram.train(text)
+    assert compact.tables[0].records.nbytes < 0.8 * exact.tables[0].records.nbytes
+    expected = {key: pytest.approx(own, abs=2e-5) for key, own in listing(exact).items()}
+    assert listing(compact) == expected
+
+
 def test_a_compressed_arpa_file_in_capitals_backs_off_as_written(tmp_path):
     (tmp_path / "lm.gz").write_bytes(gzip.compress(ARPA.replace("\n", "\r\n").encode()))
     scores = log10_scores(read_arpa(tmp_path / "lm.gz"), ["The cat.", "the dog", "cat"])
@@ -102,7 +170,7 @@ def test_a_faulty_arpa_file_is_explained(old, new, message, tmp_path):
 
 def test_a_log_probability_that_rounding_took_past_0_is_0(tmp_path):
     (tmp_path / "lm.arpa").write_text(ARPA.replace("-0.05", "3.1e-08"))
-    assert read_arpa(tmp_path / "lm.arpa").values[-1, 0] == 0
+    assert listing(read_arpa(tmp_path / "lm.arpa"))["<s>", "THE", "CAT"][0] == 0
 
 
 @pytest.mark.parametrize("sections", ["", "\\4-grams:\n", "\\4-grams:\n\n\\5-grams:\n"])
@@ -111,8 +179,7 @@ def test_orders_with_no_ngrams_change_nothing(sections, tmp_path):
     (tmp_path / "empty.arpa").write_text(text)
     (tmp_path / "lm.arpa").write_text(ARPA)
     ours, plain = read_arpa(tmp_path / "empty.arpa"), read_arpa(tmp_path / "lm.arpa")
-    assert np.array_equal(ours.grams, plain.grams)
-    assert np.array_equal(ours.values, plain.values)
+    assert (ours.order, listing(ours)) == (3, listing(plain))
 
 
 @given(st.integers(0, len(ARPA)), st.integers(0, 9), st.text("\\-09e \t\n<s>", max_size=4))

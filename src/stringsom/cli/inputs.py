@@ -31,7 +31,7 @@ _KINDS = {
     "Index": INDEX,
     "EditModel": COSTS,
     "Proofreader": CORRECTOR,
-    "LanguageModel": LANGUAGE_MODEL,
+    "Rescorer": LANGUAGE_MODEL,
 }
 
 

@@ -13,7 +13,7 @@ from stringsom.correction.text.words import Words, phrases_of
 from stringsom.runtime.arrays import Array
 
 if TYPE_CHECKING:
-    from stringsom.lm.model import LanguageModel
+    from stringsom.lm.rescorer import Rescorer
 
 _SUREST = 1 - 1e-4
 _NEARBY = 2  # Words on each side.
@@ -52,7 +52,7 @@ def weighted(proposals: Proposals, weights: Mapping[str, float]) -> Array:
 
 
 def shortlist(
-    words: Words, proposals: Proposals, weights: Mapping[str, float], model: "LanguageModel | None"
+    words: Words, proposals: Proposals, weights: Mapping[str, float], model: "Rescorer | None"
 ) -> Shortlist:
     """Search each sentence, and keep the proposals that have some probability."""
     odds = weighted(proposals, weights)
@@ -65,7 +65,7 @@ def shortlist(
     return Shortlist(Lattices(words, proposals.take(rows)), rows, kept, changed[is_plausible])
 
 
-def ranker_features(found: Shortlist, model: "LanguageModel | None") -> dict[str, Array]:
+def ranker_features(found: Shortlist, model: "Rescorer | None") -> dict[str, Array]:
     """The main features of a shortlist's proposals, and those that only the search can give."""
     proposals, sentences = found.lattices.proposals, found.lattices.sentences
     starts, stops, log_odds = proposals.starts, proposals.stops, found.log_odds
@@ -85,7 +85,7 @@ def ranker_features(found: Shortlist, model: "LanguageModel | None") -> dict[str
     return features | (_in_context(found, model) if model else {})
 
 
-def _in_context(found: Shortlist, model: "LanguageModel") -> dict[str, Array]:
+def _in_context(found: Shortlist, model: "Rescorer") -> dict[str, Array]:
     """What each proposal adds to each of the model's scores, among the best words around it."""
     lattices, path, proposals = found.lattices, found.path, found.lattices.proposals
     forms, chosen = lattices.words.forms, [lattices.texts[choice] for choice in path.tolist()]

@@ -24,7 +24,7 @@ from stringsom.runtime.probabilities import logistic
 from stringsom.storage.model_file import Saveable, State, checked_type
 
 if TYPE_CHECKING:
-    from stringsom.lm.model import LanguageModel
+    from stringsom.lm.rescorer import Rescorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Pipeline:
 
     language: str | None
     default: Proposer
-    model: "LanguageModel | None" = None
+    model: "Rescorer | None" = None
     trained: TrainedModel | None = None
 
     def review(self, shared: Terms | None, least: float, block: Block) -> list[Correction]:

@@ -21,7 +21,7 @@ from stringsom.storage.model_file import State, checked_type
 from stringsom.storage.trained import Trained
 
 if TYPE_CHECKING:
-    from stringsom.lm.model import LanguageModel
+    from stringsom.lm.rescorer import Rescorer
 
 
 class _Built(NamedTuple):
@@ -37,7 +37,7 @@ class Proofreader(Trained):
     """All that a `Corrector` does but learn from corrected texts and save itself."""
 
     language: str | None = None
-    language_model: "LanguageModel | None" = None
+    language_model: "Rescorer | None" = None
     words: Iterable[str] | None = None
     min_confidence: float = 0.0
     n_jobs: int | None = -1
@@ -136,9 +136,9 @@ class Proofreader(Trained):
 
 
 def _check_language_model(model: object) -> None:
-    from stringsom.lm.model import LanguageModel
+    from stringsom.lm.rescorer import Rescorer
 
-    if not isinstance(model, LanguageModel):
+    if not isinstance(model, Rescorer):
         found = type(model).__name__
         raise InputTypeError(f"language_model must be a LanguageModel, as from load: {found}")
 

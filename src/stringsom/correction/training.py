@@ -22,7 +22,7 @@ from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary.source import Lists, TermSource
 from stringsom.correction.vocabulary.terms import Terms
 from stringsom.errors import InputError
-from stringsom.lm.model import LanguageModel
+from stringsom.lm.rescorer import Rescorer
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
 
@@ -129,9 +129,7 @@ def _errors(lattices: Lattices, truth: Projection) -> Array:
     return truth.errors(lattices.starts, lattices.stops, lattices.phrases)
 
 
-def _fitted_ranker(
-    found: Shortlist, truth: Projection, model: LanguageModel | None
-) -> Ranker | None:
+def _fitted_ranker(found: Shortlist, truth: Projection, model: Rescorer | None) -> Ranker | None:
     if not len(found.rows):
         return None
     kept, changed = np.split(_errors(found.lattices, truth), [len(found.kept)])
@@ -140,7 +138,7 @@ def _fitted_ranker(
 
 
 def _fitted_weights(
-    lattices: Lattices, truth: Projection, default: Mapping[str, float], model: LanguageModel | None
+    lattices: Lattices, truth: Projection, default: Mapping[str, float], model: Rescorer | None
 ) -> dict[str, float]:
     """The weights under which the paths with the fewest errors are likeliest.
 

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import not_
 
 import numpy as np
 
-from stringsom.errors import InputTypeError, check_limit
+from stringsom.errors import check_limit
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.alphabet import Alphabet
+from stringsom.symbols.folding import dotless
+from stringsom.symbols.folding import fold as fold
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.tokens import split_tokens
@@ -26,29 +29,13 @@ _NON_WORD = re.compile(
 )
 _SPOKEN_MARKS = frozenset("+#%‰&@°§=±×÷")  # And the signs of currencies.
 _SIGN_AND_POINT = re.compile(r"(?:(?<!-)-)?(?:(?<!\.)\.)?\Z")
-_TURKISH_WORD = re.compile(r"(?<!\S)(?=\S*?[ıİğĞ])\S+")
-# Control characters and the space part words; so do these, and line feeds inside a text.
+# Control characters and the space part words; so do these.
 _OTHER_BREAKS = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000–—…]")
 
 
 def is_non_word(token: str) -> bool:
     """Whether a recognizer means silence, noise or a boundary: ``!NULL``, ``<s>``, ``[NOISE]``."""
     return bool(_NON_WORD.fullmatch(token))
-
-
-def fold(text: str) -> str:
-    """Text without letter case, in one Unicode form and with one apostrophe and one minus sign.
-
-    In a word with a letter that only Turkish and its kin have, I is the capital of ı.
-
-    >>> fold("İstanbul’da Işık Island")
-    "istanbul'da ışık island"
-    """
-    folded = unicodedata.normalize("NFC", text.casefold())
-    if "\u0307" in folded or "ı" in folded or "ğ" in folded:
-        text = _TURKISH_WORD.sub(lambda word: _dotless(word[0]), unicodedata.normalize("NFC", text))
-        folded = unicodedata.normalize("NFC", text.casefold().replace("i\u0307", "i"))
-    return folded.replace("’", "'").replace("−", "-")
 
 
 def normalise(token: str) -> str:
@@ -75,53 +62,56 @@ def _is_silent(character: str) -> bool:
     return category[0] in "PSZC" and category != "Sc" and character not in _SPOKEN_MARKS
 
 
-def _dotless(word: str) -> str:
-    return word.replace("I", "ı")
-
-
-def tokenize(texts: Sequence[str]) -> Packed:
+def tokenize(texts: Iterable[str]) -> Packed:
     """The normalised words of each text, in an alphabet that starts with the BOUNDARIES.
+
+    The texts are read once, and only their codes are kept.
 
     >>> tokenize(["Ala ma kota.", "- Kota?"]).unpack()
     [['ala', 'ma', 'kota'], ['kota']]
     """
-    try:
-        codes, offsets, tokens = split_tokens(texts, len(BOUNDARIES))
-    except TypeError as error:
-        raise InputTypeError(f"sentences must be text: {error}") from None
-    written = tokens.split("\n")[:-1]
+    codes, offsets, tokens = split_tokens(texts, len(BOUNDARIES))
+    if _OTHER_BREAKS.search(tokens):
+        codes, offsets, tokens = _split_further(codes, offsets, tokens)
+    codes, tokens = _normalise_all(codes, offsets, tokens)
+    packed = Packed(codes, offsets, Alphabet("list", (*BOUNDARIES, *tokens.split("\n")[:-1])))
+    check_limit(packed.longest, MAX_SENTENCE_WORDS, "the number of words in a sentence")
+    return packed
+
+
+def _normalise_all(codes: Array, offsets: Array, tokens: str) -> tuple[Array, str]:
+    """Give equal words one code, and drop the empty ones. `offsets` changes in place.
+
+    The words come back as lines: scattered among the freed tokens, they would pin that memory.
+    """
     folded = fold(tokens)
-    words = written.copy() if folded == tokens else folded.split("\n")[:-1]
-    marked = list(compress(range(len(words)), map(not_, map(str.isalnum, words))))
-    if len(offsets) != len(texts) + 1 or any(_OTHER_BREAKS.search(written[i]) for i in marked):
-        return tokenize([_OTHER_BREAKS.sub(" ", text).replace("\n", " ") for text in texts])
-    for index in marked:
+    if folded == tokens and folded.replace("\n", "").isalnum():
+        return codes, tokens
+    written, words = tokens.split("\n")[:-1], folded.split("\n")[:-1]
+    for index in compress(range(len(words)), map(not_, map(str.isalnum, words))):
         words[index] = normalise(written[index])
     if "ı" in folded:
         _match_dotless(written, words)
-    if words != written:
-        words, codes, offsets = _merge_spellings(words, codes, offsets)
-    packed = Packed(codes, offsets, Alphabet("list", (*BOUNDARIES, *words)))
-    check_limit(packed.longest, MAX_SENTENCE_WORDS, "the number of words in a sentence")
-    return packed
+    if words == written:
+        return codes, tokens
+    (_, *words), merged = number(["", *words])
+    size = _renumber(codes, offsets, np.r_[np.int32(START), merged + END])
+    return codes[:size], "\n".join([*words, ""])
+
+
+def _split_further(codes: Array, offsets: Array, tokens: str) -> tuple[Array, Array, str]:
+    """Replace each token by those that the other breaks cut it into."""
+    spaced = [""] * len(BOUNDARIES) + _OTHER_BREAKS.sub(" ", tokens).split("\n")[:-1]
+    pieces, starts, tokens = split_tokens(spaced, len(BOUNDARIES))
+    return *_replace_all(codes, offsets, pieces, starts), tokens
 
 
 def _match_dotless(written: list[str], words: list[str]) -> None:
     """Read KAPI as kapı where the texts also have that word."""
     known = set(words) - {"ı"}
     for index, token in enumerate(written):
-        if "I" in token and (word := normalise(_dotless(token))) in known:
+        if "I" in token and (word := normalise(dotless(token))) in known:
             words[index] = word
-
-
-def _merge_spellings(
-    words: list[str], codes: Array, offsets: Array
-) -> tuple[list[str], Array, Array]:
-    """Give equal words one code, and drop the empty ones."""
-    (_, *words), merged = number(["", *words])
-    codes = np.r_[np.int32(START), merged + END][codes]
-    dropped = np.flatnonzero(codes == END)
-    return words, np.delete(codes, dropped), offsets - dropped.searchsorted(offsets)
 
 
 def as_sentences(symbols: Sequence[str], codes: Array, offsets: Array) -> Packed:
@@ -133,3 +123,31 @@ def as_sentences(symbols: Sequence[str], codes: Array, offsets: Array) -> Packed
 def words_of(sentences: Packed) -> Sequence[str]:
     """The distinct words in the result of `tokenize`."""
     return sentences.alphabet.symbols[len(BOUNDARIES) :]
+
+
+@kernel
+def _replace_all(codes: Array, offsets: Array, pieces: Array, starts: Array) -> tuple[Array, Array]:
+    """The sentences with ``pieces[starts[code]:starts[code + 1]]`` for each code."""
+    size = 0
+    for code in codes:
+        size += starts[code + 1] - starts[code]
+    replaced, ends, size = np.empty(size, np.int32), np.zeros_like(offsets), 0
+    for sentence in range(len(offsets) - 1):
+        for code in codes[offsets[sentence] : offsets[sentence + 1]]:
+            for piece in pieces[starts[code] : starts[code + 1]]:
+                replaced[size] = piece
+                size += 1
+        ends[sentence + 1] = size
+    return replaced, ends
+
+
+@leaf
+def _renumber(codes: Array, offsets: Array, numbers: Array) -> int:
+    """Give each code its number, in place, and drop those that get END. Count the rest."""
+    size = start = 0
+    for sentence in range(1, len(offsets)):
+        for position in range(start, offsets[sentence]):
+            codes[size] = numbers[np.uint32(codes[np.uint64(position)])]
+            size += codes[size] != END
+        start, offsets[sentence] = offsets[sentence], size
+    return size

@@ -75,8 +75,8 @@ def _default(data: TrainingText) -> Iterator[Component]:
         yield TrigramScorer.train("coarse-triples", corpus, smaller, _CASE_AND_NUMBER)
     yield PairScorer.train(corpus, settings, gap=3)
     yield from _cky(data)
-    yield PieceScorer.train("stems", data.text)
-    yield PieceScorer.train("endings", data.text)
+    yield PieceScorer.train("stems", data.text, settings.n_jobs)
+    yield PieceScorer.train("endings", data.text, settings.n_jobs)
     yield FamiliarityScorer.train(data.text)
 
 

@@ -1,48 +1,79 @@
 """Split text at spaces into numbered tokens, without making a Python string for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from stringsom.errors import InputTypeError
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import slices
 from stringsom.runtime.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, intern
 from stringsom.runtime.intrinsics import trailing_zeros
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.lanes import bits, convert, load_n, total
 from stringsom.symbols.packed import offsets_of
 
 _SPACE = ord(" ")
-_SLOTS_THAT_FIT_THE_CACHE, _TEXTS_THAT_FIT_THE_CACHE = 1 << 16, 1 << 9
+_TEXTS_THAT_FIT_THE_CACHE = 1 << 9
 _UNITS_A_LOAD = 16
 _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) for lane in range(16)], np.uint64)
 # Row n keeps the first n units of a load.
 _MASKED_MULTIPLIERS = np.tri(_UNITS_A_LOAD + 1, _UNITS_A_LOAD, -1, np.uint64) * _MULTIPLIERS
 
 
-def split_tokens(texts: Sequence[str], first: int, slots: int = 0) -> tuple[Array, Array, str]:
-    """Split at ASCII spaces: the tokens' numbers, their offsets by line, and the distinct tokens.
+def split_tokens(texts: Iterable[str], first: int) -> tuple[Array, Array, str]:
+    """Split at ASCII spaces: the tokens' numbers, their offsets by text, and the distinct tokens.
 
     Those are a line each, and their numbers start at `first`.
     """
-    slots = slots or min(64 * (len(texts) + 1), _SLOTS_THAT_FIT_THE_CACHE)
-    table, distinct = np.zeros((slots, 2), np.uint64), first
-    codes, lengths, spellings = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], []
-    for part in slices(len(texts), _TEXTS_THAT_FIT_THE_CACHE):
-        units = code_units(texts[part])
+    waiting = iter(texts)
+    batch = list(islice(waiting, _TEXTS_THAT_FIT_THE_CACHE))
+    splitter = _Splitter(first, 64 * (len(batch) + 1))
+    while batch:
+        splitter.add(batch)
+        batch = list(islice(waiting, _TEXTS_THAT_FIT_THE_CACHE))
+    offsets = offsets_of(np.frombuffer(splitter.lengths, np.int32))
+    distinct = splitter.spellings.decode("utf-16-le", "surrogatepass")
+    return np.frombuffer(splitter.codes, np.int32), offsets, distinct
+
+
+class _Splitter:
+    """What `split_tokens` has so far. A bytearray grows without a second copy."""
+
+    def __init__(self, first: int, slots: int) -> None:
+        self.codes, self.lengths, self.spellings = bytearray(), bytearray(), bytearray()
+        self._table, self._distinct = np.zeros((slots, 2), np.uint64), first
+
+    def add(self, texts: list[str]) -> None:
+        try:
+            units = code_units(texts)
+        except TypeError as error:
+            raise InputTypeError(f"sentences must be text: {error}") from None
         room = np.empty_like(units, np.int32), np.empty_like(units, np.int32), np.empty_like(units)
-        distinct, tokens, lines, spelled = _number_tokens(
-            units, _MASKED_MULTIPLIERS, table, distinct, room
-        )
-        if 2 * distinct > slots:
-            return split_tokens(texts, first, 8 * slots)
-        codes.append(room[0][:tokens].copy())
-        lengths.append(room[1][:lines].copy())
-        spellings.append(room[2][:spelled].tobytes())
-    text = b"".join(spellings).decode("utf-16-le", "surrogatepass")
-    return np.concatenate(codes), offsets_of(np.concatenate(lengths)), text
+        while True:
+            self._distinct, tokens, lines, spelled = _number_tokens(
+                units, _MASKED_MULTIPLIERS, self._table, self._distinct, room
+            )
+            self.spellings += room[2][:spelled].data
+            if 2 * self._distinct <= len(self._table):
+                break
+            self._table = _enlarged(self._table)
+        if lines > len(texts):
+            self.add([text.replace("\n", " ") for text in texts])
+        else:
+            self.codes += room[0][:tokens].data
+            self.lengths += room[1][:lines].data
+
+
+@kernel
+def _enlarged(table: Array) -> Array:
+    larger = np.zeros((3 * len(table), 2), np.uint64)
+    for slot in range(len(table)):
+        if table[slot, 1]:
+            intern(larger, table[slot, 0], int(np.int64(table[slot, 1])) - 1)
+    return larger
 
 
 @leaf

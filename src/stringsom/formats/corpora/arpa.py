@@ -2,20 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
-from operator import itemgetter, methodcaller
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from stringsom.errors import FormatError, check_limit
+from stringsom.formats.fields import Fields
 from stringsom.formats.kinds import wrong_kind
 from stringsom.formats.text import InputFile, Source, open_input, open_output
-from stringsom.lm.ngram.model import MAX_ORDER, PADDING, SPECIAL_WORDS, NGram, join_orders
+from stringsom.lm.ngram.listing import Listed
+from stringsom.lm.ngram.model import MAX_ORDER, NGram
+from stringsom.lm.ngram.vocabulary import SPECIAL_WORDS
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import slices
+from stringsom.runtime.hashing import build_table, look_up_all
 from stringsom.storage.atomic import PathLike
-from stringsom.symbols.tokens import split_tokens
+from stringsom.symbols.numbering import number
 
 _LOG_OF_TEN = math.log(10)
 _IMPOSSIBLE = -100  # What KenLM gives an unknown word where a file has no <unk>.
@@ -28,124 +30,175 @@ _OTHER_FORMS = {
         "this is one of IRSTLM's own forms; make it ARPA with compile-lm --text=yes"
     ),
 }
-_LINES_A_BLOCK = 1 << 14
+_LINES_BEFORE_THE_DATA = 1000
 
 
 def read_arpa(source: Source, encoding: str | None = None) -> NGram:
-    """Read an ARPA file, compressed or not. It takes 4 × order + 40 bytes an n-gram."""
+    """Read an ARPA file, compressed or not."""
     with open_input(source, encoding) as file:
         for start, advice in _OTHER_FORMS.items():
             if re.match(start, file.head):
                 raise FormatError(advice, file.name)
-        lines = filter(itemgetter(1), enumerate(map(methodcaller("strip", " \t"), file), 1))
-        numbers = {word: number for number, word in enumerate(SPECIAL_WORDS)}
-        tables = []
+        lines = _Lines(file)
         counts = _read_counts(lines, file)
-        number, line = None, "\\1-grams:"
-        for order, count in enumerate([*counts, None], 1):
+        words, values = _read_words(lines, counts[0])
+        numbering, longer = _WordNumbers(words), []
+        heading = lines.next()
+        for order, count in enumerate(counts[1:], 2):
             # An order with no n-grams may have no heading either.
-            heading = "\\end\\" if count is None else f"\\{order}-grams:"
-            if line != heading and count != 0:
-                after = f"after {counts[order - 2]:,} {order - 1}-grams"
-                raise FormatError(
-                    f"expected {heading} {after}, found {line[:60]}", file.name, number
-                )
-            if count is not None:
-                tables.append(_read_section(islice(lines, count), order, numbers, file.name))
-                if line == heading:
-                    number, line = next(lines, (None, "the end of the file"))
-    while len(tables) > 1 and not len(tables[-1][0]):
-        tables.pop()
-    words = list(numbers)
-    single_words = np.tile([_IMPOSSIBLE * _LOG_OF_TEN, 0], (len(words), 1))
-    single_words[tables[0][0][:, 0]] = tables[0][1]
-    tables[0] = np.arange(len(words), dtype=np.int32)[:, None], single_words
-    return NGram(words, *join_orders(tables))
+            if count or heading.text == f"\\{order}-grams:":
+                _expect(heading, f"\\{order}-grams:", counts[: order - 1], file.name)
+                longer.append(_read_ngrams(lines, count, order, numbering))
+                heading = lines.next()
+            else:
+                longer.append(_read_ngrams(lines, 0, order, numbering))
+        _expect(heading, "\\end\\", counts, file.name)
+    while longer and not len(longer[-1].words):
+        longer.pop()
+    return NGram.of_lists(words, values, longer)
 
 
 def write_arpa(model: NGram, path: PathLike) -> None:
     """Write a model as KenLM and SRILM read it, compressed if its name says so."""
-    lengths = (model.grams != PADDING).sum(1)
     orders = range(1, model.order + 1)
     words = np.array(model.words, object)
+    counts = [sum(len(block.words) for block in model.listed(order)) for order in orders]
     with open_output(path) as stream:
-        counts = "".join(f"ngram {order}={np.sum(lengths == order)}\n" for order in orders)
-        stream.write(f"\\data\\\n{counts}".encode())
+        stream.write("".join(["\\data\\\n", *map("ngram {}={}\n".format, orders, counts)]).encode())
         for order in orders:
             stream.write(f"\n\\{order}-grams:\n".encode())
-            line = "{1:.7g}\t{0}\t{2:.7g}\n" if order < model.order else "{1:.7g}\t{0}\n"
-            rows = np.flatnonzero(lengths == order)
-            for part in slices(len(rows), _LINES_A_BLOCK):
-                texts = map(" ".join, words[model.grams[rows[part], -order:]].tolist())
-                values = (model.values[rows[part]].T / _LOG_OF_TEN).tolist()
-                stream.write("".join(map(line.format, texts, *values)).encode())
+            columns = 2 if order < model.order else 1
+            line = "%.7g\t" + " ".join(["%s"] * order) + "\t%.7g" * (columns - 1) + "\n"
+            for block in model.listed(order):
+                values = block.values / _LOG_OF_TEN
+                cells = np.column_stack([values[:, 0], words[block.words], values[:, 1:columns]])
+                stream.write((line * len(cells) % tuple(cells.flat)).encode())
         stream.write(b"\n\\end\\\n")
 
 
-def _read_counts(lines: Iterator[tuple[int, str]], file: InputFile) -> list[int]:
+class _Line(NamedTuple):
+    number: int | None
+    text: str
+
+
+class _Rows(NamedTuple):
+    """Some of the `lines` of a block, which comes after so many `earlier` lines of a file."""
+
+    fields: Fields
+    lines: Array
+    earlier: int
+    name: str
+
+    def line(self, row: int) -> _Line:
+        return _Line(self.earlier + int(self.lines[row]) + 1, self.fields.line(self.lines[row]))
+
+    def check(self, is_right: Array | np.bool_, problem: str) -> None:
+        if not is_right.all():
+            line = self.line(int(is_right.argmin()))
+            raise FormatError(f"{line.text[:60]!r} {problem}", self.name, line.number)
+
+
+class _Lines:
+    """The lines of a file that are not blank."""
+
+    def __init__(self, file: InputFile) -> None:
+        self._blocks = self._split(file)
+        self._rows = next(self._blocks, None)
+
+    def next(self) -> _Line:
+        """One line."""
+        return next((rows.line(0) for rows in self.take(1)), _Line(None, "the end of the file"))
+
+    def take(self, count: int) -> Iterator[_Rows]:
+        """So many lines, or all that are left."""
+        while count and (rows := self._rows):
+            taken, left = rows.lines[:count], rows.lines[count:]
+            self._rows = rows._replace(lines=left) if len(left) else next(self._blocks, None)
+            count -= len(taken)
+            yield rows._replace(lines=taken)
+
+    @staticmethod
+    def _split(file: InputFile) -> Iterator[_Rows]:
+        earlier = 0
+        for fields in map(Fields.of, file.blocks()):
+            if len(lines := np.flatnonzero(np.diff(fields.offsets))):
+                yield _Rows(fields, lines, earlier, file.name)
+            earlier += len(fields.offsets) - 1
+
+
+class _WordNumbers:
+    """Finds the numbers of the words in fields."""
+
+    def __init__(self, words: list[str]) -> None:
+        spellings = Fields.of("\n".join([*words, *_CANONICAL, ""]))
+        self._table = build_table(spellings.hashes(np.arange(len(spellings.starts))))
+        self._numbers = np.r_[: len(words), : len(_CANONICAL), -1].astype(np.int32)
+
+    def of(self, fields: Fields, places: Array) -> Array:
+        """-1 for one that is not among the words."""
+        hashes = fields.hashes(places.ravel())
+        return np.reshape(self._numbers[look_up_all(self._table, hashes)], places.shape)
+
+
+def _expect(line: _Line, heading: str, counts: list[int], name: str) -> None:
+    if line.text != heading:
+        after = f"after {counts[-1]:,} {len(counts)}-grams"
+        raise FormatError(f"expected {heading} {after}, found {line.text[:60]}", name, line.number)
+
+
+def _read_counts(lines: _Lines, file: InputFile) -> list[int]:
     """The number of n-grams of each order. This reads up to the first 1-gram."""
-    if not any(line == "\\data\\" for _, line in islice(lines, 1000)):
+    if not any(lines.next().text == "\\data\\" for _ in range(_LINES_BEFORE_THE_DATA)):
         raise wrong_kind(file, "an ARPA language model")
     counts: list[int] = []
-    for number, line in lines:
-        if line == "\\1-grams:" and counts:
+    while (line := lines.next()).number:
+        if line.text == "\\1-grams:" and counts:
             return counts
-        if not (count := _COUNT.fullmatch(line)):
-            raise FormatError(f"expected 'ngram N=COUNT', found {line[:60]!r}", file.name, number)
+        if not (count := _COUNT.fullmatch(line.text)):
+            message = f"expected 'ngram N=COUNT', found {line.text[:60]!r}"
+            raise FormatError(message, file.name, line.number)
         counts.append(int(count[1]))
         check_limit(len(counts), MAX_ORDER, f"the order of {file.name}")
     raise FormatError("the file ends before its first n-gram", file.name)
 
 
-def _read_section(
-    lines: Iterator[tuple[int, str]], order: int, numbers: dict[str, int], name: str
-) -> tuple[Array, Array]:
-    """The n-grams of one order and their values. 1-grams are added to `numbers`."""
-    blocks = [(np.zeros((0, order), np.int32), np.zeros((0, 2)))]
-    while block := list(islice(lines, _LINES_A_BLOCK)):
-        blocks.append(_read_block(block, order, numbers, name))
-    grams, values = zip(*blocks, strict=True)
-    return np.vstack(grams), np.vstack(values) * _LOG_OF_TEN
+def _read_words(lines: _Lines, count: int) -> tuple[list[str], Array]:
+    """The 1-grams, after SPECIAL_WORDS, and their values."""
+    written, listed = list(SPECIAL_WORDS), [np.tile([_IMPOSSIBLE * _LOG_OF_TEN, 0], (3, 1))]
+    for rows in lines.take(count):
+        listed.append(_values(rows, 1))
+        written += rows.fields.texts(rows.fields.offsets[rows.lines] + 1)
+    words, places = number(map(_CANONICAL.get, written, written))
+    values = np.empty((len(words), 2), np.float32)
+    values[places] = np.vstack(listed)
+    return words, values
 
 
-def _read_block(
-    block: list[tuple[int, str]], order: int, numbers: dict[str, int], name: str
-) -> tuple[Array, Array]:
-    """Each distinct word and number is converted only once."""
-
-    def check(is_right: Array | np.bool_, problem: str) -> None:
-        if not is_right.all():
-            number, line = block[is_right.argmin()]
-            raise FormatError(f"{line[:60]!r} {problem}", name, number)
-
-    codes, offsets, distinct = split_tokens([line for _, line in block], 1)
-    tokens = ["0", *distinct.split("\n")]
-    starts, extra = offsets[:-1], np.diff(offsets) - order
-    check((extra == 1) | (extra == 2), f"is not a {order}-gram with one or two numbers")
-    backoffs = np.where(extra == 2, codes[offsets[1:] - 1], 0)
-    values = _converted(np.column_stack([codes[starts], backoffs]), tokens, _logarithm)
-    is_valid = (values[:, 0] <= _ROUNDING) & (values[:, 1] < -_IMPOSSIBLE)
-    check(is_valid, "has no valid log probability, which is a number of 0 or less")
-    values[:, 0] = np.minimum(values[:, 0], 0)
-    words = codes[starts[:, None] + np.arange(1, order + 1)]
-    if order == 1:
-        for code in words[:, 0].tolist():
-            numbers.setdefault(_CANONICAL.get(tokens[code], tokens[code]), len(numbers))
-    grams = _converted(words, tokens, lambda word: numbers.get(_CANONICAL.get(word, word), -1))
-    check((grams >= 0).all(1), "has a word that is not among the 1-grams")
-    return grams.astype(np.int32), np.maximum(values, _IMPOSSIBLE)
+def _read_ngrams(lines: _Lines, count: int, order: int, numbering: _WordNumbers) -> Listed:
+    words, values = bytearray(), bytearray()  # They grow without a second copy.
+    for rows in lines.take(count):
+        values += _values(rows, order).data
+        places = rows.fields.offsets[rows.lines, None] + np.arange(1, order + 1)
+        numbers = numbering.of(rows.fields, places)
+        if numbers.min() < 0:
+            rows.check((numbers >= 0).all(1), "has a word that is not among the 1-grams")
+        words += numbers.data
+    return Listed(
+        np.frombuffer(words, np.int32).reshape(-1, order),
+        np.frombuffer(values, np.float32).reshape(-1, 2),
+    )
 
 
-def _converted(codes: Array, tokens: list[str], convert: Callable[[str], float]) -> Array:
-    results = np.zeros(len(tokens))
-    results[codes] = 1
-    used = np.flatnonzero(results)
-    results[used] = [convert(tokens[code]) for code in used.tolist()]
-    return np.asarray(results[codes])
-
-
-def _logarithm(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
+def _values(rows: _Rows, order: int) -> Array:
+    """The natural-log probability and back-off weight of each n-gram."""
+    fields = rows.fields
+    firsts, lasts = fields.offsets[rows.lines], fields.offsets[rows.lines + 1] - 1
+    has_backoff = lasts - firsts == order + 1
+    is_whole = has_backoff | (lasts - firsts == order)
+    rows.check(is_whole, f"is not a {order}-gram with one or two numbers")
+    probabilities, backoffs = fields.numbers(firsts), np.zeros(len(firsts))
+    backoffs[has_backoff] = fields.numbers(lasts[has_backoff])
+    is_valid = (probabilities <= _ROUNDING) & (backoffs < -_IMPOSSIBLE)
+    rows.check(is_valid, "has no valid log probability, which is a number of 0 or less")
+    values = np.column_stack([np.minimum(probabilities, 0), backoffs])
+    return np.asarray(np.maximum(values, _IMPOSSIBLE) * _LOG_OF_TEN, np.float32)

@@ -13,12 +13,12 @@ import numpy as np
 from stringsom.decoding.scorer import ScoreWindows
 from stringsom.lm.component import LocalComponent, WordTypes
 from stringsom.lm.grammar.class_maps import Coding, MapTraining, Wording
+from stringsom.lm.grammar.discounting import discount
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
 from stringsom.lm.morphology.classes import BOUNDARY
 from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.lexicon import Analysis
-from stringsom.lm.ngram.discounting import discount
 from stringsom.lm.ngram.model import MAX_ORDER
 from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
 from stringsom.runtime.arrays import Array

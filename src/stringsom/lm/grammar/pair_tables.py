@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from stringsom.lm.grammar.class_maps import Coding, MapTraining, Wording
+from stringsom.lm.grammar.discounting import discount
 from stringsom.lm.grammar.grammar_map import GrammarMap
 from stringsom.lm.morphology.classes import PART, WordClasses
-from stringsom.lm.ngram.discounting import discount
 from stringsom.maps.vectors import UNITS_A_BLOCK, VectorMap, in_blocks
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices

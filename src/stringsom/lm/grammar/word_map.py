@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from stringsom.decoding.windows import count_windows
-from stringsom.decoding.words import BOUNDARIES, END, words_of
+from stringsom.decoding.words import BOUNDARIES, END, as_sentences, words_of
 from stringsom.lm.grammar.class_maps import MapTraining
 from stringsom.lm.grammar.grammar_map import Description, GrammarMap
 from stringsom.lm.morphology.classes import classes_of, function_words
@@ -22,12 +22,14 @@ _CONTEXT_WORDS = 150
 _ENDINGS = 150
 _WEIGHT_OF_AN_ENDING = 0.6
 _UNITS_A_REGION = 3
+_MOST_WORDS = 1_000_000
 
 _EXAMPLES = 6  # Words in the description of a unit.
 
 
 def induce_classes(sentences: Packed, settings: MapTraining) -> tuple[ClassCorpus, GrammarMap]:
     """Find word classes in the result of `tokenize`, with the map whose units they are."""
+    sentences = _sample(sentences)
     words = words_of(sentences)
     codes = sentences.codes - len(BOUNDARIES)
     counts = np.bincount(codes, minlength=len(words))
@@ -56,6 +58,17 @@ def induce_classes(sentences: Packed, settings: MapTraining) -> tuple[ClassCorpu
     )
     tokens = VectorMap(grid, trained.weights, np.bincount(units, counts, len(grid)))
     return corpus, GrammarMap.describing(tokens, descriptions)
+
+
+def _sample(sentences: Packed) -> Packed:
+    """Evenly spaced sentences of about _MOST_WORDS words in all, with only their own words."""
+    if len(sentences.codes) <= _MOST_WORDS:
+        return sentences
+    count = len(sentences) * _MOST_WORDS // len(sentences.codes)
+    sample = sentences[np.arange(count) * len(sentences) // count]
+    used, codes = np.unique(sample.codes, return_inverse=True)
+    words = sample.alphabet.spell(used.tolist())
+    return as_sentences(words, codes.astype(np.int32), sample.offsets)
 
 
 def _vectors(sentences: Packed, counts: Array) -> csr_array:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from stringsom.decoding.scorer import ScoreWindows
-from stringsom.decoding.words import BOUNDARIES, END, as_sentences, words_of
+from stringsom.decoding.words import BOUNDARIES, END, words_of
 from stringsom.lm.component import LocalComponent, WordTypes
 from stringsom.lm.ngram.letters import letter_log_probabilities, train_letters
 from stringsom.lm.ngram.model import UNKNOWN, NGram
@@ -64,11 +64,10 @@ class PieceScorer(LocalComponent):
     ngram: NGram
 
     @classmethod
-    def train(cls, view: str, sentences: Packed) -> Self:
+    def train(cls, view: str, sentences: Packed, n_jobs: int | None) -> Self:
         """Learn from the result of `tokenize`."""
-        pieces, of_word = number(map(_VIEWS[view], words_of(sentences)))
-        codes = of_word[sentences.codes - len(BOUNDARIES)]
-        return cls(view, NGram.train(as_sentences(pieces, codes, sentences.offsets)))
+        pieces = number(map(_VIEWS[view], words_of(sentences)))
+        return cls(view, NGram.train(sentences, n_jobs=n_jobs, pieces=pieces))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -15,8 +15,8 @@ from stringsom.formats.hypotheses.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from stringsom.decoding.utterances import Utterance
-    from stringsom.lm.model import LanguageModel
     from stringsom.lm.morphology.sentences import Sentence
+    from stringsom.lm.rescorer import Rescorer
 
 Reading = Annotated[ReadOptions | None, Parameter(name="*", group="Reading")]
 Text = Annotated[
@@ -24,11 +24,11 @@ Text = Annotated[
 ]
 
 
-def load_model(path: Path, jobs: int = -1) -> "LanguageModel":
-    """Open a language model."""
+def load_model(path: Path, jobs: int = -1) -> "Rescorer":
+    """Open a language model to apply it."""
     from stringsom.cli import inputs
 
-    model: LanguageModel = inputs.load_model(path, inputs.LANGUAGE_MODEL)
+    model: Rescorer = inputs.load_model(path, inputs.LANGUAGE_MODEL, for_use=True)
     model.n_jobs = jobs
     return model
 

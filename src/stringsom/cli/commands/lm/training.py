@@ -1,5 +1,6 @@
 """The commands that make a language model, and lists to try it on."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +10,6 @@ from cyclopts import Parameter
 from stringsom.cli.commands.lm.files import (
     Reading,
     Text,
-    load_model,
     read_sentences,
     read_texts,
     read_utterances,
@@ -23,11 +23,14 @@ from stringsom.cli.options import (
     Jobs,
     Model,
     Output,
+    Scheduler,
     Seed,
     Strings,
     parse_shape,
 )
+from stringsom.cli.scheduler import dask_cluster
 from stringsom.cli.terminal import say
+from stringsom.lm.morphology.sentences import Sentence
 
 
 @Parameter(name="*", group="The model")
@@ -81,6 +84,7 @@ def train(
     design: Design | None = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     encoding: Encoding = None,
 ) -> None:
     """Train a language model on treebanks or plain text.
@@ -102,14 +106,24 @@ def train(
     ngram = read_arpa(arpa, encoding) if arpa else None
     if ngram:
         say(f"Read {arpa}: an ARPA model of order {ngram.order}, with {len(ngram.words):,} words.")
-    sentences = list(read_sentences(files + text, strings, encoding))
-    plain = sum(isinstance(sentence, str) and bool(sentence.strip()) for sentence in sentences)
-    annotated = sum(not isinstance(sentence, str) for sentence in sentences)
-    say(f"Read {annotated:,} sentences of treebanks and {plain:,} of plain text.")
     model = LanguageModel(**settings, random_state=seed, n_jobs=jobs)
-    model.fit(sentences, ngram=ngram).save(output)
+    with dask_cluster(scheduler):
+        model.fit(_counted(read_sentences(files + text, strings, encoding)), ngram=ngram)
+    model.save(output)
     facts = model.describe()
     say(f"Saved {output}: {facts['words']:,} words and {facts['word classes']:,} classes.")
+
+
+def _counted(sentences: Iterator[Sentence | str]) -> Iterator[Sentence | str]:
+    """Pass sentences through, and then say how many there were."""
+    annotated = plain = 0
+    for sentence in sentences:
+        if isinstance(sentence, str):
+            plain += bool(sentence.strip())
+        else:
+            annotated += 1
+        yield sentence
+    say(f"Read {annotated:,} sentences of treebanks and {plain:,} of plain text.")
 
 
 @warnings_as_notes()
@@ -128,7 +142,10 @@ def tune(
     files
         N-best lists or lattices, with references.
     """
-    loaded, utterances = load_model(model, jobs), list(read_utterances(files, reading, output))
+    from stringsom.cli.inputs import LANGUAGE_MODEL, load_model
+
+    loaded = load_model(model, LANGUAGE_MODEL).set_params(n_jobs=jobs)
+    utterances = list(read_utterances(files, reading, output))
     before = loaded.evaluate(utterances)
     after = loaded.tune(utterances).evaluate(utterances)
     loaded.save(output)

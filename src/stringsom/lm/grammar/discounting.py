@@ -1,4 +1,4 @@
-"""Absolute discounting, by which the n-grams of words and those of classes all back off."""
+"""Absolute discounting, by which the pairs and triples of classes back off."""
 
 import numpy as np
 

@@ -1,0 +1,253 @@
+"""The n-grams of one order, in a hash table of packed bits.
+
+An n-gram is its first word and the row of its suffix, the rest of it, in the table one order below.
+That pair is scrambled into a key, in a way that can be undone. The key's first bits choose a
+bucket, so a row keeps only the remainder. No two n-grams share a key.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from stringsom.errors import check_limit
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import prefetch
+from stringsom.runtime.jit import inline, leaf
+from stringsom.storage.model_file import Saveable, State, checked_array
+
+MAX_NGRAMS = 2**31 - 1
+ABSENT = -1
+PROBABILITY, BACKOFF = 0, 1  # The columns of values.
+
+# The bits of a value. Compact ones run from -32 to 0, and exact ones from -256 to 256.
+COMPACT, EXACT = 20, 32
+_ZERO_AND_STEP = {COMPACT: (2**20 - 1, 2.0**-15), EXACT: (2**31, 2.0**-23)}
+_BLANK = 0  # The code of no value.
+
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
+_LOOK_UPS_AHEAD = 12  # So many cover the wait for main memory.
+
+
+class KeySpace(NamedTuple):
+    """The uint64 keys of n-grams that join one of so many `words` to one of so many `suffixes`."""
+
+    words: int
+    suffixes: int
+
+    @property
+    def bits(self) -> int:
+        """How many of a key's leading bits are used."""
+        return max(self.words * self.suffixes, 2).bit_length()
+
+    @property
+    def multiplier(self) -> int:
+        """An odd number of `bits`, at the top of 64."""
+        return (_GOLDEN_RATIO >> (64 - self.bits) | 1) << (64 - self.bits)
+
+    def keys(self, words: Array, suffixes: Array) -> Array:
+        """The key of each n-gram."""
+        pairs = suffixes.astype(np.int64) * self.words + words
+        return np.asarray(pairs.view(np.uint64) * np.uint64(self.multiplier))
+
+    def ngrams(self, keys: Array) -> tuple[Array, Array]:
+        """The int32 first words and suffixes that have these keys."""
+        unused = 64 - self.bits
+        inverse = np.uint64(pow(self.multiplier >> unused, -1, 1 << 64))
+        pairs = (keys * inverse >> np.uint64(unused)).view(np.int64)
+        suffixes = pairs // self.words
+        return (pairs - suffixes * self.words).astype(np.int32), suffixes.astype(np.int32)
+
+
+class _Field(NamedTuple):
+    """Bits that recur every `stride` bits."""
+
+    start: np.uint64
+    stride: np.uint64
+    mask: np.uint64
+
+
+class _Index(NamedTuple):
+    """What a kernel needs to go from an n-gram to its row."""
+
+    words: np.uint64
+    multiplier: np.uint64
+    bucket_shift: np.uint64
+    remainder_shift: np.uint64
+    remainder: _Field
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The sizes of a table. A row is a remainder, then `columns` values of `value_bits` each."""
+
+    space: KeySpace
+    rows: int
+    columns: int
+    value_bits: int
+    bucket_bits: int
+
+    @classmethod
+    def of(cls, space: KeySpace, rows: int, columns: int, value_bits: int) -> Self:
+        """With two to four rows a bucket, or three to six in a compact table."""
+        most_buckets = rows // (3 if value_bits == COMPACT else 2)
+        return cls(space, rows, columns, value_bits, max(most_buckets.bit_length() - 1, 1))
+
+    @property
+    def record_words(self) -> int:
+        """The 64-bit words of all rows, and of a spare one, which a failed look-up may read."""
+        return (self.rows + 1) * int(self.fields[0].stride) // 64 + 2
+
+    @cached_property
+    def fields(self) -> list[_Field]:
+        """The remainder, and then the columns."""
+        widths = [self.space.bits - self.bucket_bits, *[self.value_bits] * self.columns]
+        starts = [0, *accumulate(widths)]
+        return [
+            _Field(np.uint64(start), np.uint64(starts[-1]), np.uint64(2**width - 1))
+            for start, width in zip(starts, widths, strict=False)
+        ]
+
+    @cached_property
+    def index(self) -> _Index:
+        """The same facts, for kernels."""
+        space = self.space
+        numbers = space.words, space.multiplier, 64 - self.bucket_bits, 64 - space.bits
+        words, multiplier, bucket_shift, remainder_shift = map(np.uint64, numbers)
+        return _Index(words, multiplier, bucket_shift, remainder_shift, self.fields[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Saveable):
+    """Rows in the order of their keys. `starts` has each bucket's first row, and then their number.
+
+    A row whose values were never written is blank: it is there only as the suffix of others.
+    """
+
+    layout: Layout
+    starts: Array
+    records: Array
+
+    @classmethod
+    def of(cls, layout: Layout, keys: Iterable[Array]) -> Self:
+        """Blank rows for distinct keys, which come in order, in blocks."""
+        check_limit(layout.rows, MAX_NGRAMS, "the number of n-grams of one order")
+        starts = np.zeros(2**layout.bucket_bits + 1, np.uint32)
+        records, index, row = np.zeros(layout.record_words, np.uint64), layout.index, 0
+        for block in filter(len, keys):
+            buckets = (block >> index.bucket_shift).view(np.int64)
+            sizes = np.bincount(buckets - buckets[0]).astype(np.uint32)
+            starts[buckets[0] + 1 : buckets[-1] + 2] += sizes
+            _write(records, index.remainder, row, block >> index.remainder_shift)
+            row += len(block)
+        return cls(layout, np.add.accumulate(starts, out=starts), records)
+
+    def __len__(self) -> int:
+        return self.layout.rows
+
+    def write(self, column: int, first_row: int, values: Array) -> None:
+        """Give consecutive rows their values, once."""
+        zero, step = _ZERO_AND_STEP[self.layout.value_bits]
+        field = self.layout.fields[1 + column]
+        codes = np.rint(np.divide(values, step, dtype=np.float64)) + zero
+        codes = np.where(np.isnan(codes), _BLANK, codes.clip(_BLANK + 1, field.mask))
+        _write(self.records, field, first_row, codes.astype(np.int64).view(np.uint64))
+
+    def find(self, words: Array, suffixes: Array, column: int = PROBABILITY) -> tuple[Array, Array]:
+        """The row of each n-gram or ABSENT, and its value or NaN. A suffix may be ABSENT too."""
+        found = np.empty(len(words), np.int32), np.empty(len(words), np.float32)
+        coding = self.layout.fields[1 + column], *_ZERO_AND_STEP[self.layout.value_bits]
+        _find(self.layout.index, self.starts, self.records, coding, (words, suffixes), found)
+        return found
+
+    def ngrams(self, rows: Array) -> tuple[Array, Array]:
+        """The first word and the suffix of some rows."""
+        index, space, rows = self.layout.index, self.layout.space, rows.astype(np.uint32)
+        buckets = (self.starts.searchsorted(rows, "right") - 1).astype(np.uint64)
+        remainders = np.empty(len(rows), np.uint64)
+        _read_all(self.records, index.remainder, rows, remainders)
+        keys = buckets << index.bucket_shift | remainders << index.remainder_shift
+        words, suffixes = space.ngrams(keys)
+        return words, suffixes.clip(0, space.suffixes - 1)  # A file could hold any key.
+
+    def _state(self) -> State:
+        layout = self.layout
+        sizes = [*layout.space, layout.rows, layout.columns, layout.value_bits, layout.bucket_bits]
+        return {"sizes": sizes, "starts": self.starts, "records": self.records}
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        checked_array(np.array(state["sizes"]), np.int64, [6], 0, MAX_NGRAMS)
+        words, suffixes, *sizes = state["sizes"]
+        layout = Layout(KeySpace(words, suffixes), *sizes)
+        is_known = layout.columns in (1, 2) and layout.value_bits in _ZERO_AND_STEP
+        if not (is_known and 0 < layout.bucket_bits < layout.space.bits):
+            raise ValueError("a table of n-grams has impossible sizes")
+        starts = checked_array(state["starts"], np.uint32, [2**layout.bucket_bits + 1])
+        if starts[0] or starts[-1] != layout.rows or (starts[1:] < starts[:-1]).any():
+            raise ValueError("the buckets do not fit their n-grams")
+        records = checked_array(state["records"], np.uint64, [layout.record_words])
+        return cls(layout, starts, records)
+
+
+@inline
+def _place(field: _Field, row: Any) -> tuple[np.uint64, np.uint64]:
+    """The word in which a row's field starts, and the bit in that word."""
+    bit = field.start + field.stride * np.uint64(row)
+    return bit >> np.uint64(6), bit & np.uint64(63)
+
+
+@inline
+def _read(records: Array, field: _Field, row: Any) -> Any:
+    word, bit = _place(field, row)
+    carried = records[word + np.uint64(1)] << np.uint64(1) << (np.uint64(63) - bit)
+    return (records[word] >> bit | carried) & field.mask
+
+
+@leaf
+def _read_all(records: Array, field: _Field, rows: Array, codes: Array) -> None:
+    for place in range(len(rows)):
+        codes[place] = _read(records, field, rows[place])
+
+
+@leaf
+def _write(records: Array, field: _Field, first_row: int, codes: Array) -> None:
+    for place in range(len(codes)):
+        word, bit = _place(field, first_row + place)
+        code = codes[place] & field.mask
+        records[word] |= code << bit
+        records[word + np.uint64(1)] |= code >> np.uint64(1) >> (np.uint64(63) - bit)
+
+
+@inline
+def _key(index: _Index, ngrams: tuple[Array, Array], place: int) -> Any:
+    words, suffixes = ngrams
+    at = np.uint64(min(place, len(words) - 1))
+    return (np.uint64(suffixes[at]) * index.words + np.uint64(words[at])) * index.multiplier
+
+
+@leaf
+def _find(
+    index: _Index,
+    starts: Array,
+    records: Array,
+    coding: tuple[_Field, int, float],
+    ngrams: tuple[Array, Array],
+    found: tuple[Array, Array],
+) -> None:
+    (value, zero, step), (rows, values), remainder = coding, found, index.remainder
+    for place in range(len(rows)):
+        prefetch(starts, _key(index, ngrams, place + 2 * _LOOK_UPS_AHEAD) >> index.bucket_shift)
+        coming = starts[_key(index, ngrams, place + _LOOK_UPS_AHEAD) >> index.bucket_shift]
+        prefetch(records, _place(remainder, coming)[0])
+        key = _key(index, ngrams, place)
+        bucket, wanted = key >> index.bucket_shift, key >> index.remainder_shift & remainder.mask
+        first, stop = np.int64(starts[bucket]), np.int64(starts[bucket + np.uint64(1)])
+        row = ABSENT
+        for candidate in range(first, stop if ngrams[1][place] >= 0 else first):
+            row = candidate if _read(records, remainder, candidate) == wanted else row
+        code = np.int64(_read(records, value, max(row, first))) * (row >= 0)
+        rows[place], values[place] = row, (code - zero) * step if code != _BLANK else np.nan
