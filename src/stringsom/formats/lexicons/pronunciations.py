@@ -1,8 +1,10 @@
 """Read pronunciation dictionaries: CMUdict and pocketsphinx, Kaldi, Montreal Forced Aligner."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any, NamedTuple, TypeAlias
 
 from stringsom.errors import FormatError, InputError
 from stringsom.formats.kinds import text_kind, wrong_kind
@@ -16,7 +18,6 @@ from stringsom.formats.text import WORKBOOK, InputFile, Source, open_input
 
 Phones: TypeAlias = tuple[str, ...]
 Lexicon: TypeAlias = dict[str, list[tuple[Phones, float]]]
-_Entry: TypeAlias = tuple[int, str, list[str]]
 
 COMMENT = re.compile(r"(?m)^ *(?:;;|##|#$|#[ \t]).*|[ \t]#[ \t].*")
 """A comment in CMUdict or pocketsphinx. Other formats have none, so there only prose is one."""
@@ -31,6 +32,35 @@ _DECIMAL = re.compile(r"-?(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+)")
 _NUMBERS_A_LINE = 4  # MFA has three more, about silence, after the probability.
 
 
+class Pronunciations(NamedTuple):
+    """A lexicon's entries, column by column, as they stand in its file."""
+
+    words: list[str]
+    phones: list[Phones]
+    probabilities: list[float]
+
+    def by_word(self) -> dict[str, list[Phones]]:
+        """Each word's different pronunciations."""
+        lexicon: dict[str, list[Phones]] = {}
+        repeated = set()
+        for word, phones in zip(self.words, self.phones, strict=True):
+            if word in lexicon:
+                lexicon[word].append(phones)
+                repeated.add(word)
+            else:
+                lexicon[word] = [phones]
+        lexicon.update({word: list(dict.fromkeys(lexicon[word])) for word in repeated})
+        return lexicon
+
+
+class _Entries(NamedTuple):
+    """Each entry's line number, its word or "" for none, and the text of its other fields."""
+
+    lines: list[int]
+    words: list[str]
+    rests: list[str]
+
+
 def read_lexicon(source: Source, encoding: str | None = None) -> dict[str, list[Phones]]:
     r"""Return each word's pronunciations, as `StringLVQ` takes them.
 
@@ -41,52 +71,47 @@ def read_lexicon(source: Source, encoding: str | None = None) -> dict[str, list[
     >>> read_lexicon(path)
     {'zero': [('Z', 'IH', 'R', 'OW'), ('Z', 'IY', 'R', 'OW')]}
     """
-    lexicon = read_weighted_lexicon(source, encoding)
-    return {word: [phones for phones, _ in variants] for word, variants in lexicon.items()}
+    with open_input(source, encoding) as file:
+        return parse_lexicon(file).by_word()
 
 
 def read_weighted_lexicon(source: Source, encoding: str | None = None) -> Lexicon:
     """Like `read_lexicon`, with each pronunciation's probability: 1 where the file has none."""
     with open_input(source, encoding) as file:
-        return parse_lexicon(file)
+        entries = parse_lexicon(file)
+    lexicon: dict[str, dict[Phones, float]] = {}
+    for word, phones, probability in zip(*entries, strict=True):
+        lexicon.setdefault(word, {}).setdefault(phones, probability)
+    return {word: list(variants.items()) for word, variants in lexicon.items()}
 
 
-def parse_lexicon(file: InputFile) -> Lexicon:
+def parse_lexicon(file: InputFile) -> Pronunciations:
     """Read an open lexicon. A list of bare words gives each its letters for phones."""
     if not file.binary_kind and text_kind(file.head):
         raise wrong_kind(file, "a pronunciation dictionary")
     if not file.binary_kind and is_hunspell(file):
-        return {stem: [(tuple(stem), 1.0)] for _, (stem,) in read_stems(file)}
-    entries = list(_table_entries(file) if _is_table(file) else _entries(file))
-    if not entries:
+        return _spelled([stem for _, (stem,) in read_stems(file)])
+    lines, words, rests = _table_entries(file) if _is_table(file) else _entries(file)
+    if not all(words):
+        lines, rests = list(compress(lines, words)), list(compress(rests, words))
+        words = list(filter(None, words))
+    if not words:
         raise FormatError("the dictionary has no entries", file.name)
-    if not any(fields for _, _, fields in entries):
-        return {word: [(tuple(word), 1.0)] for _, word, _ in entries}
-    firsts = {fields[0] for _, _, fields in entries if fields}
-    if (
-        all(len(fields) == 1 and fields[0].isdigit() for _, _, fields in entries)
-        and max(map(len, firsts)) > 1
-    ):
+    words = [VARIANT.sub("", word) if word[-1] == ")" else word for word in words]
+    fields = list(map(tuple, map(str.split, rests)))
+    if not any(fields):
+        return _spelled(words)
+    firsts = {own[0] for own in fields if own}
+    are_digits = all(len(own) == 1 and own[0].isdigit() for own in fields)
+    if are_digits and max(map(len, firsts)) > 1:
         raise FormatError("these are words with counts, not with pronunciations", file.name)
-    # Phones such as 2 and 9 are not probabilities. 1 is one if every line has one, or if digits
-    # do not serve as phones here.
-    has_ones = all(first == "1" or _DECIMAL.fullmatch(first) for first in firsts)
-    if "1" in firsts and not has_ones:
-        has_ones = not any(
-            phone.isdigit() and (place or phone != "1" or "1" in word or len(fields) == 1)
-            for _, word, fields in entries
-            for place, phone in enumerate(fields)
-        )
-    lexicon: dict[str, dict[Phones, float]] = {}
-    for line, word, fields in entries:
-        count = _count_numbers(fields, has_ones)
-        probability = float(fields[0].replace(",", ".")) if count else 1.0
-        if count == len(fields):
-            raise FormatError(f"the word {word!r} has no pronunciation", file.name, line)
-        if not 0 < probability <= 1:
-            raise FormatError(f"the probability {fields[0]} is not in (0, 1]", file.name, line)
-        lexicon.setdefault(word, {}).setdefault(tuple(fields[count:]), probability)
-    return {word: list(variants.items()) for word, variants in lexicon.items()}
+    numbers = set(filter(_DECIMAL.fullmatch, firsts))
+    if "1" in firsts and (firsts - numbers == {"1"} or not _has_digit_phones(words, fields)):
+        numbers.add("1")
+    entries = Pronunciations(words, fields, [1.0] * len(words))
+    if numbers or not all(fields):
+        _take_probabilities(entries, numbers, lines, file.name)
+    return entries
 
 
 def is_lexicon(file: InputFile) -> bool:
@@ -146,21 +171,29 @@ def adapt_lexicon(
     return adapted
 
 
-def _entries(file: InputFile) -> Iterator[_Entry]:
-    """Yield each entry's line number, word and other fields."""
+def _spelled(words: list[str]) -> Pronunciations:
+    return Pronunciations(words, list(map(tuple, words)), [1.0] * len(words))
+
+
+def _entries(file: InputFile) -> _Entries:
     comment = COMMENT if file.suffix in (".dict", ".dic") or "cmudict" in file.name else _PROSE
     probability = re.compile(r" (0?\.\d+|1\.0+|\S+e-\d+)$" + "| 1$" * ("lexiconp" in file.name))
-    for number, line in enumerate(map(compose, file), 1):
+    words, rests = [], []
+    for line in compose("".join(file.blocks())).split("\n"):
         if "#" in line or ";" in line:
             line = (_PROSE if "\t" in line else comment).sub("", line)
-        word, tab, rest = line.strip(" \t").partition("\t")
+        line = line.strip(" \t")
+        word, tab, rest = line.partition("\t" if "\t" in line else " ")
         # Only a tab lets a word hold spaces, and Kaldi puts one after the probability as well.
-        if not tab or probability.search(word):
+        if " " in word and probability.search(word):
             word, _, rest = f"{word} {rest}".partition(" ")
-        elif rest.startswith("1\t"):
-            rest = f"1.0{rest[1:]}"
-        if word.strip() and (number > 1 or name_key(rest) not in _PHONES_NAMES):
-            yield number, VARIANT.sub("", word.strip(" ")), rest.split()
+        elif tab == "\t":
+            word, rest = word.rstrip(" "), f"1.0{rest[1:]}" if rest.startswith("1\t") else rest
+        words.append("" if word.isspace() else word)
+        rests.append(rest)
+    if name_key(rests[0]) in _PHONES_NAMES:
+        words[0] = ""
+    return _Entries(list(range(1, len(words) + 1)), words, rests)
 
 
 def _is_table(file: InputFile) -> bool:
@@ -175,26 +208,45 @@ def _is_table(file: InputFile) -> bool:
     return bool(lines) and (has_commas or has_header or file.suffix == ".csv")
 
 
-def _table_entries(file: InputFile) -> Iterator[_Entry]:
+def _table_entries(file: InputFile) -> _Entries:
     """The entries of a table whose columns have telling names, or that has just those two."""
     table = read_table(file, Layout("column_1", optional=frozenset({"strings"})))
     names = list(map(name_key, table.header))
     word = next((place for place, name in enumerate(names) if name in _WORD_NAMES), 0)
     phones = [place for place, name in enumerate(names) if name in _PHONES_NAMES]
     phones = phones[:1] or [place for place in range(len(names)) if place != word]
+    entries = _Entries([], [], [])
     for columns, lines in table.chunks:
-        for line, spelled, *cells in zip(
-            lines, columns[word], *(columns[p] for p in phones), strict=True
-        ):
-            if spelled:
-                yield line, VARIANT.sub("", spelled), " ".join(cells).split()
+        entries.lines.extend(lines)
+        entries.words.extend(columns[word])
+        cells = [columns[place] for place in phones] or [[""] * len(lines)]
+        entries.rests.extend(map(" ".join, zip(*cells, strict=True)))
+    return entries
 
 
-def _count_numbers(fields: list[str], is_one_a_number: bool) -> int:
-    """How many of an entry's fields are numbers that stand before the phones."""
-    count = 0
-    for field in fields[:_NUMBERS_A_LINE]:
-        if not (_DECIMAL.fullmatch(field) or (is_one_a_number and field == "1" and not count)):
-            break
-        count += 1
-    return count
+def _has_digit_phones(words: list[str], fields: list[Phones]) -> bool:
+    """Whether phones such as 2 and 9 occur, so that a 1 before the others may be a phone too."""
+    return any(
+        phone.isdigit() and (place or phone != "1" or "1" in word or len(own) == 1)
+        for word, own in zip(words, fields, strict=True)
+        for place, phone in enumerate(own)
+    )
+
+
+def _take_probabilities(
+    entries: Pronunciations, numbers: set[str], lines: Sequence[int], name: str
+) -> None:
+    """Move out of the phones the numbers before them, of which the first is one of `numbers`."""
+    is_decimal = cache(_DECIMAL.fullmatch)
+    for row, fields in enumerate(entries.phones):
+        taken = int(bool(fields) and fields[0] in numbers)
+        while 0 < taken < min(len(fields), _NUMBERS_A_LINE) and is_decimal(fields[taken]):
+            taken += 1
+        if taken == len(fields):
+            problem = f"the word {entries.words[row]!r} has no pronunciation"
+            raise FormatError(problem, name, lines[row])
+        if taken:
+            entries.phones[row] = fields[taken:]
+            entries.probabilities[row] = float(fields[0].replace(",", "."))
+            if not 0 < entries.probabilities[row] <= 1:
+                raise FormatError(f"the probability {fields[0]} is not in (0, 1]", name, lines[row])

@@ -116,8 +116,8 @@ def kept_columns(header: list[str], keep: Keep, source: str) -> dict[str, int]:
 
 
 def _lexicon_entries(file: InputFile, only_words: bool) -> Dataset:
-    lexicon = parse_lexicon(file)
-    strings = [phones for variants in lexicon.values() for phones, _ in variants]
+    lexicon = parse_lexicon(file).by_word()
+    strings = [phones for variants in lexicon.values() for phones in variants]
     words = [word for word, variants in lexicon.items() for _ in variants]
     if only_words or strings == list(map(tuple, words)):
         return Dataset(list(lexicon), description=f"{file.name}: the words of a dictionary")
