@@ -115,7 +115,8 @@ def learn_mishearing(corpora, speech):
             wrong, right = heard.forms[start:stop], meant.forms[low:high]
             is_short = len(wrong) <= 3 and 0 < len(right) <= 2 and "".join(wrong + right).isalpha()
             if is_short and min(zipf_frequency(word, corpus.language) for word in right) < 5:
-                pairs.add(tuple("".join(speech.pronounce(side)) for side in (wrong, right)))
+                sounds = (speech.pronounce(side).sounds.unpack() for side in (wrong, right))
+                pairs.add(tuple(map("".join, sounds)))
     table = EditModel.from_pairs(*zip(*sorted(pairs), strict=True), context=0).costs()
     kept = table.substitution.diagonal()
     substitution = (table.substitution - kept[:, None]).clip(0).round(2)

@@ -1,11 +1,14 @@
 """Pronunciations, and the kernels that compare phrases."""
 
 import random
-from itertools import takewhile
+from itertools import chain, takewhile
 
+import numpy as np
 import pytest
 
+import stringsom as ss
 from stringsom.correction.vocabulary.letter_to_sound import LetterToSound
+from stringsom.correction.vocabulary.neighbours import Neighbours
 from stringsom.correction.vocabulary.phrases import alike_ends
 from stringsom.correction.vocabulary.speech import speech_of
 from stringsom.symbols.packing import pack
@@ -20,9 +23,27 @@ def by_the_rules(word):
 def test_letter_to_sound_finds_the_rules_of_a_language():
     draw = random.Random(0)
     words = ["".join(draw.choices("acehmotx", k=draw.randint(3, 8))) for _ in range(4200)]
-    rules = LetterToSound.learn([*words[200:], "m"], [*map(by_the_rules, words[200:]), "memo"])
-    assert rules.pronounce(words[:200]) == list(map(by_the_rules, words[:200]))
-    assert rules.pronounce(["", "ж2ox"]) == ["", "ж2oks"]
+    spoken = pack([*map(by_the_rules, words[200:]), "memo"])
+    rules = LetterToSound.learn(pack([*words[200:], "m"]), spoken)
+    assert rules.pronounce(words[:200]).unpack() == list(map(by_the_rules, words[:200]))
+    assert rules.pronounce(["", "ж2ox", "sk"]).unpack() == ["", "ж2oks", "sk"]
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("length", [4, 12, 70])
+def test_neighbours_are_all_the_pairs_of_a_group_within_the_radius(length):
+    draw = np.random.default_rng(length)
+    symbols = draw.integers(0, 2 * length, length).tolist()
+    copies = [ss.garble(symbols[cut:], 40, 2 / length, cut) for cut in range(3)]
+    strings = pack([(), *map(tuple, chain(*copies))])
+    groups, radii = draw.integers(0, 3, len(strings)), draw.integers(0, 6, len(strings))
+    table = ss.cdist(strings, strings)
+    rows, columns = np.nonzero((table <= radii[:, None]) & (groups[:, None] == groups))
+    found = Neighbours.of(strings, groups).within(strings, groups, radii)
+    assert len(rows) > 2 * len(strings)
+    assert sorted(zip(*found, strict=True)) == [
+        *zip(rows, columns, table[rows, columns], strict=True)
+    ]
 
 
 def test_alike_ends_never_overlap():
@@ -42,8 +63,9 @@ def test_alike_ends_never_overlap():
 def test_english_names_outside_the_dictionary_sound_like_their_homophones():
     pytest.importorskip("pocketsphinx")
     english, names = speech_of("en", []), ["phlowers", "kwick", "sitty"]
-    assert not english.knows(names).any()
-    assert english.pronounce(names) == english.pronounce(["flowers", "quick", "city"])
+    sounds, is_listed = english.pronounce([*names, "flowers", "quick", "city"])
+    assert is_listed.tolist() == [False] * 3 + [True] * 3
+    assert sounds[:3].unpack() == sounds[3:].unpack()
 
 
 @pytest.mark.parametrize(

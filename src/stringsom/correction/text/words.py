@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -15,7 +15,7 @@ from stringsom.decoding import words as decoded
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.numbering import number
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packed import Packed, gather, offsets_of
 from stringsom.symbols.tokens import split_tokens
 
 # What stands before a word, from the weakest break to the strongest.
@@ -26,10 +26,13 @@ _MARKUP = re.compile(
     | &\#?\w{1,32}; | \\[Nnh] | (?<![\w.+-]) (?: \w+:// | www\. | [\w.+-]*@\w | \#\w ) [^\s<>]*""",
     re.VERBOSE,
 )
+_SIGN_OF_MARKUP = re.compile(r"[<{\[`&\\@#:.](?:(?<![:.])|(?<=:)//|(?<=www\.))")
 _HIDDEN = "\0"
 # The patterns below read a text's shape: each character is replaced by the one for its kind.
 _KINDS = {"'": "'’", "-": "-‐‑/", ".": ".?!…。？！؟।", "^": "^}\\|", "#": _HIDDEN, ";": "–—―"}
-_WORD = re.compile(r"([a0]+(?:(?:[',.^]{1,2}|\^-)[a0]+)*(?:\^+'?)?)")
+# The marks that belong to a word: those within it, or those of an accent at its end.
+_OWN_MARKS = re.compile(r"[',.^](?<=[a0].)(?:(?:[',.^]?|(?<=\^)-)(?=[a0])|(?<=\^)(\^*'?))")
+_WITHIN, _AT_END = "a", "z"
 # These scripts leave no spaces between words.
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 _DOTLESS_I = ("tr", "az")
@@ -56,29 +59,32 @@ class Words:
     gaps: Array
     offsets: Array
     opens_sentence: Array
-    spellings: list[str]
+    _lines: str  # The spellings.
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str | None = None) -> Self:
         """Cut texts into words. The `language` matters only for the case of Turkish I."""
-        shown = _HIDDEN.join(_MARKUP.sub(_hide, text) for text in texts)
-        pieces = _WORD.split(shown.translate(_SHAPES))
-        ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
-        starts, stops = ends[:-1:2], ends[1::2]
-        written = list(map(shown.__getitem__, map(slice, starts.tolist(), stops.tolist())))
-        text_starts = offsets_of(np.array([len(text) + 1 for text in texts], np.int64))
+        shown = _HIDDEN.join(texts)
+        if _SIGN_OF_MARKUP.search(shown):
+            shown = _HIDDEN.join(map(_without_markup, texts))
+        starts, stops, gaps, opens = _cut(shown)
+        written = _lines_of(shown, starts, stops)
+        text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
         offsets = starts.searchsorted(text_starts)
         shifts = text_starts[:-1].repeat(np.diff(offsets))
-        gaps = np.fromiter(map(_kind_of_gap, pieces[:-1:2]), np.uint8, len(written))
         gaps[:1] = BARRIER
-        forms = fold("\n".join(written), language).splitlines()
-        opens = np.fromiter(map(_ends_sentence, pieces[:-1:2]), np.bool_, len(written))
-        opens[offsets[offsets < len(written)]] = True
+        forms = fold(written, language).splitlines()
+        opens[offsets[offsets < len(forms)]] = True
         places = starts - shifts, stops - shifts
         return cls(texts, forms, *places, gaps, offsets, opens, written)
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """Each word as it is written."""
+        return self._lines.splitlines()
 
     @cached_property
     def distinct(self) -> tuple[list[str], Array]:
@@ -153,8 +159,44 @@ def capitals(text: str, language: str | None = None) -> str:
     return (text.replace("i", "İ") if language in _DOTLESS_I else text).upper()
 
 
-def _hide(markup: re.Match[str]) -> str:
-    return _HIDDEN * len(markup[0])
+def _without_markup(text: str) -> str:
+    if not _SIGN_OF_MARKUP.search(text):  # That is far quicker to look for.
+        return text
+    return _MARKUP.sub(lambda markup: _HIDDEN * len(markup[0]), text)
+
+
+def _cut(text: str) -> tuple[Array, Array, Array, Array]:
+    """Each word's start and stop, the gap before it, and whether that ends a sentence."""
+    shape = _OWN_MARKS.sub(
+        lambda marks: (_WITHIN if marks[1] is None else _AT_END) * len(marks[0]),
+        text.translate(_SHAPES),
+    )
+    kinds = np.frombuffer(f" {shape} ".encode(), np.uint8)
+    is_within = (kinds == ord(_WITHIN)) | (kinds == ord("0"))
+    goes_on = (is_within[:-1] & is_within[1:]) | (kinds[1:] == ord(_AT_END))
+    starts = np.flatnonzero(is_within[1:] > goes_on)
+    stops = np.flatnonzero((is_within | (kinds == ord(_AT_END)))[:-1] > goes_on)
+    # Each of these runs is a gap and its word.
+    runs, kinds = np.r_[0, stops][:-1], kinds[1 : 1 + stops.max(initial=0)]
+    opens = np.add.reduceat(_WORTH_AS_A_STOP[kinds], runs) > 1
+    gaps = np.maximum(np.maximum.reduceat(_GAP_OF_A_KIND[kinds], runs), opens * np.uint8(STOP))
+    gaps[(starts - runs == 1) & (kinds[runs] == ord("-"))] = HYPHEN
+    return starts, stops, gaps, opens
+
+
+def _lines_of(text: str, starts: Array, stops: Array) -> str:
+    """Some pieces of a text, a line each."""
+    points = np.frombuffer(f"{text}\n".encode("utf-32-le", "surrogatepass"), np.int32).copy()
+    lines, ends = gather(points, np.c_[starts, stops + 1].ravel(), 2 * np.arange(len(starts)))
+    lines[ends[1:] - 1] = ord("\n")
+    return str(lines.data, "utf-32-le", "surrogatepass")
+
+
+def _by_kind(values: dict[str, int], dtype: type) -> Array:
+    table: Array = np.zeros(128, dtype)
+    for kinds, value in values.items():
+        table[list(kinds.encode())] = value
+    return table
 
 
 class _Shapes(dict[int, str]):
@@ -179,19 +221,5 @@ class _Shapes(dict[int, str]):
 
 
 _SHAPES = _Shapes()
-
-
-@lru_cache(1 << 12)
-def _kind_of_gap(shape: str) -> int:
-    if "#" in shape:
-        return BARRIER
-    if _ends_sentence(shape):
-        return STOP
-    if shape == "-":
-        return HYPHEN
-    return PAUSE if shape.strip() else LINE if shape.strip(" ") else SPACE
-
-
-@lru_cache(1 << 12)
-def _ends_sentence(shape: str) -> bool:
-    return "." in shape or shape.count("\n") > 1
+_GAP_OF_A_KIND = _by_kind({"\r\n": LINE, "',.^-;": PAUSE, "#": BARRIER}, np.uint8)
+_WORTH_AS_A_STOP = _by_kind({"\n": 1, ".": 2}, np.int32)

@@ -7,7 +7,9 @@ from stringsom.correction.vocabulary.phrases import Phrases, alike_ends, distanc
 from stringsom.correction.vocabulary.search import Near, TermSearch
 from stringsom.correction.vocabulary.terms import PART
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.hashing import number_hashes
 from stringsom.runtime.probabilities import logistic
+from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packing import pack
 
 
@@ -122,7 +124,7 @@ def _relevance(search: TermSearch, near: Near) -> dict[str, Array]:
     wanted = search.documents[near.spans.starts] * len(entries) + near.entries
     bands = np.digitize(entries.phrases.priors, settings.BANDS)
     rates, usual = _rates_of_entries(search, bands, np.unique(hits) % len(entries))
-    uses = np.bincount(search.codes[search.codes >= 0], minlength=len(entries.numbers))
+    uses = np.bincount(search.codes[search.codes >= 0], minlength=len(meant.glossary.forms))
     least_used = meant.reduced(np.minimum, uses[meant.glossary.codes])
     return {
         "list size": np.log(np.diff(entries.offsets)[entries.lists[near.entries]]),
@@ -164,6 +166,8 @@ def _rarest(phrases: Phrases) -> Array:
 
 def _totals(values: Array, *keys: Array) -> Array:
     """For each row, the sum of the values of all rows with the same keys."""
-    table = np.column_stack([key.astype(np.int64) for key in keys])
-    places = np.unique(table, axis=0, return_inverse=True)[1].ravel()
+    table = np.column_stack([key.astype(np.int64) for key in keys]).view(np.int32)
+    _, places = number_hashes(
+        hash_strings(table.ravel(), np.arange(len(table) + 1) * table.shape[1])
+    )
     return np.asarray(np.bincount(places, values)[places])

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
@@ -20,8 +20,12 @@ _BITS_A_LETTER = 5
 # A context is a letter and its neighbours, the most telling first, as the digits of one number.
 # So in sorted order, contexts lie beside those that they share most with.
 _NEIGHBOURS = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, 5])
+_BUCKET_BITS = 4 * _BITS_A_LETTER
+_BITS_IN_A_BUCKET = len(_NEIGHBOURS) * _BITS_A_LETTER - _BUCKET_BITS
 _VOTERS = 8  # On each side.
 _WORTH_OF_A_NEIGHBOUR = 4.0
+# Of a voter, by the highest bit in which it differs from the query, counted from 1.
+_WORTHS = _WORTH_OF_A_NEIGHBOUR ** -np.ceil(np.arange(64) / _BITS_A_LETTER)
 _ALIGNED_FIRST, _ROUNDS = 8000, 3
 
 
@@ -29,10 +33,13 @@ _ALIGNED_FIRST, _ROUNDS = 8000, 3
 class LetterToSound:
     """The sorted contexts of a dictionary's letters, and the sound of each.
 
-    A sound is a number of two digits, each 0 or one more than the code of a phone.
+    A sound is a number of two digits, each 0 or one more than the code of a phone. The contexts
+    that begin with the same digits are a *bucket*; `starts` says where each begins, and `settled`
+    has its sound if all who could vote on it agree, or else -1.
 
-    >>> rules = LetterToSound.learn(["cat", "cent", "tax", "tent"], ["kat", "sent", "taks", "tent"])
-    >>> rules.pronounce(["cant", "cet"])
+    >>> spoken = pack(["kat", "sent", "taks", "tent"])
+    >>> rules = LetterToSound.learn(pack(["cat", "cent", "tax", "tent"]), spoken)
+    >>> rules.pronounce(["cant", "cet"]).unpack()
     ['kant', 'set']
     """
 
@@ -40,29 +47,39 @@ class LetterToSound:
     phones: Alphabet
     contexts: Array
     sounds: Array
+    starts: Array
+    settled: Array
 
     @classmethod
-    def learn(cls, words: Sequence[str], pronunciations: Sequence[str]) -> Self:
-        """From words of at most 30 different letters, and their phones, a character each."""
-        spelled, spoken = pack(words), pack(pronunciations)
+    def learn(cls, spelled: Packed, spoken: Packed) -> Self:
+        """From words of at most 30 different letters, and their phones."""
         sounds = _aligned(spelled, spoken)
         contexts = _contexts(spelled.codes, spelled.offsets)[sounds >= 0]
         order = contexts.argsort(kind="stable")
-        return cls(spelled.alphabet, spoken.alphabet, contexts[order], sounds[sounds >= 0][order])
+        contexts, sounds = contexts[order], sounds[sounds >= 0][order]
+        sizes = np.bincount(contexts >> _BITS_IN_A_BUCKET, minlength=1 << _BUCKET_BITS)
+        starts = offsets_of(sizes).astype(np.int32)
+        changes = np.r_[0, np.cumsum(sounds[1:] != sounds[:-1])]
+        first = (starts[:-1] - _VOTERS).clip(0)
+        last = (starts[1:] + _VOTERS).clip(max=len(sounds)) - 1
+        settled = np.where(changes[first] == changes[last], sounds[first], -1).astype(np.int16)
+        return cls(spelled.alphabet, spoken.alphabet, contexts, sounds, starts, settled)
 
-    def pronounce(self, words: Sequence[str]) -> list[str]:
+    def pronounce(self, words: Sequence[str]) -> Packed:
         """The phones of each word. A new letter, such as a digit, stands for itself."""
         spelled, base = pack(words, self.letters), len(self.phones) + 1
         contexts = _contexts(np.minimum(spelled.codes, len(self.letters)), spelled.offsets)
-        distinct, places = np.unique(contexts, return_inverse=True)
-        sounds = _vote(self.contexts, self.sounds, distinct, base**2)[places]
-        codes = np.column_stack(np.divmod(sounds, base)) - 1
-        is_foreign = spelled.codes >= len(self.letters)
-        codes[is_foreign] = -1
-        codes[is_foreign, 0] = spelled.codes[is_foreign] - len(self.letters) + len(self.phones)
-        symbols = self.phones.symbols + spelled.alphabet.symbols[len(self.letters) :]
-        offsets = offsets_of((codes >= 0).sum(1))[spelled.offsets]
-        return Packed(codes[codes >= 0], offsets, Alphabet("str", symbols)).unpack()
+        sounds = self.settled[contexts >> _BITS_IN_A_BUCKET].astype(np.int32)
+        unsettled = np.flatnonzero(sounds < 0)
+        unsettled = unsettled[contexts[unsettled].argsort()]  # Then the voters stay in the cache.
+        queries = contexts[unsettled]
+        sounds[unsettled] = _vote(self.contexts, self.sounds, self.starts, queries, base**2)
+        new_letters = spelled.alphabet.symbols[len(self.letters) :]
+        alphabet = self.phones.extended(new_letters)
+        own_codes = np.array([-1] * len(self.letters) + [alphabet.codes[s] for s in new_letters])
+        codes, offsets = np.empty(2 * len(sounds), np.int32), np.zeros_like(spelled.offsets)
+        _spell(sounds, base, own_codes[spelled.codes], spelled.offsets, codes, offsets)
+        return Packed(codes[: offsets[-1]], offsets, alphabet)
 
 
 def _aligned(words: Packed, phones: Packed) -> Array:
@@ -123,17 +140,45 @@ def _contexts(letters: Array, offsets: Array) -> Array:
 
 
 @kernel
-def _vote(contexts: Array, sounds: Array, queries: Array, sound_count: int) -> Array:
+def _vote(contexts: Array, sounds: Array, starts: Array, queries: Array, sound_count: int) -> Array:
+    """The sound for each of the sorted `queries`."""
     winners, votes = np.zeros(len(queries), np.int32), np.zeros(sound_count)
-    for query, place in enumerate(np.searchsorted(contexts, queries)):
-        low, high = max(place - _VOTERS, 0), min(place + _VOTERS, len(contexts))
-        for voter in range(low, high):
-            difference, worth = contexts[voter] ^ queries[query], 1.0
-            while difference:
-                difference, worth = difference >> _BITS_A_LETTER, worth / _WORTH_OF_A_NEIGHBOUR
-            votes[sounds[voter]] += worth
-            if votes[sounds[voter]] > votes[winners[query]]:
-                winners[query] = sounds[voter]
-        for voter in range(low, high):
-            votes[sounds[voter]] = 0
+    place = winner = 0
+    for row, query in enumerate(queries):
+        if not row or query != queries[row - 1]:
+            place, winner, most = max(place, starts[query >> _BITS_IN_A_BUCKET]), 0, 0.0
+            while place < len(contexts) and contexts[place] < query:
+                place += 1
+            low, high = max(place - _VOTERS, 0), min(place + _VOTERS, len(contexts))
+            for voter in range(np.uint64(low), np.uint64(high)):
+                sound = np.uint32(sounds[voter])
+                votes[sound] += _WORTHS[_bit_length(contexts[voter] ^ query)]
+                winner = sounds[voter] if votes[sound] > most else winner
+                most = max(most, votes[sound])
+            for voter in range(np.uint64(low), np.uint64(high)):
+                votes[np.uint32(sounds[voter])] = 0
+        winners[row] = winner
     return winners
+
+
+@inline
+def _bit_length(value: int) -> np.uint64:
+    """From the exponent of a float, which holds a context exactly."""
+    return (np.float64(2 * value + 1).view(np.uint64) >> np.uint64(52)) - np.uint64(1023)
+
+
+@leaf
+def _spell(
+    sounds: Array, base: int, own_codes: Array, bounds: Array, codes: Array, offsets: Array
+) -> None:
+    """Write the phones of the letters' `sounds`, or their `own_codes` where those are not -1."""
+    count = 0
+    for word in range(len(bounds) - 1):
+        for letter in range(bounds[word], bounds[word + 1]):
+            first, second = divmod(np.uint32(sounds[letter]), np.uint32(base))
+            if own_codes[letter] >= 0:
+                first, second = np.uint32(0), np.uint32(own_codes[letter] + 1)
+            for digit in first, second:
+                codes[count] = digit - 1
+                count += int(digit > 0)
+        offsets[word + 1] = count

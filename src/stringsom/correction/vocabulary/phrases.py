@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -10,13 +11,13 @@ import numpy as np
 from stringsom.correction.candidates.lexicon import Lexicon
 from stringsom.correction.text.letters import shared_ends
 from stringsom.correction.text.words import Words
+from stringsom.correction.vocabulary.hashed import numbered
 from stringsom.correction.vocabulary.speech import Speech, plain
 from stringsom.metrics.edit_table import paired_costs
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.distinct import hash_strings
-from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed, gather, offsets_of
 from stringsom.symbols.packing import pack
 
@@ -47,14 +48,18 @@ class Glossary:
     @classmethod
     def of(cls, words: Words, speech: Speech, lexicon: Lexicon) -> Self:
         """Look up and pronounce the words."""
-        forms, codes = number(words.forms)
-        short = [form[:_LONGEST_WORD] for form in forms]
+        forms, codes = numbered(words.forms)
+        is_short = max(map(len, forms), default=0) <= _LONGEST_WORD
+        short = forms if is_short else [form[:_LONGEST_WORD] for form in forms]
         letters = pack(plain("\n".join([*short, ""])).splitlines())
-        sounds = speech.pronounce(short)
-        facts = lexicon.facts(forms)
-        priors, is_known = facts.prior, facts.marks > 0
+        sounds, is_pronounced = speech.pronounce(short)
+        priors, is_known = np.full(len(forms), -np.inf), np.zeros(len(forms), np.bool_)
+        if lexicon:
+            facts = lexicon.facts(forms)
+            priors, is_known = facts.prior if lexicon.has_frequencies else priors, facts.marks > 0
         if not lexicon.has_frequencies:
-            priors = speech.log_probabilities(forms)
+            listed = list(compress(forms, is_pronounced.tolist()))
+            priors[is_pronounced] = speech.log_probabilities(listed)
             is_known |= (is_counted := np.isfinite(priors))
             guesses = _PRIOR_OF_A_LETTER * letters.lengths + speech.prior_of_an_unknown_word
             priors = np.where(is_counted, priors, guesses)
@@ -63,11 +68,11 @@ class Glossary:
             forms,
             codes,
             letters,
-            pack(sounds),
-            pack(speech.outline(sounds)),
+            sounds,
+            speech.outline(sounds),
             priors.clip(_LEAST_PRIOR),
             is_known,
-            speech.knows(forms),
+            is_pronounced,
             lexicon.has_frequencies or speech.has_frequencies,
         )
 

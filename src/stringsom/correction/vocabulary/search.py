@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +15,10 @@ from stringsom.correction.vocabulary.speech import Speech
 from stringsom.correction.vocabulary.terms import READING, Entries, identities
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import slices
-from stringsom.search.index import Index
-from stringsom.search.scan import cdist
-from stringsom.symbols.distinct import distinct
-from stringsom.symbols.packed import Packed
+from stringsom.runtime.hashing import look_up_all
 from stringsom.symbols.packing import pack
 
 _NO_CODE = -1
-_CELLS_A_PASS = 1 << 21
 
 
 class Exact(NamedTuple):
@@ -100,13 +94,15 @@ class TermSearch:
     @cached_property
     def exact(self) -> Exact:
         """The entries that were heard right, also as in "Culp's" or "d'Artagnan"."""
-        stems = [max(form.split("'"), key=len) for form in self.heard.forms]
-        (hashes, order), found = self.entries.identities, []
+        stems = [
+            max(form.split("'"), key=len) if "'" in form else form for form in self.heard.forms
+        ]
+        found = []
         for codes in self.codes, self._codes(stems):
             spans = self._spans(np.unique(self.entries.phrases.sizes), codes != _NO_CODE, 1)
             wanted = identities(spans, codes, self.lists[spans.starts])
-            places = hashes.searchsorted(wanted).clip(max=len(hashes) - 1)
-            found.append(np.c_[spans.starts, spans.stops, order[places]][hashes[places] == wanted])
+            entries = look_up_all(self.entries.table, wanted)
+            found.append(np.c_[spans.starts, spans.stops, entries][entries >= 0])
         starts, stops, entries = np.unique(np.vstack(found), axis=0).T
         return Exact(Phrases(self.heard, starts, stops), entries)
 
@@ -151,25 +147,21 @@ class TermSearch:
 
     def _neighbours(self, spans: Phrases) -> tuple[Array, Array]:
         """Pairs of a span and an entry of its list whose outlines are within the span's radius."""
-        references = self.entries.outlines
-        outlines = pack(spans.joined(self.heard.outlines), references.alphabet)
+        alphabet = self.entries.phrases.glossary.outlines.alphabet
+        outlines = spans.joined(pack(self.heard.outlines, alphabet))
         by_length = np.digitize(outlines.lengths, settings.LENGTHS_FOR_EDITS)
         radii = np.minimum(by_length, self._budgets(spans) // settings.NATS_AN_EDIT).astype(
-            np.int16
+            np.int64
         )
-        lists = np.arange(len(self.entries.terms) + 1)
-        bounds = self.lists[spans.starts].searchsorted(lists).tolist()
-        runs = zip(pairwise(bounds), pairwise(self.entries.offsets.tolist()), strict=True)
-        pairs = []
-        for own, ((start, stop), (first, last)) in enumerate(runs):
-            queries, reach = outlines[start:stop], radii[start:stop]
-            if last - first > settings.MOST_SCANNED:
-                found = _look_up(self.entries.index(own), queries, reach)
-            else:
-                found = _scan(references[first:last], queries, reach)
-            pairs.append(found + np.array([start, first]))
-        rows, entries = np.vstack(pairs).T
-        return rows, entries
+        lists = self.lists[spans.starts]
+        rows, entries, edits = self.entries.neighbours.within(outlines, lists, radii)
+        is_long = (np.diff(self.entries.offsets) > settings.LONG_LIST)[lists[rows]]
+        # Of a long list only the nearest are tried, and of equals the likelier.
+        rarities = -self.entries.phrases.priors[entries]
+        order = np.lexsort([entries, rarities * is_long, edits * is_long, rows])
+        ranks = np.arange(len(rows)) - rows[order].searchsorted(rows[order])
+        kept = order[(ranks < settings.NEAREST) | ~is_long[order]]
+        return rows[kept], entries[kept]
 
     def _budgets(self, spans: Phrases) -> Array:
         """The nats that mishearing may cost: fewer where the span is common or the list is long."""
@@ -189,32 +181,7 @@ class TermSearch:
         return Phrases(self.heard, *np.hstack(found))
 
     def _codes(self, forms: list[str]) -> Array:
-        numbers = self.entries.numbers
-        return np.array([numbers.get(form, _NO_CODE) for form in forms], np.int32)[self.heard.codes]
-
-
-def _scan(references: Packed, queries: Packed, radii: Array) -> Array:
-    """Rows of a query and each of the references within its own radius."""
-    pairs = [np.zeros((0, 2), np.int64)]
-    for rows in slices(len(queries), _CELLS_A_PASS // len(references)) if references else ():
-        table = cdist(queries[rows], references, dtype=np.int16, n_jobs=1)
-        cells = np.flatnonzero(table <= radii[rows, None])
-        pairs.append(
-            np.column_stack(np.divmod(cells + rows.start * len(references), len(references)))
-        )
-    return np.vstack(pairs)
-
-
-def _look_up(index: Index, queries: Packed, radii: Array) -> Array:
-    """The same, but only for the nearest references."""
-    pairs = [np.zeros((0, 2), np.int64)]
-    for radius in np.unique(radii).tolist():
-        rows = np.flatnonzero(radii == radius)
-        different, _, places = distinct(queries[rows])
-        found = index.query(different, settings.NEAREST, radius, n_jobs=1).indices
-        which, ranks = (found >= 0)[places].nonzero()
-        pairs.append(np.c_[rows[which], found[places[which], ranks]])
-    return np.vstack(pairs)
+        return np.asarray(self.entries.codes.of(forms)[self.heard.codes])
 
 
 def _pauses(phrases: Phrases) -> Array:

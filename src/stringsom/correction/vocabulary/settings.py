@@ -12,8 +12,7 @@ BANDS = (-19.0, -17.5, -16.0, -14.5, -13.0, -11.5, -10.0, -8.5)
 # The search.
 WIDEST_SPAN = 4  # In words. Wider ones are tried where half of their words are the terms' own.
 LENGTHS_FOR_EDITS = (2, 3, 5, 12, 20)  # From each on, an outline may be one more edit away.
-MOST_SCANNED = 10_000  # Entries of a list. More of them repay an index.
-NEAREST = 12  # Entries for each span, from an index.
+LONG_LIST, NEAREST = 10_000, 12  # Of more entries than the first, a span tries only the second.
 NATS_TO_SPARE, NATS_A_WORD, NATS_AN_EDIT, COST_A_SOUND = 3.5, 3.0, 6.0, 2.1
 
 # The odds.

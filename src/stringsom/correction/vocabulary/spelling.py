@@ -93,7 +93,7 @@ class Speller:
         commonest = settings.COMMON if self._case(heard) == "lower" else settings.RARE
         is_rare = entries.phrases.priors[entry] < commonest * len(term.forms) ** 0.7
         is_odd = len(term.forms) == 1 and not spelled.istitle() and not spelled.isupper()
-        is_listed = heard.written in entries.terms[own]
+        is_listed = entries.is_listed(own, heard.written)
         is_wanted = (is_rare or is_odd or heard.has_name) and not is_listed
         return spelled + ending if is_wanted else heard.written
 

@@ -1,6 +1,6 @@
 """A user's lists of terms, and the entries in them that a text is searched for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -12,19 +12,22 @@ import numpy as np
 from stringsom.correction.candidates.lexicon import Lexicon
 from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary import settings
+from stringsom.correction.vocabulary.hashed import Positions, numbered
+from stringsom.correction.vocabulary.neighbours import Neighbours
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases
 from stringsom.correction.vocabulary.speech import Speech
 from stringsom.errors import InputTypeError, check_limit
 from stringsom.runtime.arrays import Array
-from stringsom.search.index import Index
-from stringsom.symbols.numbering import number
-from stringsom.symbols.packed import Packed, gather, offsets_of
+from stringsom.runtime.hashing import build_table, number_hashes
+from stringsom.symbols.packed import gather, offsets_of
 
 MAX_TERMS = 1_000_000
 MAX_TERM_LENGTH = 300
 
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Takes a number to the high bits, which tables go by.
+
 # The kinds of entry: a term; how it is read aloud, as "AT and T"; and a rare word of a longer one.
-WHOLE, READING, PART = range(3)
+WHOLE, READING, PART = _KINDS = range(3)
 
 
 class Terms:
@@ -51,10 +54,11 @@ def checked_terms(terms: Sequence[str]) -> Sequence[str]:
     """Return a list if all of it is text, within the limits."""
     check_limit(len(terms), MAX_TERMS, "the number of terms in a vocabulary")
     try:
-        longest = max(map(str.__len__, terms), default=0)
+        "".join(terms)  # The quickest check of their types.
     except TypeError:
         wrong = next(term for term in terms if not isinstance(term, str))
         raise InputTypeError(f"a vocabulary's terms must be text, not {wrong!r}") from None
+    longest = max(map(len, terms), default=0)
     check_limit(longest, MAX_TERM_LENGTH, "the length of a term", "Give each term on its own.")
     return terms
 
@@ -71,17 +75,22 @@ class Entries:
     kinds: Array
     origins: Array
     lists: Array
-    terms: Sequence[Collection[str]]
+    terms: Sequence[Sequence[str]]
     shouts: list[bool]
-    _indexes: dict[int, Index] = field(default_factory=dict)
+    _sets: dict[int, set[str]] = field(default_factory=dict)
 
     @classmethod
     def of(
         cls, lists: Sequence[Sequence[str]], language: str | None, speech: Speech, lexicon: Lexicon
     ) -> Self:
         """From lists that have passed `checked_terms`."""
-        texts, members = number(chain.from_iterable(lists))
-        readings = [(n, said) for n, text in enumerate(texts) for said in speech.readings(text)]
+        texts, members = numbered(list(map(str.__str__, chain.from_iterable(lists))))
+        readings = [
+            (origin, said)
+            for origin, text in enumerate(texts)
+            if text.isupper() or not text.isalpha()
+            for said in speech.readings(text)
+        ]
         words = Words.of([*texts, *(said for _, said in readings)], language)
         glossary = Glossary.of(words, speech, lexicon)
         is_name = (glossary.priors < settings.RARE) & (glossary.letters.lengths > 2)
@@ -90,7 +99,7 @@ class Entries:
         phrases = Phrases(
             glossary, np.r_[words.offsets[:-1], names], np.r_[words.offsets[1:], names + 1]
         )
-        kinds = np.repeat([WHOLE, READING, PART], [len(texts), len(readings), len(names)])
+        kinds = np.repeat(_KINDS, [len(texts), len(readings), len(names)])
         origins = np.r_[: len(texts), np.array([n for n, _ in readings], int), words.owners[names]]
 
         by_origin = origins.argsort(kind="stable").astype(np.int32)
@@ -98,14 +107,12 @@ class Entries:
             by_origin, offsets_of(np.bincount(origins)), members.astype(np.int64)
         )
         owners = np.repeat(np.arange(len(lists)), list(map(len, lists))).repeat(np.diff(offsets))
-        order = np.lexsort([kinds[rows], owners])
+        order = np.argsort(owners * len(_KINDS) + kinds[rows], kind="stable")
         hashes = identities(phrases[rows[order]], glossary.codes, owners[order])
-        kept = order[np.sort(np.unique(hashes, return_index=True)[1])]
+        kept = order[number_hashes(hashes)[0]]
         kept = kept[phrases.sizes[rows[kept]] > 0]
         rows, shouts = rows[kept], ["".join(terms).isupper() for terms in lists]
-        return cls(
-            phrases[rows], kinds[rows], origins[rows], owners[kept], list(map(set, lists)), shouts
-        )
+        return cls(phrases[rows], kinds[rows], origins[rows], owners[kept], lists, shouts)
 
     def __len__(self) -> int:
         return len(self.phrases)
@@ -116,30 +123,27 @@ class Entries:
         return offsets_of(np.bincount(self.lists, minlength=len(self.terms)))
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
+    def codes(self) -> Positions:
         """The code of each of the terms' words."""
-        return {form: code for code, form in enumerate(self.phrases.glossary.forms)}
+        return Positions(self.phrases.glossary.forms)
 
     @cached_property
-    def identities(self) -> tuple[Array, Array]:
-        """The entries' sorted `identities`, and the entry of each."""
-        hashes = identities(self.phrases, self.phrases.glossary.codes, self.lists)
-        return np.sort(hashes), hashes.argsort()
+    def table(self) -> Array:
+        """The entries by their `identities`."""
+        return build_table(identities(self.phrases, self.phrases.glossary.codes, self.lists))
 
     @cached_property
-    def outlines(self) -> Packed:
-        """The classes of each entry's sounds."""
-        return self.phrases.joined(self.phrases.glossary.outlines)
+    def neighbours(self) -> Neighbours:
+        """The classes of each entry's sounds, list by list."""
+        return Neighbours.of(self.phrases.joined(self.phrases.glossary.outlines), self.lists)
 
-    def index(self, own: int) -> Index:
-        """Of one list's outlines, with the likelier entry first among equals."""
-        if own not in self._indexes:
-            rows = slice(*self.offsets[own : own + 2].tolist())
-            priors = self.phrases.priors[rows]
-            self._indexes[own] = Index(self.outlines[rows], weights=priors - priors.min() + 1)
-        return self._indexes[own]
+    def is_listed(self, own: int, term: str) -> bool:
+        """Whether one list has a term, spelled just so."""
+        if own not in self._sets:
+            self._sets[own] = set(self.terms[own])
+        return term in self._sets[own]
 
 
 def identities(phrases: Phrases, codes: Array, lists: Array) -> Array:
     """A hash of the codes of each phrase's words, and of the number of its list."""
-    return np.asarray(phrases.hashes(codes) + lists.astype(np.uint64))
+    return np.asarray(phrases.hashes(codes) + lists.astype(np.uint64) * _SPREAD)
