@@ -256,6 +256,12 @@ def test_a_model_without_a_page_has_none_in_a_notebook(model):
     assert plots.notebook_html(model) is None
 
 
+@pytest.mark.parametrize("metric", ["relative-feature", "tfidf"])
+def test_a_metric_without_edits_leaves_the_marks_to_the_page(metric):
+    som = ss.StringSOM(shape=(1, 1), metric=metric).fit(["oulu"])
+    assert content(plots.page(som, ["oulo"]))["maps"][0]["members"] == [[["oulo", 1, None, -1]]]
+
+
 def test_past_the_limits_every_unit_keeps_its_commonest_members(monkeypatch):
     monkeypatch.setattr(members, "MAX_MEMBERS", 3)
     monkeypatch.setattr(members, "MAX_ALIGNED_MEMBERS", 2)
@@ -416,8 +422,9 @@ def test_the_page_marks_edits_as_python_does(show):
         const text = cells.map((cell) => cell.textContent).join("").replaceAll("–", "");
         return [text, cells.map((cell) => signs[cell.className]).join("")];
     })""")
-    pairs = {string: pack([string, "abracadabra"]) for string in strings}
-    assert dict(shown) == {key: edit_marks(pair, ss.Levenshtein()) for key, pair in pairs.items()}
+    packed = pack([*strings, "abracadabra"])
+    marks = edit_marks(packed[:-1], packed[[len(strings)] * len(strings)], ss.Levenshtein())
+    assert dict(shown) == dict(zip(strings, marks, strict=True))
 
 
 @in_every_browser

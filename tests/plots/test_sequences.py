@@ -17,7 +17,7 @@ def legend(ax):
 
 def read(ax, band):
     """A band as the legend explains it: rows of states, with None where it is blank."""
-    pixels, names = np.asarray(ax.images[band].get_array()), legend(ax)
+    pixels, names = np.asarray(ax.images[band].get_array()) / 255, legend(ax)
     return [[names.get(to_hex(pixel)) for pixel in row] for row in pixels]
 
 

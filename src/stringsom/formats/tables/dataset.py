@@ -174,7 +174,7 @@ class DatasetReader:
             return parse_weights(cells, lines, self.table.name)
         if role not in ("strings", "references"):
             return list(map(sys.intern, map(str, cells)))
-        if self.symbols != "tokens":
+        if self.symbols != "tokens" or (self.table.steps and role == "strings"):
             return self.split(cells)
         # Equal tokens become one object.
         chunks = (self.split(cells[part]) for part in slices(len(cells), _CELLS_A_SPLIT))

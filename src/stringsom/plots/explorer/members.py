@@ -8,16 +8,19 @@ import numpy as np
 from stringsom.metrics.base import Metric
 from stringsom.metrics.edit_table import MAX_ALIGNMENT_CELLS
 from stringsom.metrics.levenshtein import Levenshtein
-from stringsom.plots.edit_marks import edit_marks
+from stringsom.plots.edit_marks import aligner_of, edit_marks
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.states import States, spell_all
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices
 from stringsom.runtime.progress import track
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import pack
 
 MAX_MEMBERS, MAX_MEMBER_SYMBOLS = 200_000, 5_000_000
 MAX_ALIGNED_MEMBERS, MAX_ALIGNED_CELLS = 30_000, 2 * MAX_ALIGNMENT_CELLS
+
+_ALIGNED_AT_A_TIME = 500
 
 
 class Placing(NamedTuple):
@@ -60,17 +63,18 @@ def _own_marks(
 ) -> list[str | None]:
     """The marks of the first strings, if the metric aligns them otherwise than the page would."""
     marks: list[str | None] = [None] * len(strings)
-    has_unit_costs = isinstance(metric, Levenshtein) and not metric.transpositions
-    if has_unit_costs or type(metric).align is Metric.align:
+    aligner = aligner_of(metric)
+    if isinstance(aligner, Levenshtein) and not aligner.transpositions:
         return marks
     cells = strings.lengths * prototypes.lengths[owners]
     aligned = np.flatnonzero(cells <= MAX_ALIGNMENT_CELLS)[:MAX_ALIGNED_MEMBERS]
     aligned = aligned[cells[aligned].cumsum() <= MAX_ALIGNED_CELLS]
-    pairs = Packed.concatenate([strings, prototypes])[
-        np.column_stack([aligned, len(strings) + owners[aligned]]).ravel()
-    ]
-    for turn, row in track(enumerate(aligned.tolist()), "Aligning", len(aligned)):
-        marks[row] = edit_marks(pairs[2 * turn : 2 * turn + 2], metric)
+    strings = pack(strings, prototypes.alphabet)
+    for part in track(list(slices(len(aligned), _ALIGNED_AT_A_TIME)), "Aligning"):
+        rows = aligned[part]
+        found = edit_marks(strings[rows], prototypes[owners[rows]], aligner)
+        for row, own in zip(rows.tolist(), found, strict=True):
+            marks[row] = own
     return marks
 
 

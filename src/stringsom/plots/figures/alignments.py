@@ -15,7 +15,6 @@ from stringsom.plots.edit_marks import EXTRA, KEPT, MISSING, REPLACED, edit_mark
 from stringsom.plots.samples import ShownStrings
 from stringsom.plots.spelling import number, part_of, symbols
 from stringsom.symbols.alphabet import String
-from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
 
 _MOST_ROWS = 20
@@ -47,15 +46,12 @@ def alignment(
     """
     samples, metric = ShownStrings.of(strings, None, weights), resolve_metric(metric)
     reference = pack([prototype], samples.strings.alphabet)
-    pairs = [
-        Packed.concatenate([samples.strings[row : row + 1], reference])
-        for row in range(min(len(samples.strings), _MOST_ROWS))
-    ]
-    marks = [edit_marks(pair, metric) for pair in pairs]
+    commonest = pack(samples.strings[:_MOST_ROWS], reference.alphabet)
+    marks = edit_marks(commonest, reference[[0] * len(commonest)], metric)
     edits = np.array([len(own) - own.count(KEPT) for own in marks])
-    order = np.lexsort((edits, -samples.weights[: len(pairs)]))
+    order = np.lexsort((edits, -samples.weights[: len(marks)]))
     header = symbols(reference.string(0))
-    slotted = [_slots(marks[row], symbols(pairs[row].string(0))) for row in order]
+    slotted = [_slots(marks[row], symbols(commonest.string(row))) for row in order]
     table = _stack([[*([(_PROTOTYPE, symbol)] for symbol in header), [(_GAP, "")]], *slotted])
 
     ax = _draw_table(ax, table)

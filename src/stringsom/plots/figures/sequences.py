@@ -23,11 +23,12 @@ from stringsom.symbols.packing import Strings, pack
 MAX_GROUPS = 40
 
 _MOST_STEPS = 1000
-_ROWS_OF_A_BAND, _ROWS_A_COUNT = 1000, 4096
+_MOST_ROWS_OF_A_BAND, _MOST_ROWS = 1000, 4000
+_ROWS_A_COUNT = 4096
 _GAP = 0.12  # Between bands, in the height of an average one.
 
-Band = Callable[[States, Packed, Array, Array], Array]
-"""From weighted strings, and the steps to show, to rows of the states' colours."""
+Band = Callable[[States, Packed, Array, Array, int], Array]
+"""From weighted strings, and the steps to show, to so many rows of the states' colours."""
 
 
 def sequences(
@@ -115,9 +116,11 @@ def _draw(
     lengths = np.concatenate([strings.lengths for _, strings, _ in bands])
     length = shown_length(lengths)
     steps = spread_steps(length, _MOST_STEPS)
-    palette = np.vstack([colours.rgb(states.colours), canvas.background()])
+    rows = min(_MOST_ROWS // len(bands), _MOST_ROWS_OF_A_BAND)
+    shades = np.vstack([colours.rgb(states.colours), canvas.background()])
+    palette = np.rint(255 * shades).astype(np.uint8)
     tops = np.cumsum(heights + _GAP) - heights - _GAP
-    tables = [rows_of(states, strings, weights, steps) for _, strings, weights in bands]
+    tables = [rows_of(states, strings, weights, steps, rows) for _, strings, weights in bands]
     for table, top, height in zip(tables, tops, heights, strict=True):
         extent = (0.5, length + 0.5, top + height, top)
         ax.imshow(palette[table], extent=extent, aspect="auto", interpolation="nearest")
@@ -144,23 +147,24 @@ def _name_steps(ax: Axes, names: Sequence[str], length: int) -> None:
     ax.set_xticks([place + 1 for place in places], labels, **canvas.AS_TYPED)
 
 
-def _index(states: States, strings: Packed, weights: Array, steps: Array) -> Array:
+def _index(states: States, strings: Packed, weights: Array, steps: Array, rows: int) -> Array:
     """Rows at even intervals of weight, so that a string is as thick as it is heavy."""
-    table = states.table(strings[_at_even_intervals(weights)], steps)
+    table = states.table(strings[_at_even_intervals(weights, rows)], steps)
     return table.take(np.lexsort(table.T), axis=0)
 
 
-def _shares(states: States, strings: Packed, weights: Array, steps: Array) -> Array:
+def _shares(states: States, strings: Packed, weights: Array, steps: Array, rows: int) -> Array:
     kinds = len(states.colours) + 1
     totals = np.zeros(len(steps) * kinds)
     for part in slices(len(strings), _ROWS_A_COUNT):
         cells = (states.table(strings[part], steps) - ENDED) + kinds * np.arange(len(steps))
         totals += np.bincount(cells.ravel(), weights[part].repeat(len(steps)), len(totals))
     # From the top down, so that the blank of those that have ended is over the others.
-    return np.column_stack([_at_even_intervals(own) + ENDED for own in totals.reshape(-1, kinds)])
+    columns = [_at_even_intervals(own, rows) + ENDED for own in totals.reshape(-1, kinds)]
+    return np.array(columns, np.int8).T
 
 
-def _at_even_intervals(weights: Array) -> Array:
+def _at_even_intervals(weights: Array, rows: int) -> Array:
     """The item that each row of a band falls on, if the items are stacked by their weights."""
     ends = weights.cumsum()
-    return ends.searchsorted((np.arange(_ROWS_OF_A_BAND) + 0.5) * ends[-1] / _ROWS_OF_A_BAND)
+    return np.asarray(ends.searchsorted((np.arange(rows) + 0.5) * ends[-1] / rows))
