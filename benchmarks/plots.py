@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from harness import best_time
 from matplotlib import colormaps
 from matplotlib.figure import Figure
@@ -63,6 +64,8 @@ def run(report):
             som = ss.StringSOM(shape, n_jobs=1).fit(strings, [len(string) for string in strings])
             maps(report, som, strings, folder)
         commands(report, ss.StringSOM().fit(strings), folder)
+        for count in (700, 70_000):
+            sequences(report, draw, count, folder)
         others(report, noisy_words(draw, 2000, 20), folder)
 
 
@@ -94,6 +97,26 @@ def maps(report, som, strings, folder):
         align_each,
         memory=False,
     )
+
+
+def sequences(report, draw, count, folder):
+    """Lives of 72 months, in spells of half a year."""
+    states = ["school", "college", "university", "training", "work", "no job"]
+    lives = [np.repeat(draw.choices(states, range(1, 7), k=12), 6).tolist() for _ in range(count)]
+    table, picture = folder / "lives.csv", folder / "figure.png"
+    pd.DataFrame(lives).add_prefix("month").to_csv(table)
+    report.compare(
+        f"`read_dataset`, {count:,} rows of 72 steps",
+        partial(ss.formats.read_dataset, table),
+        "`pandas.read_csv`, to lists",
+        lambda: pd.read_csv(table, index_col=0).to_numpy().tolist(),
+    )
+    som = ss.StringSOM((7, 7), n_jobs=1).fit(lives[:700])
+    for kind in ("sequences", "states"):
+        save = partial(plots.save, som, picture, kind, lives, of=5)
+        report.compare(f"{kind} figure, {count:,} lives", save, BLANK, blank_figure)
+    page, predict = partial(plots.page, som, lives), partial(som.predict, lives)
+    report.compare(f"`page`, {count:,} lives", page, "`predict` alone", predict)
 
 
 def commands(report, som, folder):

@@ -147,7 +147,7 @@ def draw_figures(folder, som, recognizer, commands):
 def draw_lives(folder):
     draw = random.Random(0)
     lives = [simulated_life(draw) for _ in range(700)]
-    som = ss.StringSOM((7, 7), metric="hamming").fit(lives)
+    som = ss.StringSOM((7, 7)).fit(lives)
     plots.save(som, folder / "figure.png")
     store(folder / "figure.png", "lives")
     for kind in ("sequences", "states"):

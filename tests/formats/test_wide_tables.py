@@ -44,6 +44,7 @@ def renamed(names):
 SAVED_AS = {
     "clean.csv": CLEAN,
     "from-r.tsv": WHOLE.to_csv(sep="\t", na_rep="NA"),
+    "row-names.tsv": WHOLE.to_csv(sep="\t", index_label=False),
     "without-ids.csv": FRAME.to_csv(index=False),
     "without-a-header.csv": FRAME.to_csv(header=False),
     "states-alone.csv": FRAME.to_csv(header=False, index=False),
@@ -90,7 +91,7 @@ def test_numbered_states_under_numbered_steps(save):
         (renamed(["tammi", "helmi", "maalis", "huhti"]).to_csv(), "--strings tammi:huhti$"),
         (
             renamed(["Mai 93", "Jun 93", "Jul 93", "Aug 93"]).to_csv(),
-            "--strings 'Mai 93:Aug 93' or",
+            "or --strings 'Mai 93:Aug 93'$",
         ),
         ("a1,a2,a3,b1,b2,b3\nx,x,y,p,q,q\ny,y,x,q,q,p\n", "--strings a1:a3 or --strings b1:b3$"),
         ("firm,y1,y2,y3\nAcme,0,1,1\nBolt,1,1,0\nCog,0,0,1\n", "'firm'.*--strings y1:y3$"),

@@ -35,7 +35,7 @@ def as_strings(collection: Any) -> list[Any]:
     if len(shape) != 2 or shape[1] < 2:
         return as_list(collection, "strings")
     if hasattr(collection, "columns"):
-        names = list(getattr(collection, "column_names", collection.columns))
+        names = _column_names(collection)
         columns = [as_list(collection[name], f"the column {name!r}") for name in names]
         _check_steps(names, columns)
         columns = [columns[place] for place in time_order(list(map(str, names)))]
@@ -46,13 +46,20 @@ def as_strings(collection: Any) -> list[Any]:
     return join_steps(columns, _state_of)
 
 
+def step_names(collection: Any) -> list[str]:
+    """The names of a wide frame's steps, in their order; none for any other collection."""
+    names = list(map(str, _column_names(collection)))
+    return [names[place] for place in time_order(names)] if len(names) > 1 else []
+
+
 def join_steps(columns: Sequence[Sequence[Any]], state_of: Callable[[Any], Any]) -> list[list[Any]]:
     """Each row's states, up to its last one. `state_of` gives None for a cell that has none."""
+    states = _States(state_of)
     try:
-        states = {cell: state_of(cell) for cell in set().union(*columns)}
+        steps = [list(map(states.__getitem__, column)) for column in columns]
     except TypeError as error:
         raise InputTypeError(f"each cell of a table must be one state: {error}") from error
-    rows = [list(map(states.__getitem__, row)) for row in zip(*columns, strict=True)]
+    rows = list(map(list, zip(*steps, strict=True)))
     if None in states.values():
         for row in rows:
             while row and row[-1] is None:
@@ -104,6 +111,20 @@ def runs_of_states(columns: Sequence[Sequence[Any]], state_of: Callable[[Any], A
         are_joined.append(10 * len(own & seen) >= (max(len(own), len(seen)) if own else 0))
         seen = (own or seen) if are_joined[-1] else own
     return _runs(are_joined)
+
+
+class _States(dict[Any, Any]):
+    """The state of each cell, which is worked out when the cell is first met."""
+
+    def __init__(self, state_of: Callable[[Any], Any]) -> None:
+        self._state_of = state_of
+
+    def __missing__(self, cell: Any) -> Any:
+        return self.setdefault(cell, self._state_of(cell))
+
+
+def _column_names(frame: Any) -> list[Any]:
+    return list(getattr(frame, "column_names", getattr(frame, "columns", ())))
 
 
 def _runs(are_joined: list[bool]) -> list[range]:

@@ -83,6 +83,7 @@ def find_heading(records: Sequence[Record], wanted: WantedColumns) -> Heading | 
     rows = {line: cells for line, cells in records[preamble:] if extent(cells)}
     if not rows:
         return None
+    _name_row_names(rows)
     keys = set(map(name_key, wanted.names))
     sizes = {line: sum(map(bool, map(str.strip, cells))) for line, cells in rows.items()}
     usual_size = median_high(sizes.values())
@@ -123,6 +124,13 @@ def count_column_names(cells: Sequence[str]) -> int:
     """How many of these cells are what people call columns, such as "First name" or "townId"."""
     names = (re.findall(r"[A-Z]?[a-z]+|[^\W_\d]+", cell) for cell in cells)
     return sum(all(map(_HEADER_WORD.fullmatch, words)) for words in names if words)
+
+
+def _name_row_names(rows: dict[int, list[str]]) -> None:
+    """Give a header of time steps the first cell that R's write.table leaves out."""
+    first, *below = rows.values()
+    if set(map(len, below)) == {len(first) + 1} and _counts_time(["", *first], below):
+        rows[min(rows)] = ["", *first]
 
 
 def _counts_time(cells: list[str], below: list[list[str]]) -> bool:

@@ -58,7 +58,9 @@ class Layout:
         columns: dict[str, Any] = {
             role: names[role] for role in roles if isinstance(names.get(role), str)
         }
-        steps = tuple(map(str, model.metadata.get("steps", ()))) if "strings" in columns else ()
+        steps = tuple(map(str, model.metadata.get("steps", ()))) if "strings" in roles else ()
+        if steps:
+            columns["strings"] = range_of(steps, range(len(steps)))
         return cls(**columns, symbols=symbols_of(model), optional=frozenset(columns), steps=steps)
 
     def remember(self, model: Saveable) -> None:

@@ -68,7 +68,7 @@ def advice_on_steps(table: Table, option: str) -> str:
     if len(table.header) < _FEWEST_STEPS or table.steps:
         return ""
     named, alike = _runs(table, list(range(len(table.header))))
-    runs = alike if alike and UNNAMED.fullmatch(table.header[0]) else alike + named
+    runs = alike if alike and UNNAMED.fullmatch(table.header[0]) else named + alike
     longest = max(map(len, runs), default=0)
     ranges = dict.fromkeys(range_of(table.header, run) for run in runs if 2 * len(run) > longest)
     choices = " or ".join(f"--{option} {shlex.quote(text)}" for text in islice(ranges, 3))
