@@ -31,6 +31,7 @@ from .metrics.alignment import Alignments as Alignments
 from .metrics.alignment import Edit as Edit
 from .metrics.base import Metric as Metric
 from .metrics.feature import FeatureDistance as FeatureDistance
+from .metrics.hamming import Hamming as Hamming
 from .metrics.levenshtein import Levenshtein as Levenshtein
 from .metrics.pairs import align as align
 from .metrics.pairs import distance as distance

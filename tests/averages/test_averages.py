@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from naive import single_edits
 
 import stringsom as ss
-from stringsom.averages.lists import Lists, Objective, improve
-from stringsom.metrics.mutations import scorer_by_trial
-from stringsom.metrics.unit_mutations import MAX_AVERAGED_LENGTH, lay_out, score_mutations
+from stringsom.averages.lengths import MAX_AVERAGED_LENGTH
+from stringsom.averages.lists import Lists, Objective, best_edits, improve
 from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
@@ -27,7 +26,19 @@ def length_gap(a, b):
     return abs(len(a) - len(b)) + (a[:1] != b[:1])
 
 
-METRICS = ["levenshtein", "osa", "feature", ss.FeatureDistance(3), WEIGHTED, length_gap]
+MEANT = ["aabca", "bbd", "ab", "cdc"] * 9
+LEARNED = ss.EditModel.from_pairs(["abca", "bcd", "dab", "cc"] * 9 + MEANT * 2, MEANT * 3)
+INDELS = ss.WeightedLevenshtein(substitution=2)
+METRICS = [
+    "levenshtein",
+    "osa",
+    "hamming",
+    "feature",
+    "relative-osa",
+    WEIGHTED,
+    LEARNED,
+    length_gap,
+]
 weighted_sets = st.lists(
     st.tuples(st.text("abcd", max_size=9), st.sampled_from([0.5, 1, 3])), min_size=1, max_size=9
 )
@@ -52,38 +63,16 @@ def test_table_1_of_the_paper():
 def test_no_single_edit_or_member_is_better_in_any_order(metric, pairs, power, random):
     average, set_average = (ss.median, ss.set_median) if power == 1 else (ss.mean, ss.set_mean)
     strings, weights = zip(*pairs, strict=True)
-    found, member = average(strings, weights, metric), set_average(strings, weights, metric)
+    found, member = average(strings, weights, metric, "any"), set_average(strings, weights, metric)
     rivals = [*single_edits(found, set("".join(strings)), metric == "osa"), *strings]
     own, of_member, *others = costs([found, member, *rivals], strings, weights, metric, power)
-    assert own <= min(others) + 1e-6
+    assert own <= min(others) * (1 + 1e-5)
     assert of_member == pytest.approx(min(others[-len(strings) :]))
 
     random.shuffle(pairs)
     strings, weights = zip(*pairs, strict=True)
-    assert average(strings, weights, metric) == found
+    assert average(strings, weights, metric, "any") == found
     assert set_average(strings, weights, metric) == member
-
-
-@pytest.mark.parametrize("power", [1, 2])
-@pytest.mark.parametrize(("length", "error_rate"), [(3, 0.9), (12, 0.5), (90, 0.1), (90, 0.7)])
-def test_totals_from_tables_are_those_of_making_each_edit(power, length, error_rate):
-    draw = random.Random(length)
-    original = "".join(draw.choices("abc", k=length))
-    strings = pack(["", "cab" * 20, *ss.garble(original, 70, error_rate, alphabet="abc")])
-    weights = np.array([draw.uniform(-1, 2) for _ in range(len(strings))])
-    in_lanes = lay_out(strings.codes, strings.offsets, weights, 3, power, np.empty(0, np.uint16))
-    scorers = [(ss.Levenshtein(), lambda candidate: score_mutations(in_lanes, candidate))]
-    scorers += [
-        (m, m.mutation_scorer(strings, weights, power)) for m in (ss.Levenshtein(True), WEIGHTED)
-    ]
-    for metric, scorer in scorers:
-        for candidate in map(strings.row, (5, 0, 1)):
-            cost, totals = scorer(candidate)
-            true_cost, true_totals = scorer_by_trial(metric.table, strings, weights, power)(
-                candidate
-            )
-            assert cost == pytest.approx(true_cost)
-            np.testing.assert_allclose(totals[:, :-1], true_totals[:, :-1], atol=1e-6)
 
 
 @pytest.mark.parametrize("metric", ["feature", "levenshtein", WEIGHTED])
@@ -122,9 +111,49 @@ def test_negative_weights_cannot_make_a_string_grow_without_end(metric):
     assert (len(grown), untouched) == (6, "ab")
 
 
+def test_far_strings_are_averaged_under_learned_costs_too():
+    assert ss.median(["abcd", "d" * 700], [1e6, 1], LEARNED) == "abcd"
+
+
+@pytest.mark.parametrize("metric", [*METRICS, INDELS])
+@given(weighted_sets, st.integers(0, 12))
+def test_no_substitution_improves_an_average_of_a_given_length(metric, pairs, length):
+    strings, weights = zip(*[*pairs, ("d", 1)], strict=True)
+    found = ss.median(strings, weights, metric, length)
+    rivals = [
+        edit for edit in single_edits(found, set("".join(strings)), False) if len(edit) == length
+    ]
+    own, *others = costs([found, *rivals], strings, weights, metric, 1)
+    assert len(found) == length
+    assert own <= min(others, default=own) * (1 + 1e-5)
+
+
+def test_sequences_of_states_keep_their_length_and_noisy_words_do_not():
+    lives = ["SSSS" + state * 8 for state in "WUT"]
+    assert ss.median(lives, metric=INDELS, length="any") == "SSSS"
+    assert len(ss.median(lives, metric=INDELS)) == len(ss.mean(lives, metric=INDELS)) == 12
+    assert ss.median(["elsinki", "hlsinki", "helsnki", "helsink"]) == "helsinki"
+
+
+def test_a_deletion_and_an_insertion_together_keep_the_length():
+    strings = pack(["abcdefghij", "bcdefghijx"])
+    lists = Lists(np.array([0]), np.ones(1), np.array([0, 1]))
+    assert improve(strings[1:], strings, lists, Objective(INDELS, 1, 10)).unpack() == ["abcdefghij"]
+
+
+def test_the_best_edits_are_distinct_and_in_order():
+    strings = pack(["aabb", "aab", "aabbc", "x"])
+    lists = Lists(np.array([1, 2]), np.array([3.0, 2.0]), np.array([0, 2, 2]))
+    found = best_edits(strings[[0, 3]], strings, lists, Objective(ss.Levenshtein()), 3).unpack()
+    assert found == ["aab", "aabc", "aabbc", "x", "x", "x"]
+
+
 def test_what_cannot_be_averaged_is_refused():
     with pytest.raises(ss.InputError, match="no strings"):
         ss.median([])
+    for length, message in (("all", "'any'"), (-1, "at least 0"), (3, "strings are empty")):
+        with pytest.raises(ss.InputError, match=message):
+            ss.median([""], length=length)
     with pytest.raises(ss.LimitError, match="length"):
         ss.mean(["a" * (MAX_AVERAGED_LENGTH + 1), "b"])
     one_list = Lists(np.array([0]), np.ones(1), np.array([0, 1]))

@@ -1,12 +1,16 @@
-"""Improve a candidate average by single edits until none helps."""
+"""Improve a candidate average by single edits until none helps.
 
-from collections.abc import Callable
+All of this runs compiled for scorers that are kernels, and as Python for the others.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.metrics.mutations import mutated
+from stringsom.averages.scorers.generic import score
+from stringsom.averages.scorers.mutations import growth, mutated
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.generics import jitable
 from stringsom.runtime.jit import inline, kernel
 from stringsom.symbols.distinct import mix
 
@@ -14,6 +18,8 @@ TOLERANCE = 1e-10  # Relative. Smaller gains are rounding errors.
 
 _FIRST_SPACING = 2
 _SIDEWAYS_SPACING = 6
+_STUCK = -1  # A spacing: no edit is left to try.
+_ANY = 2**30
 
 
 class Effort(NamedTuple):
@@ -23,55 +29,100 @@ class Effort(NamedTuple):
     sideways_moves: int  # Edits that change nothing in the cost, to get off a plateau.
 
 
-class Optimum(NamedTuple):
-    """A local optimum, with the table of totals of its edits."""
+class Bounds(NamedTuple):
+    """The lengths that a candidate may have."""
+
+    shortest: int
+    longest: int
+
+
+class Scored(NamedTuple):
+    """A candidate, with the table of totals of its edits."""
 
     codes: Array
     cost: float
     totals: Array
 
 
-@inline
-def descend(
-    score: Callable[[Any, Array], tuple[float, Array]],
-    problem: Any,
-    start: Array,
-    longest: int,
-    effort: Effort,
-) -> Optimum:
-    """The local optimum that is reached from `start`.
+class _Wanted(NamedTuple):
+    """Edits with totals under `ceiling`, so many at most of each kind, and so far apart."""
+
+    quotas: tuple[int, int, int]  # Of those that shorten, keep the length, and lengthen.
+    ceiling: float
+    spacing: int
+    salt: int  # If not 0, the edits are drawn at random and not by their totals.
+
+
+@jitable
+def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Scored:
+    """The local optimum that is reached from `start`, or NaN for a cost if the scorer gave that.
 
     Each sweep makes all the best edits that lie far enough apart. If they spoil one another, it
-    tries again with fewer, down to the single best, whose total is exact. This runs compiled for
-    scorers that are kernels, and as Python for the others.
+    tries again with fewer, down to the single best, whose total is exact.
     """
-    candidate, (cost, totals) = start, score(problem, start)
-    best = Optimum(candidate, np.inf, totals)
-    spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
-    while True:
-        margin = TOLERANCE * abs(cost)
-        ceiling, salt = cost - margin, 0
-        trial, edit_count = _edit(candidate, totals, ceiling, spacing, longest, salt)
-        if not edit_count or not spacing or sweeps >= effort.max_sweeps:
-            if cost < best.cost - margin:
-                best, sideways_left = Optimum(candidate, cost, totals), effort.sideways_moves
+    best = now = _brought_within(problem, _scored(problem, start), bounds)
+    spacing, sideways_left, sweeps, is_first = _FIRST_SPACING, effort.sideways_moves, 0, True
+    while sweeps < effort.max_sweeps:
+        margin = TOLERANCE * abs(now.cost)
+        quotas = (len(now.codes) - bounds.shortest, _ANY, bounds.longest - len(now.codes))
+        wanted = _Wanted(quotas, now.cost - margin, spacing, 0)
+        edited, edit_count = _edit(now, wanted)
+        if not edit_count and bounds.shortest == bounds.longest:
+            edited, edit_count = _exchange(problem, now, wanted.ceiling)
+        if not edit_count:
+            if is_first or now.cost < best.cost - margin:
+                best, sideways_left, is_first = now, effort.sideways_moves, False
             if not sideways_left:
                 return best
-            ceiling, spacing, salt = cost + margin, _SIDEWAYS_SPACING, (sweeps << 8) + sideways_left
-            trial, edit_count = _edit(candidate, totals, ceiling, spacing, longest, salt)
+            salt = (sweeps << 8) + sideways_left
+            wanted = _Wanted(quotas, now.cost + margin, _SIDEWAYS_SPACING, salt)
+            edited, edit_count = _edit(now, wanted)
             if not edit_count:
                 return best
-            spacing, sideways_left = 0, sideways_left - 1
-        trial_cost, trial_totals = score(problem, trial)
-        if trial_cost < ceiling:
-            candidate, cost, totals = trial, trial_cost, trial_totals
-            spacing, sweeps = max(spacing // 2, _FIRST_SPACING), sweeps + 1
+            spacing, sideways_left = _STUCK, sideways_left - 1
+        trial = _scored(problem, edited)
+        if trial.cost < wanted.ceiling:
+            now, spacing, sweeps = trial, max(spacing // 2, _FIRST_SPACING), sweeps + 1
         else:
-            spacing = 4 * spacing if edit_count > 1 else 0  # 0: no edit is left to try.
+            spacing = 4 * spacing if edit_count > 1 and spacing > 0 else _STUCK
+    return now
+
+
+@jitable
+def _scored(problem: Any, codes: Array) -> Scored:
+    cost, totals = score(problem, codes)
+    return Scored(codes, cost, totals)
+
+
+@jitable
+def _brought_within(problem: Any, now: Scored, bounds: Bounds) -> Scored:
+    """Make the cheapest deletions or insertions until the candidate has an allowed length."""
+    while np.isfinite(now.cost) and not bounds.shortest <= len(now.codes) <= bounds.longest:
+        # Half of the way at a time, since each total holds only while the others are not made.
+        surplus, lack = len(now.codes) - bounds.longest, bounds.shortest - len(now.codes)
+        quotas = (max((surplus + 1) // 2, 0), 0, max((lack + 1) // 2, 0))
+        edited, edit_count = _edit(now, _Wanted(quotas, np.inf, _FIRST_SPACING, 0))
+        if not edit_count:
+            break
+        now = _scored(problem, edited)
+    return now
+
+
+@jitable
+def _exchange(problem: Any, now: Scored, ceiling: float) -> tuple[Array, int]:
+    """The best deletion and then the best insertion, or the reverse, if the two together help."""
+    for deletes in range(2):
+        there, back = (deletes, 0, 1 - deletes), (1 - deletes, 0, deletes)
+        edited, edit_count = _edit(now, _Wanted(there, np.inf, 0, 0))
+        if edit_count:
+            edited, edit_count = _edit(_scored(problem, edited), _Wanted(back, ceiling, 0, 0))
+        if edit_count:
+            return edited, edit_count
+    return now.codes, 0
 
 
 @kernel
-def sharpness(optimum: Optimum) -> float:
+def sharpness(optimum: Scored) -> float:
     """What the mildest edit would add to the cost, as a share of what the worst would."""
     least, most = np.inf, 0.0
     for row in optimum.totals:
@@ -81,39 +132,56 @@ def sharpness(optimum: Optimum) -> float:
     return least / most if most else 1.0
 
 
-@inline
-def _inserts(column: int, symbol_count: int) -> bool:
-    return symbol_count <= column < 2 * symbol_count
-
-
 @kernel
-def _edit(
-    candidate: Array, totals: Array, ceiling: float, spacing: int, longest: int, salt: int
-) -> tuple[Array, int]:
-    """Make each edit under `ceiling` that is the best within `spacing`; count them.
+def _edit(now: Scored, wanted: _Wanted) -> tuple[Array, int]:
+    """Make each wanted edit that is the best within the spacing, and count them."""
+    symbol_count, spacing = now.totals.shape[1] // 2 - 1, wanted.spacing
+    if spacing == _STUCK:
+        return now.codes, 0
+    ranks, columns = _best_at_each_position(now.totals, wanted)
+    counts = np.zeros(3, np.int64)
+    for position in range(len(ranks)):
+        for other in range(max(0, position - spacing), min(len(ranks), position + spacing + 1)):
+            if columns[position] < 0:
+                break
+            if (ranks[other], other) < (ranks[position], position):
+                columns[position] = -1
+        if columns[position] >= 0:
+            counts[1 + growth(columns[position], symbol_count)] += 1
+    for kind in range(3):
+        if counts[kind] > wanted.quotas[kind]:
+            _keep_best(ranks, columns, symbol_count, kind - 1, wanted.quotas[kind])
+            counts[kind] = wanted.quotas[kind]
+    return mutated(now.codes, columns, symbol_count), counts[0] + counts[1] + counts[2]
 
-    With a `salt`, the best is one drawn at random. Nothing is inserted past the length `longest`.
-    """
+
+@inline
+def _best_at_each_position(totals: Array, wanted: _Wanted) -> tuple[Array, Array]:
     symbol_count = totals.shape[1] // 2 - 1
     ranks, columns = np.empty(len(totals)), np.empty(len(totals), np.int64)
     for position in range(len(totals)):
         ranks[position], columns[position] = np.inf, -1
         for column, rank in enumerate(totals[position]):
-            if rank < ceiling and (len(candidate) < longest or not _inserts(column, symbol_count)):
-                if salt:
-                    rank = float(mix(np.uint64((salt << 40) + position * totals.shape[1] + column)))
+            if rank < wanted.ceiling and wanted.quotas[1 + growth(column, symbol_count)]:
+                if wanted.salt:
+                    place = position * totals.shape[1] + column
+                    rank = float(mix(np.uint64((wanted.salt << 40) + place)))
                 if rank < ranks[position]:
                     ranks[position], columns[position] = rank, column
-    count, room = 0, longest - len(candidate)
-    for position in range(len(totals)):
-        for other in range(max(0, position - spacing), min(len(totals), position + spacing + 1)):
-            if columns[position] < 0:
-                break
-            if (ranks[other], other) < (ranks[position], position):
-                columns[position] = -1
-        if _inserts(columns[position], symbol_count):
-            room -= 1
-            if room < 0:
-                columns[position] = -1
-        count += columns[position] >= 0
-    return mutated(candidate, columns, symbol_count), count
+    return ranks, columns
+
+
+@inline
+def _keep_best(ranks: Array, columns: Array, symbol_count: int, change: int, quota: int) -> None:
+    """Of the edits that make this change in the length, leave only so many."""
+    is_kept = np.zeros(len(ranks), np.bool_)
+    for _ in range(quota):
+        best = -1
+        for position, column in enumerate(columns):
+            is_rival = column >= 0 and growth(column, symbol_count) == change
+            if is_rival and not is_kept[position] and (best < 0 or ranks[position] < ranks[best]):
+                best = position
+        is_kept[best] = True
+    for position, column in enumerate(columns):
+        if growth(column, symbol_count) == change and not is_kept[position]:
+            columns[position] = -1

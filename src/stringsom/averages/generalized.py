@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from stringsom.averages.descent import TOLERANCE, Effort
+from stringsom.averages.lengths import Length, average_length
 from stringsom.averages.lists import TO_THE_OPTIMUM, Lists, Objective, check_size, descend_lists
+from stringsom.averages.scorers.choice import is_by_trial
 from stringsom.errors import InputError
-from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.feature import FeatureDistance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.runtime.jit import kernel
@@ -32,26 +34,35 @@ _NANOSECONDS_A_ROUND = 2e7
 _DISTANCES_A_TABLE = 2**20
 
 
-def median(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
+def median(
+    strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein", length: Length = None
+) -> Any:
     """A string with the least weighted sum of distances from `strings`; it need not be one of them.
 
     Finding the very best is NP-hard. The result is a local optimum, which no single edit over the
     symbols of `strings` improves, and it does not depend on their order. The time is linear in the
     number of strings.
 
+    Strings that are equally long by design, such as sequences of states, give a median of that
+    length. `length` sets another, or with "any" leaves it free.
+
     >>> median(["HELSSINI", "ZULSINKI", "HEHTLSINKI", "HLSINKI", "HELSNKI"])
     'HELSINKI'
+    >>> median(["HELSSINI", "ZULSINKI", "HEHTLSINKI", "HLSINKI", "HELSNKI"], length=7)
+    'HLSINKI'
     """
-    return _generalized(*_prepare(strings, weights), Objective(resolve_metric(metric), 1))
+    return _generalized(strings, weights, metric, 1, length)
 
 
-def mean(strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein") -> Any:
+def mean(
+    strings: Strings, weights: Any = None, metric: MetricLike = "levenshtein", length: Length = None
+) -> Any:
     """Like `median`, for the sum of squared distances: far strings pull harder.
 
     >>> mean(["a", "a", "a", "aaaaaaaaa"]), median(["a", "a", "a", "aaaaaaaaa"])
     ('aaa', 'a')
     """
-    return _generalized(*_prepare(strings, weights), Objective(resolve_metric(metric), 2))
+    return _generalized(strings, weights, metric, 2, length)
 
 
 def set_median(
@@ -117,12 +128,21 @@ def _best_member(strings: Packed, weights: Array, objective: Objective, n_jobs: 
     return strings.string(min(tied, key=lambda i: (strings.lengths[i], strings.row(i).tolist())))
 
 
-def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
-    """Descend from the best of the heaviest members, and from more while the result is in doubt."""
+def _generalized(
+    given: Strings, weights: Any, metric: MetricLike, power: int, length: Length
+) -> Any:
+    strings, weights = _prepare(given, weights)
     check_size(strings)
-    # Without edit tables a sweep is dear, so those metrics get the paper's one descent.
-    has_tables = type(objective.metric).mutation_scorer is not Metric.mutation_scorer
-    effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if has_tables else 0)
+    objective = Objective(resolve_metric(metric), power, average_length(strings, length))
+    return _best_optimum(strings, weights, objective).string(0)
+
+
+def _best_optimum(strings: Packed, weights: Array, objective: Objective) -> Packed:
+    """Descend from the best of the heaviest members, and from more while the result is in doubt."""
+    # The paper's one descent is for its feature distance, and where a sweep is dear.
+    metric = objective.metric
+    is_thorough = not (isinstance(metric, FeatureDistance) or is_by_trial(metric, strings.alphabet))
+    effort = Effort(TO_THE_OPTIMUM, _SIDEWAYS_MOVES if is_thorough else 0)
     everything = Lists(np.arange(len(strings)), weights, np.array([0, len(strings)]))
     descend_from = partial(descend_lists, strings, objective, effort, lists=everything)
     starts = strings
@@ -130,7 +150,7 @@ def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
         starts = strings[np.argsort(-weights, kind="stable")[:_CANDIDATE_STARTS]]
     ranking = _totals(strings, weights, starts, objective).argsort(kind="stable")
     best, best_cost = starts, np.inf
-    for start in ranking[: _MOST_STARTS if has_tables else 1].tolist():
+    for start in ranking[: _MOST_STARTS if is_thorough else 1].tolist():
         optimum, scores = descend_from(starts[start : start + 1])
         cost, sharpness = scores[0].tolist()
         is_found_again = abs(cost - best_cost) <= TOLERANCE * abs(cost)
@@ -138,11 +158,12 @@ def _generalized(strings: Packed, weights: Array, objective: Objective) -> Any:
             best, best_cost = optimum, cost
         if sharpness > _SHARP or is_found_again:
             break
-    if starts is not strings and not (has_tables and sharpness > _SHARP):
-        member, cost = _likely_best_member(strings, weights, objective, has_tables)
+    if starts is not strings and not (is_thorough and sharpness > _SHARP):
+        member, cost = _likely_best_member(strings, weights, objective, is_thorough)
         if cost < best_cost * (1 - TOLERANCE):
-            best, _ = descend_from(member)
-    return best.string(0)
+            optimum, scores = descend_from(member)
+            best = optimum if scores[0, 0] < best_cost else best
+    return best
 
 
 def _likely_best_member(

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from stringsom.errors import InputTypeError
 from stringsom.metrics.unit.paths import trace_path
+from stringsom.symbols.folding import fold
 
 _FEWEST_WORDS = 3
 _LEAST_RECURRING = 1 / 3
@@ -40,8 +40,8 @@ def are_sentences(clusters: Sequence[Sequence[Any]]) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def _folded(word: str) -> str:
-    word = normalize("NFC", word).casefold().replace("\u2019", "'")
+def _core(word: str) -> str:
+    word = fold(word)
     return core[0] if (core := _CORE.search(word)) else word
 
 
@@ -49,7 +49,7 @@ def words_of(text: str) -> tuple[str, ...]:
     """The words as they are compared: in lower case, and without the punctuation around them."""
     if not isinstance(text, str):
         raise InputTypeError(f"to be averaged as words, a copy must be a str, not {text!r}")
-    return tuple(map(_folded, text.split()))
+    return tuple(map(_core, text.split()))
 
 
 def written(words: Sequence[str], texts: Sequence[str], weights: Any = None) -> str:

@@ -46,7 +46,7 @@ class Contexts:
         """The longest known context of each column: references' classes, each with its edge."""
         found, is_growing = columns.astype(np.int64), np.ones(len(columns), bool)
         for offset in NEIGHBOURS[: len(self.levels)]:
-            longer = self._children[
+            longer = self.children[
                 found * self.kinds + _neighbours(columns, offset, self.kinds - 1)
             ]
             is_growing &= longer > 0
@@ -68,7 +68,8 @@ class Contexts:
         return levels
 
     @cached_property
-    def _children(self) -> Array:
+    def children(self) -> Array:
+        """The context of each key, or 0 where there is none."""
         children = np.zeros(len(self) * self.kinds, np.int32)
         children[self.keys] = np.arange(self.kinds, len(self))
         return children

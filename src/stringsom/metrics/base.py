@@ -7,7 +7,6 @@ import numpy as np
 
 from stringsom.errors import InputError
 from stringsom.metrics.alignment import AlignedRun, Alignment
-from stringsom.metrics.mutations import MutationScorer, scorer_by_trial
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.storage.model_file import Saveable
@@ -96,10 +95,3 @@ class Metric(Saveable):
     def longest_span(self, length: int) -> float:
         """The length past which no span is the nearest to a pattern of `length`."""
         return np.inf
-
-    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
-        """A function that scores every single edit of a candidate average of `strings`.
-
-        This one measures each edited candidate in turn; metrics with edit tables can do better.
-        """
-        return scorer_by_trial(self.table, strings, weights, power)

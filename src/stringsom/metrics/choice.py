@@ -9,6 +9,7 @@ import numpy as np
 from stringsom.errors import InputError, InputTypeError, check_choice
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.feature import FeatureDistance
+from stringsom.metrics.hamming import Hamming
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.relative import Relative
 from stringsom.metrics.tfidf import TfIdf
@@ -21,6 +22,7 @@ MetricLike: TypeAlias = str | Metric | Callable[[Any, Any], float]
 _BY_NAME: dict[str, Metric] = {
     "levenshtein": Levenshtein(),
     "osa": Levenshtein(transpositions=True),
+    "hamming": Hamming(),
     "feature": FeatureDistance(),
     "tfidf": TfIdf(),
     "relative-levenshtein": Relative(Levenshtein()),

@@ -1,7 +1,6 @@
 """Edit distances at unit costs."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,14 +8,11 @@ import numpy as np
 from stringsom.metrics.alignment import AlignedRun, Alignment
 from stringsom.metrics.base import BoundedScanner, Metric, Scanner
 from stringsom.metrics.costs import EditCosts
-from stringsom.metrics.mutations import TRANSPOSE, MutationScorer, try_edits
-from stringsom.metrics.table_mutations import scorer_by_tables
 from stringsom.metrics.unit.band import whole_limit
 from stringsom.metrics.unit.batches import pair_distances, pair_marks
 from stringsom.metrics.unit.marks import MarkedRun
 from stringsom.metrics.unit.scan import UnitScanner
 from stringsom.metrics.unit.spans import unit_span_costs
-from stringsom.metrics.unit_mutations import lane_like, lay_out, score_mutations
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.alphabet import Alphabet
@@ -68,24 +64,6 @@ class Levenshtein(Metric):
 
     def longest_span(self, length: int) -> float:
         return 2 * length
-
-    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
-        if not self.transpositions:
-            count = len(strings.alphabet)
-            laid_out = lay_out(
-                strings.codes, strings.offsets, weights, count, power, lane_like(count)
-            )
-            return partial(score_mutations, laid_out)
-        by_tables = scorer_by_tables(strings, weights, power, self.costs(strings.alphabet))
-
-        def with_transpositions(candidate: Array) -> tuple[float, Array]:
-            cost, totals = by_tables(candidate)
-            swaps = np.zeros(totals.shape, bool)
-            swaps[:-2, TRANSPOSE] = candidate[:-1] != candidate[1:]
-            totals[swaps] = try_edits(self.table, strings, weights, power, candidate, swaps)
-            return cost, totals
-
-        return with_transpositions
 
     def costs(self, alphabet: Alphabet) -> EditCosts:
         """The costs for the codes of `alphabet`."""

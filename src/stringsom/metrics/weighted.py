@@ -14,8 +14,6 @@ from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.costs import NO_RULES, EditCosts, Rewrite, Rules
 from stringsom.metrics.edit_table import cheapest_alignment, last_rows, paired_costs
-from stringsom.metrics.mutations import MutationScorer
-from stringsom.metrics.table_mutations import scorer_by_tables
 from stringsom.metrics.weighted_scan import scan_at_costs
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
@@ -123,12 +121,6 @@ class WeightedLevenshtein(Metric):
 
     def align(self, pair: Packed) -> Alignment:
         return cheapest_alignment(pair, self.costs(pair.alphabet))
-
-    def mutation_scorer(self, strings: Packed, weights: Array, power: int) -> MutationScorer:
-        costs = self.costs(strings.alphabet)
-        if len(costs.rules.costs):  # A mutation could then change more than one row of a table.
-            return super().mutation_scorer(strings, weights, power)
-        return scorer_by_tables(strings, weights, power, costs)
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
         costs, target = self.costs(pattern.alphabet, backwards), pattern.codes

@@ -9,6 +9,7 @@ PARTS = {
     "metrics.EditModel": "hmm.edit_model:EditModel",
     "metrics.FeatureDistance": "metrics.feature:FeatureDistance",
     "metrics.FunctionMetric": "metrics.choice:FunctionMetric",
+    "metrics.Hamming": "metrics.hamming:Hamming",
     "metrics.Levenshtein": "metrics.levenshtein:Levenshtein",
     "metrics.Relative": "metrics.relative:Relative",
     "metrics.TfIdf": "metrics.tfidf:TfIdf",

@@ -6,8 +6,8 @@ from stringsom.averages.consensus.clusters import ANY_LENGTH
 from stringsom.averages.consensus.likelihood import Scored, score_mutations
 from stringsom.averages.consensus.pileup import Cluster
 from stringsom.averages.consensus.settings import DEAREST_DETOUR, SPACINGS
+from stringsom.averages.scorers.mutations import mutated
 from stringsom.hmm.channel import DELETE, INSERT, Parameters
-from stringsom.metrics.mutations import mutated
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.distinct import same_codes

@@ -1,0 +1,247 @@
+"""The totals of all edits at any costs or probabilities, from forward and backward tables.
+
+A *bridge* is one new column between a forward row and a backward row. At plain costs that is the
+edited candidate's distance. Under an `EditModel` it is an estimate, as the edit also changes its
+neighbours' contexts. There, and for swaps, a *window* of all the changed columns is exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.averages.scorers import sweep as rows
+from stringsom.averages.scorers.columns import (
+    Column,
+    EditWeights,
+    Observed,
+    column_at,
+    column_of,
+    deleted,
+    distances_of,
+    extend,
+    join,
+    paired,
+    step_forward,
+    times,
+)
+from stringsom.averages.scorers.members import (
+    Block,
+    Blocks,
+    Members,
+    block_at,
+    block_cost,
+    in_blocks,
+    lanes_at,
+    set_lanes,
+)
+from stringsom.averages.scorers.mutations import DELETE, TRANSPOSE, apply_edits, blank_totals
+from stringsom.averages.scorers.swaps import swap_forward, swap_new_symbol
+from stringsom.averages.scorers.sweep import LAG, Sweep, symbol_at
+from stringsom.runtime import lanes
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.lanes import Lanes
+
+_FURTHEST_PROBABLE = 640.0  # Past this distance, the semiring of probabilities is near its zero.
+_PIECE = 2 * LAG + 1
+
+
+class TableProblem(NamedTuple):
+    """The strings, and weights with the classes of their own symbols."""
+
+    weights: EditWeights
+    blocks: Blocks
+    classes: Array  # Like `blocks.codes`.
+
+
+class _Window(NamedTuple):
+    """The old columns from `first` to before `resume` give way to `width` new ones."""
+
+    first: int
+    resume: int
+    width: int
+    piece: Array  # The edited candidate from two symbols before the new columns.
+
+
+@kernel
+def lay_out(weights: EditWeights, members: Members) -> TableProblem:
+    """Prepare for `score`."""
+    own = np.empty(len(members.symbols) + 1, np.int32)
+    for place, symbol in enumerate(members.symbols):
+        own[place] = weights.classes[symbol]
+    own[-1], blocks = weights.classes[-1], in_blocks(members)
+    classes = np.empty_like(blocks.codes)
+    for row in range(len(classes)):
+        for lane, code in enumerate(blocks.codes[row]):
+            classes[row, lane] = own[code] if code >= 0 else 0
+    semiring, table, _, count, children, depth, slack, swaps, is_rough = weights
+    weights = EditWeights(semiring, table, own, count, children, depth, slack, swaps, is_rough)
+    return TableProblem(weights, blocks, classes)
+
+
+@kernel
+def score(problem: TableProblem, candidate: Array) -> tuple[float, Array]:
+    """The candidate's cost and its edits' totals. The cost is NaN if probabilities underflow."""
+    weights, cost = problem.weights, 0.0
+    sweep = rows.new_sweep(weights, candidate, problem.blocks.first_rows[1] - 1)
+    totals = blank_totals(candidate, len(weights.classes) - 1)
+    are_bridges_exact = weights.semiring.multiplies is None and weights.semiring.softens is None
+    if weights.swaps:
+        for i in range(len(candidate) - 1):
+            totals[i, TRANSPOSE] = 0.0 if candidate[i] != candidate[i + 1] else np.inf
+    if are_bridges_exact or weights.is_rough:
+        cost = _add_all(problem, sweep, totals, True, DELETE if weights.swaps else 0)
+    if not are_bridges_exact:
+        if weights.is_rough:
+            _keep_the_best(totals)
+        cost = _add_all(problem, sweep, totals, False, -totals.shape[1])
+    return cost, totals
+
+
+@leaf
+def _keep_the_best(totals: Array) -> None:
+    """Leave open only the deletion, the best substitution and the best insertion of each row."""
+    symbol_count = totals.shape[1] // 2 - 1
+    for row in totals:
+        for first, stop in ((0, symbol_count), (symbol_count, 2 * symbol_count)):
+            best, least = first, np.inf
+            for column in range(first, stop):
+                if row[column] < least:
+                    best, least = column, row[column]
+                row[column] = np.inf
+            row[best] = 0.0 if least < np.inf else np.inf
+        row[DELETE] = 0.0 if row[DELETE] < np.inf else np.inf
+
+
+@kernel
+def _add_all(
+    problem: TableProblem, sweep: Sweep, totals: Array, by_bridges: bool, by_windows: int
+) -> float:
+    """Add to the finite totals, and return the cost. The last -`by_windows` columns get windows."""
+    cost, width = 0.0, totals.shape[1]
+    chosen, piece = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
+    for index in range(len(problem.blocks.lengths)):
+        block = block_at(problem.blocks, index)
+        whole = Observed(
+            block.codes, problem.classes[problem.blocks.first_rows[index] :], 0, block.longest
+        )
+        total = rows.begin(sweep, block, whole)
+        distances = distances_of(sweep.weights.semiring, total)
+        if sweep.weights.semiring.multiplies and lanes.largest(distances) > _FURTHEST_PROBABLE:
+            return np.nan
+        cost += block_cost(block, distances, sweep.length)
+        for k in range(1, sweep.length + LAG + 1):
+            if k <= sweep.length + 1:
+                rows.advance(sweep, block, whole, k, total)
+            if k >= LAG and by_bridges:
+                _add_bridges(sweep, block, whole, k - LAG, totals[k - LAG])
+            if k >= LAG and by_windows:
+                scratch = chosen, piece
+                _add_windows(
+                    sweep, block, whole, k - LAG, totals[k - LAG], width + by_windows, scratch
+                )
+    return cost
+
+
+@leaf
+def _add_bridges(sweep: Sweep, block: Block, whole: Observed, i: int, totals: Array) -> None:
+    """Add a block's share to the totals of the substitutions, insertions and deletion at i."""
+    weights, symbol_count = sweep.weights, len(totals) // 2 - 1
+    observed = rows.between(sweep, whole, i, i + 1)
+    if i < sweep.length and not weights.swaps:
+        total = join(
+            weights.semiring, observed, rows.reaching(sweep, i), rows.following(sweep, i + 1)
+        )
+        totals[DELETE] += block_cost(block, distances_of(weights.semiring, total), sweep.length - 1)
+    for inserts in range(i == sweep.length, 2):
+        resume = i + 1 - inserts
+        unpaired = _around(sweep, observed, i, resume)
+        neighbours = symbol_at(sweep, i - 1), symbol_at(sweep, resume), symbol_at(sweep, i - 2)
+        for symbol in range(symbol_count):
+            total = _bridge(sweep, observed, column_of(weights, symbol, neighbours), unpaired)
+            cost = block_cost(block, distances_of(weights.semiring, total), sweep.length + inserts)
+            totals[np.uint64(inserts * symbol_count + symbol)] += cost
+
+
+@inline
+def _around(sweep: Sweep, observed: Observed, i: int, resume: int) -> Lanes:
+    """The weight of all but a new column that is deleted. `spare` gets those for its pairings."""
+    semiring, around, matched = sweep.weights.semiring, sweep.spare[0], sweep.spare[1]
+    before, after = rows.after_insertions(sweep, i), rows.following(sweep, resume)
+    for j in range(observed.first + 1, observed.last + 1):
+        set_lanes(around, j, times(semiring, lanes_at(before, j - 1), lanes_at(after, j)))
+        set_lanes(matched, j, lanes_at(around, j))
+    if sweep.weights.swaps:
+        outer = rows.after_insertions(sweep, i - 1), after
+        swap_new_symbol(observed, symbol_at(sweep, i - 1), False, outer, matched)
+        outer = before, rows.following(sweep, resume + 1)
+        swap_new_symbol(observed, symbol_at(sweep, resume), True, outer, matched)
+    return join(semiring, observed, before, after)
+
+
+@inline
+def _bridge(sweep: Sweep, observed: Observed, column: Column, unpaired: Lanes) -> Lanes:
+    weights, around, matched = sweep.weights, sweep.spare[0], sweep.spare[1]
+    total = times(weights.semiring, unpaired, deleted(weights, column, unpaired))
+    for j in range(observed.first + 1, observed.last + 1):
+        is_own = lanes_at(observed.codes, j) == column.symbol
+        rest = lanes.where(is_own, lanes_at(matched, j), lanes_at(around, j))
+        total = extend(weights.semiring, rest, paired(weights, column, observed, j), total)
+    return total
+
+
+@leaf
+def _add_windows(
+    sweep: Sweep,
+    block: Block,
+    whole: Observed,
+    i: int,
+    totals: Array,
+    first_column: int,
+    scratch: tuple[Array, Array],
+) -> None:
+    """Add a block's share to the finite totals of the edits at i, from `first_column` on."""
+    chosen, piece = scratch
+    for column in range(first_column, len(totals)):
+        if totals[column] < np.inf:
+            chosen[LAG] = column
+            size = apply_edits(sweep.symbols[i : i + _PIECE], chosen, len(totals) // 2 - 1, piece)
+            total = _through(sweep, whole, _window(sweep, i, piece[:size]))
+            distances = distances_of(sweep.weights.semiring, total)
+            totals[column] += block_cost(block, distances, sweep.length + size - _PIECE)
+
+
+@inline
+def _window(sweep: Sweep, i: int, piece: Array) -> _Window:
+    """The columns that change when the symbols from i - LAG to i + LAG become `piece`."""
+    weights, growth, shift = sweep.weights, len(piece) - _PIECE, LAG - i
+    first, resume = i, min(i + LAG, sweep.length + 1)
+    if i and column_at(weights, piece, i - 1 + shift) != rows.old_column(sweep, i - 1):
+        first -= 1
+    while resume > i + max(-growth, 0) and (
+        column_at(weights, piece, resume - 1 + growth + shift) == rows.old_column(sweep, resume - 1)
+    ):
+        resume -= 1
+    resume += weights.swaps  # The next symbol may swap with the last of them.
+    return _Window(first, resume, resume + growth - first, piece[first + shift - 2 :])
+
+
+@inline
+def _through(sweep: Sweep, whole: Observed, window: _Window) -> Lanes:
+    """The weight of all alignments with the edited candidate."""
+    weights, (first, resume, width, piece) = sweep.weights, window
+    observed = rows.between(sweep, whole, first, max(resume, first + 1))
+    reached, inserted = rows.reaching(sweep, first), rows.after_insertions(sweep, first - 1)
+    earlier = reached
+    for step in range(width):
+        new_inserted, left = sweep.spare[step % 2], sweep.spare[2 + step % 2]
+        column = column_at(weights, piece, step + 2)
+        step_forward(weights, column, observed, (reached, new_inserted, left))
+        if weights.swaps:
+            swap_forward(observed, piece[step + 1], column.symbol, inserted, left)
+        earlier, reached, inserted = reached, left, new_inserted
+    total = join(weights.semiring, observed, reached, rows.following(sweep, resume))
+    if weights.swaps:  # A swap may leap over either cut, but not over both.
+        other = join(weights.semiring, observed, earlier, rows.following(sweep, resume - 1))
+        total = lanes.minimum(total, other)
+    return total
