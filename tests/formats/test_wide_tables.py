@@ -1,5 +1,4 @@
 import io
-import json
 
 import numpy as np
 import openpyxl
@@ -102,6 +101,19 @@ def test_a_doubt_is_met_with_what_to_type(save, content, advice):
         read_dataset(save("doubtful.csv", content))
 
 
+def test_recurring_names_and_spaces_between_years(save):
+    path = save("years.csv", "id,Jan,Feb,,Jan,Feb\n1,a,a,,b,c\n2,a,b,,b,b\n")
+    data = read_dataset(path, Layout("Jan:Feb"))
+    assert data.strings == [tuple("aabc"), tuple("abbb")]
+    assert read_dataset(path, data.layout).strings == data.strings
+
+
+def test_numbered_states_are_no_header(save):
+    rows = ["s1,s2,s3,s3,s3,s3,s3", "s1,s1,s1,s2,s2,s3,s3"]
+    data = read_dataset(save("bare.csv", "\n".join(rows)))
+    assert data.strings == [tuple(row.split(",")) for row in rows]
+
+
 def test_a_model_remembers_its_steps_by_name(save, tmp_path):
     data = read_dataset(save("lives.csv", CLEAN), Layout("2:5"))
     som = ss.StringSOM((2, 1)).fit(data.strings)
@@ -110,8 +122,7 @@ def test_a_model_remembers_its_steps_by_name(save, tmp_path):
     layout = Layout.of(ss.load(tmp_path / "lives.som"))
     shuffled = WHOLE[["Jan.94", "sex", "Feb.94", "Nov.93", "Dec.93"]].to_csv()
     assert read_dataset(save("new.csv", shuffled), layout).strings == EXPECTED
-    lines = "\n".join(map(json.dumps, EXPECTED))
-    assert read_dataset(save("new.jsonl", lines), layout.override(strings="string")).strings
+    assert read_dataset(save("new.txt", "work army\n"), layout).strings == [("work", "army")]
     with pytest.raises(ss.StringSOMError, match=r"no column 'Feb.94'.*--strings Nov.93:Jan.94"):
         read_dataset(save("short.csv", WHOLE.drop(columns="Feb.94").to_csv()), layout)
 

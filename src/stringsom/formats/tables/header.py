@@ -134,7 +134,7 @@ def _name_row_names(rows: dict[int, list[str]]) -> None:
 
 
 def _counts_time(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has names such as t1, t2, t3 or 2001, 2002, 2003 where those below do not."""
+    """Whether a row is mostly names such as t1, t2, t3 or 2001, 2002, as those below are not."""
     run = max(runs_of_names(cells), key=len)
 
     def counts(row: list[str]) -> bool:
@@ -145,7 +145,8 @@ def _counts_time(cells: list[str], below: list[list[str]]) -> bool:
             return len(numbers) == len(run) > _FEWEST_OF_A_SERIES and len(strides) == 1
         return len(set(names)) == len(run) and len(runs_of_names(names)) == 1
 
-    return len(run) >= _FEWEST_OF_A_SERIES and counts(cells) and not any(map(counts, below))
+    is_long = len(run) >= max(_FEWEST_OF_A_SERIES, len(cells) / 2)
+    return is_long and counts(cells) and not any(map(counts, below))
 
 
 def _recur(cells: list[str], below: list[list[str]]) -> bool:

@@ -10,6 +10,7 @@ from stringsom.formats.tables.wide import (
     advice_on_steps,
     find_steps,
     in_time_order,
+    places_of,
     range_of,
     select_columns,
     with_sequences,
@@ -111,6 +112,7 @@ class Layout:
         """The table with a further column of sequences, if this layout takes it for a wide one."""
         others = (name for role, name in self.columns.items() if role != "strings")
         taken = {place for name in others if (place := find_column(table, name)) is not None}
+        places: list[int] | None
         if self.steps:
             places = self._places_of_steps(table)
         elif self.strings:
@@ -124,17 +126,18 @@ class Layout:
         if self.symbols == "chars":
             problem = "each of several columns holds a token, so they cannot be read as characters"
             raise FormatError(problem, table.name)
-        places = in_time_order(table, [place for place in places if place not in taken])
+        # A column without a name is an index, or a space between years.
+        places = [place for place in places if place not in taken and table.header[place]]
+        places = in_time_order(table, places)
         return with_sequences(table, places, self.strings or range_of(table.header, places))
 
-    def _places_of_steps(self, table: Table) -> list[int] | None:
-        known = {name_key(name): place for place, name in enumerate(table.header)}
-        lacking = [name for name in self.steps if name_key(name) not in known]
-        if not lacking:
-            return [known[name_key(name)] for name in self.steps]
-        if "strings" in self.optional and len(lacking) == len(self.steps):
-            return None
-        raise missing_column(table, "strings", lacking[0])
+    def _places_of_steps(self, table: Table) -> list[int]:
+        """Where the `steps` are: all of them or, if they are optional, perhaps none."""
+        places = places_of(table.header, self.steps)
+        found = [place for place in places if place is not None]
+        if None in places and (found or "strings" not in self.optional):
+            raise missing_column(table, "strings", self.steps[places.index(None)])
+        return found
 
 
 def missing_column(table: Table, role: str, name: str | None) -> FormatError:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -85,6 +86,14 @@ def in_time_order(table: Table, places: list[int]) -> list[int]:
     return [places[step] for step in time_order(_names(table, places))]
 
 
+def places_of(header: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """The position of each name. One that recurs, as months do, takes its columns in turn."""
+    columns = defaultdict(list)
+    for place in reversed(range(len(header))):
+        columns[name_key(header[place])].append(place)
+    return [own.pop() if (own := columns[name_key(name)]) else None for name in names]
+
+
 def with_sequences(table: Table, places: list[int], name: str) -> Table:
     """Add a column of that name, with the states that each row has in these places."""
     if len(places) < 2:
@@ -118,7 +127,7 @@ def _between(keys: list[str], first: str, last: str) -> list[int]:
     for names in (keys, [str(place + 1) for place in range(len(keys))]):
         if {first, last} <= {"", *names}:
             start = names.index(first) if first else 0
-            stop = names.index(last) if last else len(names) - 1
+            stop = len(names) - 1 - (names[::-1].index(last) if last else 0)
             return list(range(start, stop + 1) if start <= stop else range(start, stop - 1, -1))
     return []
 
@@ -153,5 +162,5 @@ def _hold_states(table: Table, places: list[int]) -> bool:
 
 def _holds_names(cells: list[str]) -> bool:
     """Whether a column may be the strings: its cells are varied, and no serial numbers."""
-    words = {cell for cell in cells if not any(map(str.isdigit, cell))}
+    words = {cell for cell in cells if not cell[-1:].isdigit()}
     return len(words) > max(2, len(cells) // 2)

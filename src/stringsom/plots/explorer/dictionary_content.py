@@ -57,10 +57,8 @@ def _rivalries(model: StringLVQ, vocabulary: Array, owners: Array) -> Confusions
     tried = slice(_MOST_RIVALLED_PROTOTYPES)
     best = model.top(model.prototypes_[tried], _RIVALS)
     weights = best.probabilities * model.prototype_weights_[tried, None]
-    truths, predictions = (
-        owners[tried].repeat(weights.shape[1]),
-        vocabulary.searchsorted(best.labels),
-    )
+    truths = owners[tried].repeat(weights.shape[1])
+    predictions = vocabulary.searchsorted(best.labels)
     found = _confusions(truths, predictions.ravel(), weights.ravel())
     return [confusion for confusion in found if confusion[2] >= _LEAST_RIVALRY]
 
