@@ -42,6 +42,8 @@ def table(queries, references, distance):
 def test_unit_costs_agree_with_the_plain_table(queries, references, swaps):
     expected = table(queries, references, lambda a, b: edit_distance(a, b, None, swaps))
     assert np.array_equal(ss.cdist(queries, references, ss.Levenshtein(swaps)), expected)
+    latin = [[string.replace("😀", "é") for string in side] for side in (queries, references)]
+    assert np.array_equal(ss.cdist(*latin, "osa" if swaps else "levenshtein"), expected)
 
 
 @pytest.mark.parametrize(("metric", "peer"), PEERS)
@@ -65,6 +67,31 @@ def test_skewed_lengths_over_several_panels(metric, peer):
     for n_jobs in (1, 3):
         assert np.array_equal(ss.cdist(queries, references, metric, n_jobs=n_jobs), expected)
     assert np.array_equal(ss.cdist(references, queries[:2], metric), expected[:2].T)
+
+
+@pytest.mark.parametrize(("metric", "peer"), PEERS)
+@pytest.mark.parametrize("symbols", ["ACGT", "".join(map(chr, range(0x4E00, 0x5000)))], ids=len)
+@pytest.mark.parametrize(
+    ("shortest", "longest", "count"), [(0, 70, 30), (118, 122, 30), (90, 700, 3)]
+)
+def test_max_distance_keeps_every_pair_within_it(metric, peer, symbols, shortest, longest, count):
+    strings = ["", *random_strings(20, shortest, longest, symbols, 1)]
+    for seed, original in enumerate(random_strings(count, shortest, longest, symbols)):
+        strings += ss.garble(original, 3 + seed, 0.04, seed, alphabet=symbols)
+        strings += [original[3:], original[:-3], original[1::-1] + original[2:]]
+    queries = [*strings[::7], "x" + strings[-1]]
+    expected = process.cdist(queries, strings, scorer=peer)
+    for limit in (0, 1, 3, 9, 18, 60):
+        found = ss.cdist(queries, strings, metric, np.uint8, max_distance=limit)
+        assert np.array_equal(found, np.minimum(expected, limit + 1))
+
+
+@pytest.mark.parametrize("limit", [None, 50])
+def test_a_few_long_references_among_short_ones(limit):
+    long = random_strings(1, 2500, 2500)[0]
+    strings = [*random_strings(30, 0, 40), *ss.garble(long, 3, 0.01, 0)]
+    expected = process.cdist(strings, strings, scorer=Levenshtein.distance, score_cutoff=limit)
+    assert np.array_equal(ss.cdist(strings, strings, max_distance=limit), expected)
 
 
 @given(st.text(SYMBOLS, max_size=70), st.text(SYMBOLS, max_size=70))

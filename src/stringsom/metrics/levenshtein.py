@@ -49,15 +49,15 @@ class Levenshtein(Metric):
     def paired(
         self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
     ) -> Array:
-        sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
-        return pair_distances(*sides, rows, columns, whole_limit(limit), bool(self.transpositions))
+        return pair_distances(
+            sources, targets, rows, columns, whole_limit(limit), bool(self.transpositions)
+        )
 
     def align(self, pair: Packed) -> Alignment:
         return self.alignments(pair[:1], pair[1:])[0]
 
     def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
-        sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
-        return MarkedRun(sources, targets, *pair_marks(*sides, bool(self.transpositions)))
+        return MarkedRun(sources, targets, *pair_marks(sources, targets, bool(self.transpositions)))
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
         return unit_span_costs(pattern.codes, windows, backwards, self.transpositions or None)

@@ -8,11 +8,13 @@ import numpy as np
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.metrics.unit.marks import MarkedAlignment
-from stringsom.metrics.unit.texts import text_distance, text_marks
+from stringsom.metrics.unit.texts import text_distance, text_marks, text_table
+from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
 
 _SWAPS = {"levenshtein": False, "osa": True}
+_SMALL_TABLE_PAIRS, _SMALL_TABLE_SYMBOLS = 400, 500  # Past those, a scan repays its set-up.
 _FIRST, _SECOND = np.arange(2).reshape(2, 1)
 
 
@@ -50,3 +52,13 @@ def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment
         if len(a) <= MAX_STRING_LENGTH >= len(b):
             return MarkedAlignment(a, b, text_marks()(a, b, _SWAPS[metric]))
     return resolve_metric(metric).align(pack([a, b]))
+
+
+def small_table(queries: object, references: object, metric: MetricLike) -> Array | None:
+    """All distances between two short lists of words at unit costs; None for anything else."""
+    if type(queries) is not list or type(references) is not list or type(metric) is not str:
+        return None
+    if metric not in _SWAPS or not 0 < len(queries) * len(references) <= _SMALL_TABLE_PAIRS:
+        return None
+    table: Array = text_table()(queries, references, _SWAPS[metric], _SMALL_TABLE_SYMBOLS)
+    return table if len(table) else None

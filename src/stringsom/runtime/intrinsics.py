@@ -16,6 +16,7 @@ from stringsom.runtime.arrays import Array
 _CACHE_LINE = 64
 
 # For kernels only.
+leading_zeros: Callable[[Any], Any] = numbers.leading_zeros
 trailing_zeros: Callable[[Any], Any] = numbers.trailing_zeros
 
 

@@ -21,7 +21,7 @@ class _Object(types.Opaque):  # type: ignore[misc]
 
 _OBJECT = _Object("object")
 _SCALARS = {bool: types.boolean, int: types.int64}
-_CONTENTS = types.Tuple((types.intp, types.intp, types.intp))
+_CONTENTS = types.Tuple((types.intp, types.intp, types.uint8))
 
 register_model(_Object)(models.OpaqueModel)
 unbox(_Object)(lambda _, pointer, __: NativeValue(pointer))
@@ -86,12 +86,12 @@ def contents(_: Any, string: Any, is_text: Any) -> Any:
         with builder.if_then(is_wanted, likely=True), builder.if_else(is_text) as (text, other):
             with text:
                 _, address, count, width, _, _ = api.string_as_string_size_and_kind(string)
-                keep(address, count, builder.zext(width, size))
+                keep(address, count, builder.trunc(width, cgutils.int8_t))
             with other:
                 address = cgutils.alloca_once(builder, api.cstring)
                 count = cgutils.alloca_once(builder, size)
                 api.bytes_as_string_and_size(string, address, count)
-                keep(builder.load(address), builder.load(count), size(1))
+                keep(builder.load(address), builder.load(count), cgutils.int8_t(1))
         return builder.load(result)
 
     return _CONTENTS(string, types.boolean), emit

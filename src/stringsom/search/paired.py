@@ -18,7 +18,7 @@ from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack, pack_beside
 from stringsom.symbols.states import as_strings
 
-_SYMBOLS_A_CHUNK = 2**16  # At unit costs, where time grows about as the length does.
+_SYMBOLS_A_CHUNK = 2**17  # At unit costs, where time grows about as the length does.
 _CELLS_A_CHUNK = 2**22
 
 
@@ -40,7 +40,7 @@ def paired_distances(
     limit = checked_limit(max_distance, metric)
     parts = map_chunks(_measure, chunks, metric, limit, n_jobs=n_jobs, description="Comparing")
     distances = np.concatenate([np.empty(0, metric.dtype), *parts])
-    cut_off(distances, limit)
+    cut_off(distances[None], limit)
     return distances
 
 

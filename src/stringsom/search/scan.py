@@ -11,9 +11,10 @@ from numpy.typing import DTypeLike
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.metrics.base import BoundedScanner, Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.pairs import small_table
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost, thread_count
+from stringsom.runtime.jit import kernel, leaf
 from stringsom.search.limit import checked_limit
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
@@ -22,6 +23,7 @@ _REFERENCES_A_PANEL = 2048
 _QUERIES_A_TILE = 256
 _NANOSECONDS_A_CHUNK = 5e6
 _FEWEST_LANES = 16
+_FEW_SYMBOLS = 512
 _BYTES_ALWAYS_FREE = 2**26
 
 
@@ -35,23 +37,27 @@ class Panel(NamedTuple):
 class Scan:
     """References prepared for comparison with any number of queries."""
 
-    def __init__(self, references: Packed, metric: Metric) -> None:
-        self.references, self.metric = references, metric
+    def __init__(
+        self, references: Packed, metric: Metric, width: int = _REFERENCES_A_PANEL
+    ) -> None:
+        self.references, self.metric, self._width = references, metric, width
         self.panels = [
             Panel(columns, metric.bounded_scanner(references[columns]))
-            for columns in slices(len(references), _REFERENCES_A_PANEL)
+            for columns in slices(len(references), width)
         ]
 
-    def __reduce__(self) -> tuple[type, tuple[Packed, Metric]]:
-        return Scan, (self.references, self.metric)
+    def __reduce__(self) -> tuple[type, tuple[Packed, Metric, int]]:
+        return Scan, (self.references, self.metric, self._width)
 
-    def chunks(self, queries: Packed, panel_count: int = 1) -> list[slice]:
+    def chunks(self, queries: Packed, panel_count: int = 1, limit: float = np.inf) -> list[slice]:
         """Runs of queries that each take some milliseconds against this many panels."""
         symbols = (len(self.references.codes) + 4 * len(self.references)) / max(1, len(self.panels))
         cells = _NANOSECONDS_A_CHUNK / self.metric.nanoseconds_a_cell
         budget = cells / max(symbols, 1024)
         # Against many panels a chunk takes longer, up to a point: each has a fixed cost a chunk.
         budget /= max(1, min(panel_count, 4), panel_count / 20)
+        if self.metric.dtype is np.int32 and queries:  # A narrow limit saves most of the cells.
+            budget *= min(max(len(queries.codes) / len(queries) / (limit + 1), 1), 16)
         if len(queries.codes) + 4 * len(queries) <= budget:
             return [slice(0, len(queries))]
         return slices_by_cost(queries.lengths + 4, budget)
@@ -61,7 +67,7 @@ class Scan:
 
         A distance above `limit` may come as any value above it.
         """
-        width = min(len(self.references), _REFERENCES_A_PANEL)
+        width = min(len(self.references), self._width)
         height = _QUERIES_A_TILE * _REFERENCES_A_PANEL // max(width, 1)
         buffer = np.empty(min(len(queries), height) * width, self.metric.dtype)
         for rows in slices(len(queries), height):
@@ -105,6 +111,11 @@ def cdist(
     array([[0, 2, 2],
            [1, 2, 2]], dtype=int32)
     """
+    if dtype is None and (small := small_table(queries, references, metric)) is not None:
+        thread_count(n_jobs)
+        if max_distance is not None:
+            cut_off(small, checked_limit(max_distance, resolve_metric(metric)))
+        return small
     is_square = queries is references
     references = pack(references)
     metric = resolve_metric(metric, references)
@@ -117,22 +128,26 @@ def cdist(
         turned = pack(references, queries.alphabet), queries
         out[:] = cdist(*turned, metric, dtype, n_jobs, max_distance).T
     elif out.size:
-        scan = Scan(references, metric)
-        tasks = [(rows, panel) for rows in scan.chunks(queries) for panel in scan.panels]
+        # For few queries a panel's fixed cost counts, and its staying in the cache does not.
+        is_brief = len(queries.codes) + 4 * len(queries) < _FEW_SYMBOLS and metric.dtype is np.int32
+        scan = Scan(references, metric, _REFERENCES_A_PANEL * (8 if is_brief else 1))
+        tasks = [(rows, panel) for rows in scan.chunks(queries, 1, limit) for panel in scan.panels]
         is_direct = metric.can_write(out.dtype, max(queries.longest, references.longest))
         shared = queries, out, limit, None if is_direct else metric.dtype
         map_chunks(_fill, tasks, *shared, n_jobs=n_jobs, description="Comparing")
     return out
 
 
-def cut_off(distances: Array, limit: float) -> None:
-    """Give all `distances` above `limit` the next whole number above it."""
+def cut_off(distances: Array, limit: float, columns: slice = slice(None)) -> None:
+    """Give those of a table's `distances` that are above `limit` the next whole number above it."""
+    if limit == np.inf:
+        return
+    number, (start, stop, _) = distances.dtype.type, columns.indices(distances.shape[1])
     if distances.dtype.kind == "f":
-        if limit < np.inf:
-            beyond = max(limit // 1 + 1, float(np.nextafter(np.float32(limit), np.inf)))
-            np.putmask(distances, distances > limit, beyond)
-    elif limit < np.iinfo(distances.dtype.str).max:
-        np.minimum(distances, int(limit) + 1, out=distances)
+        beyond = max(number(limit // 1 + 1), np.nextafter(number(limit), np.inf))
+        _replace_above(distances, start, stop, number(limit), beyond)
+    elif limit < np.iinfo(number).max:
+        _replace_above(distances, start, stop, number(limit), number(limit + 1))
 
 
 def scan_nearest(
@@ -175,7 +190,7 @@ def _fill(
     rows, (columns, scanner) = task
     if by_way_of is None:
         scanner(queries[rows], out[rows], columns.start, limit)
-        cut_off(out[rows, columns], limit)
+        cut_off(out[rows], limit, columns)
         return
     queries, target = queries[rows], out[rows, columns]
     for part in slices(len(queries), _QUERIES_A_TILE):
@@ -193,6 +208,14 @@ def _check_fit(tile: Array, dtype: np.dtype[np.generic]) -> None:
         limits = np.finfo(dtype.str) if dtype.kind == "f" else np.iinfo(dtype.str)
         if (highest := tile.max().item()) > float(limits.max):
             raise InputError(f"a distance of {highest} does not fit in {dtype}: use a wider dtype")
+
+
+@leaf
+def _replace_above(table: Array, start: int, stop: int, limit: float, beyond: float) -> None:
+    for row in range(len(table)):
+        own = table[row][start:stop]
+        for column in range(len(own)):
+            own[column] = beyond if own[column] > limit else own[column]
 
 
 @kernel

@@ -63,10 +63,10 @@ def pack_beside(
     while start < len(firsts):
         codes, offsets, highest = read_points()(firsts, start, start + size // 8, size, is_text)
         stop = start + len(offsets) - 1
-        sources = Packed(codes, offsets, _by_points(is_text))
-        codes, offsets, other = read_points()(seconds, start, stop, sys.maxsize, is_text)
-        targets = Packed(codes, offsets, sources.alphabet)
-        is_read = len(sources) == len(targets) > 0 and max(highest, other) < FIRST_COMBINING
+        others, other_offsets, top = read_points()(seconds, start, stop, sys.maxsize, is_text)
+        alphabet = _first_points(is_text, 256 if max(highest, top) < 256 else FIRST_COMBINING)
+        sources, targets = Packed(codes, offsets, alphabet), Packed(others, other_offsets, alphabet)
+        is_read = len(sources) == len(targets) > 0 and max(highest, top) < FIRST_COMBINING
         if not is_read or max(sources.longest, targets.longest) > MAX_STRING_LENGTH:
             targets = pack(seconds)
             sources = pack(firsts, targets.alphabet)
@@ -79,10 +79,9 @@ def pack_beside(
 
 
 @cache
-def _by_points(is_text: bool) -> Alphabet:
-    if is_text:
-        return Alphabet("str", tuple(map(chr, range(FIRST_COMBINING))))
-    return Alphabet("bytes", tuple(range(256)))
+def _first_points(is_text: bool, count: int) -> Alphabet:
+    points = range(count)
+    return Alphabet("str", tuple(map(chr, points))) if is_text else Alphabet("bytes", tuple(points))
 
 
 def _form_of(item: object, row: int) -> Form:

@@ -6,10 +6,12 @@ import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import leaf
+from stringsom.runtime.intrinsics import prefetch
+from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.objects import array_at, contents, list_item, list_size, on_objects
 
 FIRST_COMBINING = 0x300  # Text whose code points are all lower is in NFC.
+_AHEAD = 24  # Strings lie anywhere in memory, so each is asked for this many places early.
 SPARE = 16  # `copy_points` may write so many places past a string's end.
 
 
@@ -33,27 +35,17 @@ def _widen(string: Array, points: Array) -> None:
     lanes.store(points, start, lanes.load_first(string[start:], SPARE))
 
 
-@leaf
-def highest_point(points: Array) -> int:
-    """The greatest of `points`, or 0."""
-    highest = np.int32(0)
-    for index in range(len(points)):
-        highest = max(highest, points[index])
-    return int(highest)
-
-
-@on_objects
-def read_points(
+def _read_points(
     items: list[Any], start: int, stop: int, most_points: int, is_text: bool
 ) -> tuple[Array, Array, int]:
-    """The int32 points of ``items[start:stop]``, their offsets, and the highest of them.
+    """The int32 points of ``items[start:stop]``, their offsets, and a bound on the highest.
 
     It ends early once it has `most_points`, and before an item that is not exactly a `str` or,
     if not `is_text`, `bytes`.
     """
     most, count = max(min(stop, list_size(items)) - start, 0), 0
     offsets = np.empty(most + 1, np.int64)
-    addresses, widths = np.empty(most, np.intp), np.empty(most, np.intp)
+    addresses, widths = np.empty(most, np.intp), np.empty(most, np.uint8)
     offsets[0] = 0
     while count < most and offsets[count] < most_points:
         address, length, width = contents(list_item(items, start + count), is_text)
@@ -63,12 +55,23 @@ def read_points(
         offsets[count + 1] = offsets[count] + length
         count += 1
     points = np.empty(offsets[count] + SPARE, np.int32)
-    _copy_all(addresses[:count], widths, offsets, points)
-    return points[: offsets[count]], offsets[: count + 1], highest_point(points[: offsets[count]])
+    highest = _copy_all(addresses[:count], widths, offsets, points)
+    return points[: offsets[count]], offsets[: count + 1], highest
+
+
+read_points = on_objects(_read_points)
+points_of = inline(_read_points)  # For other functions on objects.
 
 
 @leaf
-def _copy_all(addresses: Array, widths: Array, offsets: Array, points: Array) -> None:
+def _copy_all(addresses: Array, widths: Array, offsets: Array, points: Array) -> int:
+    widest, highest = 1, np.int32(255)
     for index, address in enumerate(addresses):
+        prefetch(array_at(addresses[min(index + _AHEAD, len(addresses) - 1)], 0, np.uint8), 0)
         start, stop = offsets[index], offsets[index + 1]
         copy_points(address, stop - start, widths[index], points[start:])
+        widest = max(widest, widths[index])
+    if widest > 1:
+        for index in range(offsets[len(addresses)]):
+            highest = max(highest, points[index])
+    return int(highest)

@@ -20,7 +20,7 @@ UNBOUNDED = 2**29
 _FIRST_SLACK = 48  # The fewest edits that a band allows, besides the difference in length.
 _TALL_FROM = 360  # The columns saved from which one stripe of many words beats many of one.
 _LONGEST_LEAP = 6
-_NARROW = 2 * WORD_BITS  # With no more rows, a band saves too little to risk a second pass.
+FEW_ROWS = 2 * WORD_BITS  # With no more rows, a band saves too little to risk a second pass.
 
 
 def whole_limit(limit: float) -> int:
@@ -53,7 +53,7 @@ def by_widening(
 ) -> int:
     """`bounded_distance` in ever wider bands, from about `guess`. `edge` is room for a row."""
     surplus, unkept = len(second) - len(first), edge[:0].view(np.uint64)
-    slack = _next_slack(_FIRST_SLACK, guess - abs(surplus)) if len(first) > _NARROW else limit
+    slack = _next_slack(_FIRST_SLACK, guess - abs(surplus)) if len(first) > FEW_ROWS else limit
     while True:
         tried = min(abs(surplus) + slack, limit)
         row = low = height = 0

@@ -16,8 +16,7 @@ from stringsom.runtime.lanes import VECTOR_BYTES, Lanes
 
 WORD_BITS = 64
 STRIPE_LANES = 8  # With more, the carries would not fit in AVX2's registers.
-
-_SYMBOLS_A_PASS = 4096  # The carries of this many query symbols stay in the second-level cache.
+STRIPES_AT_ONCE = 4  # Each waits on its own last column, so several keep the processor busy.
 
 
 @inline
@@ -36,6 +35,16 @@ def advance(
     no_climb = (level | rises) ^ falls
     no_climb_above = no_climb + no_climb + no_climb_in
     return drops_above | (no_climb_above & ~level), level & ~no_climb_above, level, no_climb
+
+
+@leaf
+def band_of(surplus: tuple[int, int], limit: int) -> tuple[int, int]:
+    """How many columns before and after the main diagonal a path within `limit` may need.
+
+    `surplus` is the least and the most by which the columns outnumber the rows. A path that strays
+    must come back, at a cost of 1 a column each way. One more column allows for transpositions.
+    """
+    return ((limit - max(surplus[0], -limit)) >> 1) + 1, ((limit + min(surplus[1], limit)) >> 1) + 1
 
 
 @leaf
@@ -73,7 +82,8 @@ def _halves_at(masks: Array, row: int) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def _net_rise(column: tuple[Lanes, ...], used: Lanes) -> Lanes:
+def net_rise(column: tuple[Lanes, ...], used: Lanes) -> Lanes:
+    """By how much a column rises over the rows that are `used`, in int32."""
     shifted = lanes.popcount(column[0] & used) + WORD_BITS - lanes.popcount(column[1] & used)
     return lanes.convert(shifted, np.int32) - WORD_BITS
 
@@ -130,8 +140,8 @@ def scan_words(
                 low, _ = step(equal[0], low, zero, transposes)
                 high, _ = step(equal[1], high, zero, transposes)
             used, length = _halves_at(masks, unknown + 1), offsets[query + 1] - offsets[query]
-            low_half = _net_rise(low, used[0]) + length
-            high_half = _net_rise(high, used[1]) + length
+            low_half = net_rise(low, used[0]) + length
+            high_half = net_rise(high, used[1]) + length
             if is_in_order:
                 start = query * out.shape[1] + first_column + block[0]
                 lanes.store(out, start, low_half)
@@ -144,15 +154,6 @@ def scan_words(
         _clear(references, block, 0, masks)
 
 
-@inline
-def end_of_pass(offsets: Array, start: int, symbols: int) -> int:
-    """Where the run of queries from `start` ends that has at most so many symbols, or one query."""
-    stop = start + 1
-    while stop < len(offsets) - 1 and offsets[stop + 1] - offsets[start] <= symbols:
-        stop += 1
-    return stop
-
-
 @kernel
 def scan_stripes(
     queries: tuple[Array, Array],
@@ -162,48 +163,66 @@ def scan_stripes(
     transposes: bool | None,
     out: Array,
     first_column: int,
+    limit: int,
 ) -> None:
-    """Like `scan_words`, with `STRIPE_LANES` words, for references of any length, longest first."""
-    codes, offsets = queries
-    start = 0
-    while start < len(offsets) - 1:
-        stop = end_of_pass(offsets, start, _SYMBOLS_A_PASS)
-        for first in range(0, len(members), STRIPE_LANES):
-            block = members[first : first + STRIPE_LANES]
-            carries = np.zeros((offsets[stop] - offsets[start], STRIPE_LANES), np.uint64)
-            totals = np.zeros((stop - start, STRIPE_LANES), np.int32)
-            for top in range(0, references[1][block[0] + 1] - references[1][block[0]], WORD_BITS):
-                _mark(references, block, top, masks)
-                _run_stripe(codes, offsets[start : stop + 1], masks, transposes, carries, totals)
-                _clear(references, block, top, masks)
-            for query in range(start, stop):
-                length = offsets[query + 1] - offsets[query]
-                for lane, member in enumerate(block):
-                    out[query, first_column + member] = length + totals[query - start, lane]
-        start = stop
+    """Like `scan_words`, for references of any length, longest first, and exact up to `limit`.
+
+    `masks` has `STRIPES_AT_ONCE` tables, each `STRIPE_LANES` words wide.
+    """
+    (codes, offsets), ends = queries, references[1]
+    for first in range(0, len(members), STRIPE_LANES):
+        block = members[first : first + STRIPE_LANES]
+        lengths = ends[block[-1] + 1] - ends[block[-1]], ends[block[0] + 1] - ends[block[0]]
+        carries = np.zeros((len(codes), STRIPE_LANES), np.int8)  # Their top bit is the sign.
+        totals = np.zeros((len(offsets) - 1, STRIPE_LANES), np.int32)
+        for top in range(0, lengths[1], STRIPES_AT_ONCE * WORD_BITS):
+            for stripe in range(STRIPES_AT_ONCE):
+                _mark(references, block, top + stripe * WORD_BITS, masks[stripe])
+            _run_stripes(queries, masks, top, lengths, limit, transposes, carries, totals)
+            for stripe in range(STRIPES_AT_ONCE):
+                _clear(references, block, top + stripe * WORD_BITS, masks[stripe])
+        for query in range(len(totals)):
+            length = offsets[query + 1] - offsets[query]
+            for lane, member in enumerate(block):
+                out[query, first_column + member] = min(length + totals[query, lane], limit + 1)
 
 
 @leaf
-def _run_stripe(
-    codes: Array,
-    offsets: Array,
+def _rows_of(masks: Array, stripe: int, symbol: int) -> Lanes:
+    return lanes.load_n(masks, (stripe * masks.shape[1] + symbol) * STRIPE_LANES, STRIPE_LANES)
+
+
+@leaf
+def _run_stripes(
+    queries: tuple[Array, Array],
     masks: Array,
+    top: int,
+    lengths: tuple[int, int],
+    limit: int,
     transposes: bool | None,
     carries: Array,
     totals: Array,
 ) -> None:
-    slot, unknown = 0, len(masks) - 2
-    used = lanes.load_n(masks, (unknown + 1) * STRIPE_LANES, STRIPE_LANES)
-    zero = lanes.splat(0, used)
+    """Run over the band from row `top`, for references whose `lengths` are from and to these."""
+    (codes, offsets), unknown = queries, masks.shape[1] - 2
+    zero = lanes.splat(0, _rows_of(masks, 0, unknown))
+    has_lower_half = lengths[1] - top > 2 * WORD_BITS
     for query in range(len(offsets) - 1):
-        column = ~zero, zero, zero, zero
-        for position in range(offsets[query], offsets[query + 1]):
-            row = min(codes[np.uint64(position)], unknown)
-            equal = lanes.load_n(masks, row * STRIPE_LANES, STRIPE_LANES)
-            column, carry = step(
-                equal, column, lanes.load_n(carries, slot, STRIPE_LANES), transposes
-            )
-            lanes.store(carries, slot, carry)
-            slot += STRIPE_LANES
-        so_far = lanes.load_n(totals, query * STRIPE_LANES, STRIPE_LANES)
-        lanes.store(totals, query * STRIPE_LANES, so_far + _net_rise(column, used))
+        origin, width = offsets[query], offsets[query + 1] - offsets[query]
+        surplus = width - lengths[1], width - lengths[0]
+        before, after = band_of(surplus, min(limit, max(width, lengths[1])))
+        first = second = third = fourth = ~zero, zero, zero, zero
+        for j in range(max(top - before, 0), min(top + STRIPES_AT_ONCE * WORD_BITS + after, width)):
+            symbol = min(codes[np.uint64(origin + j)], unknown)
+            slot = (origin + j) * STRIPE_LANES
+            carry = lanes.convert(lanes.load_n(carries, slot, STRIPE_LANES), np.uint64)
+            first, carry = step(_rows_of(masks, 0, symbol), first, carry, transposes)
+            second, carry = step(_rows_of(masks, 1, symbol), second, carry, transposes)
+            if has_lower_half:
+                third, carry = step(_rows_of(masks, 2, symbol), third, carry, transposes)
+                fourth, carry = step(_rows_of(masks, 3, symbol), fourth, carry, transposes)
+                lanes.store(carries, slot, carry | carry >> WORD_BITS - 8)
+        total = lanes.load_n(totals, query * STRIPE_LANES, STRIPE_LANES)
+        for stripe, column in enumerate((first, second, third, fourth)):
+            total += net_rise(column, _rows_of(masks, stripe, unknown + 1))
+        lanes.store(totals, query * STRIPE_LANES, total)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from stringsom.metrics.alignment import (
@@ -66,20 +65,21 @@ class MarkedAlignment(Alignment):
 
 @dataclass(frozen=True)
 class MarkedRun:
-    """The alignments of some pairs: that of pair p has ``marks[offsets[p]:offsets[p + 1]]``."""
+    """The alignments of some pairs: that of pair p has ``marks[starts[p]:stops[p]]``."""
 
     sources: Packed
     targets: Packed
     marks: Array
-    offsets: Array
+    starts: Array
+    stops: Array
 
     def __getitem__(self, index: int) -> Alignment:
-        marks = self.marks[self.offsets[index] : self.offsets[index + 1]].tobytes()
+        marks = self.marks[self.starts[index] : self.stops[index]].tobytes()
         return MarkedAlignment(self.sources.string(index), self.targets.string(index), marks)
 
     def __iter__(self) -> Iterator[Alignment]:
         joined = self.marks.tobytes()
-        marks = (joined[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+        marks = map(joined.__getitem__, map(slice, self.starts.tolist(), self.stops.tolist()))
         return map(MarkedAlignment, self.sources.unpack(), self.targets.unpack(), marks)
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ Symbols may be any int32: nothing here grows with the alphabet.
 
 import numpy as np
 
-from stringsom.metrics.unit.bit_parallel import WORD_BITS, step
+from stringsom.metrics.unit.bit_parallel import WORD_BITS, net_rise, step
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import aligned_zeros
@@ -32,9 +32,17 @@ def _carry(left: int, here: int) -> np.uint64:
 
 
 @inline
-def _net_rise(column: tuple[Lanes, ...], used: Lanes) -> int:
-    net = lanes.popcount(column[0] & used) - lanes.popcount(column[1] & used)
-    return int(lanes.total(lanes.convert(net, np.int64)))
+def keep_choices(
+    before: tuple[Lanes, ...], column: tuple[Lanes, ...], choices: Array, place: int, stride: int
+) -> None:
+    """Write, at `place` and a `stride` further, how each cell of unequal symbols is reached.
+
+    Both bits mean by substitution, the first from above, the second from the left, and neither by
+    transposition.
+    """
+    rises, _, level, _ = column
+    lanes.store(choices, place, ~level | rises)
+    lanes.store(choices, place + stride, ~level | (before[1] & ~rises))
 
 
 @leaf
@@ -44,30 +52,26 @@ def word_distance(rows: Array, columns: Array, swaps: bool) -> int:
     column = ~zero, zero, zero, zero
     for j in range(len(columns)):
         column, _ = step(zero | lanes.bits(symbols == columns[j]), column, zero, swaps)
-    return len(columns) + _net_rise(column, ~zero >> WORD_BITS - len(rows))
+    return len(columns) + int(lanes.total(net_rise(column, ~zero >> WORD_BITS - len(rows))))
 
 
 @leaf
 def cross_word(rows: Array, columns: Array, edge: Array, swaps: bool, choices: Array) -> None:
-    """Move `edge` down by up to 64 `rows`.
-
-    Unless it is empty, `choices` gets two words for each column. They say how each cell of unequal
-    symbols is reached: both bits by substitution, the first from above, the second from the left,
-    and neither by transposition.
-    """
+    """Move `edge` down by up to 64 `rows`. `choices`, if not empty, gets two words a column."""
     symbols, zero = lanes.load_first(rows, WORD_BITS), lanes.arange(np.uint64, 1)
     column, used, left = (~zero, zero, zero, zero), ~zero >> WORD_BITS - len(rows), edge[0]
     edge[0] = 2 * ((left >> 1) + len(rows))
     for j in range(len(columns)):
-        above, fell = edge[j + 1], column[1]
+        above, before = edge[j + 1], column
         equal = zero | lanes.bits(symbols == columns[j])
         column, carry = step(equal, column, zero | _carry(left, above), swaps)
         may_swap = np.int64(lanes.total(carry >> 1 & 1))
-        edge[j + 1], left = 2 * ((above >> 1) + _net_rise(column, used)) + may_swap, above
+        edge[j + 1], left = (
+            2 * ((above >> 1) + lanes.total(net_rise(column, used))) + may_swap,
+            above,
+        )
         if len(choices):
-            rises, _, level, _ = column
-            lanes.store(choices, 2 * j, ~level | rises)
-            lanes.store(choices, 2 * j + 1, ~level | (fell & ~rises))
+            keep_choices(before, column, choices, 2 * j, 1)
 
 
 @kernel

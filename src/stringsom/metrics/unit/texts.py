@@ -1,4 +1,4 @@
-"""The distance and the alignment of two `str`, without the microseconds that packing takes."""
+"""The distances and alignments of a few `str`, without the microseconds that packing takes."""
 
 from typing import Any
 
@@ -7,9 +7,10 @@ import numpy as np
 from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
 from stringsom.metrics.unit.paths import new_workspace, trace
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import kernel
-from stringsom.runtime.objects import contents, new_bytes, on_objects
-from stringsom.symbols.points import SPARE, copy_points
+from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.objects import contents, list_size, new_bytes, on_objects
+from stringsom.symbols.packed import string_at
+from stringsom.symbols.points import FIRST_COMBINING, SPARE, copy_points, points_of
 
 
 @on_objects
@@ -23,9 +24,31 @@ def text_distance(a: str, b: str, swaps: bool) -> int:
 def text_marks(a: str, b: str, swaps: bool) -> Any:
     """The marks of their alignment, as `bytes`."""
     first, second = _points(a, b)
-    marks = np.empty(len(first) + len(second), np.uint8)
-    count = trace(first, second, swaps, new_workspace(len(first), len(second)), marks)
-    return new_bytes(marks[len(marks) - count :])
+    reach, marks = new_workspace(len(first), len(second))
+    return new_bytes(marks[trace(first, second, swaps, reach, marks) :])
+
+
+@on_objects
+def text_table(queries: list[Any], references: list[Any], swaps: bool, most_points: int) -> Array:
+    """All distances; or no rows, unless each list is of Latin `str` that have `most_points`."""
+    rows, columns = list_size(queries), list_size(references)
+    codes, offsets, highest = points_of(queries, 0, rows, most_points, True)
+    others, ends, other = points_of(references, 0, columns, most_points, True)
+    is_read = len(offsets) > rows and len(ends) > columns and max(highest, other) < FIRST_COMBINING
+    is_short = max(len(codes), len(others)) <= most_points
+    table = np.empty((rows if is_read and is_short else 0, columns), np.int32)
+    _fill_table((codes, offsets), (others, ends), swaps, table)
+    return table
+
+
+@leaf
+def _fill_table(
+    queries: tuple[Array, Array], references: tuple[Array, Array], swaps: bool, table: Array
+) -> None:
+    for row in range(table.shape[0]):
+        for column in range(table.shape[1]):
+            query, reference = string_at(queries, row), string_at(references, column)
+            table[row, column] = bounded_distance(query, reference, UNBOUNDED, swaps)
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.intrinsics import trailing_zeros
+from stringsom.runtime.intrinsics import leading_zeros, trailing_zeros
 from stringsom.runtime.jit import inline, leaf
 
 _UNREACHED = -(2**30)
@@ -57,7 +57,7 @@ def spread_waves(
             diagonal, done = place - edits, wave[place]
             end = min(len(second), len(first) - diagonal)
             if 0 <= done < end:
-                run = _common_run(first, second, done + diagonal, done, end - done)
+                run = common_prefix(first, second, done + diagonal, done, end - done)
                 wave[place], furthest = done + run, max(furthest, done + run)
                 steps += run >> 4
             else:
@@ -80,8 +80,8 @@ def _add_swaps(first: Array, second: Array, edits: int, above: Array, wave: Arra
 
 
 @leaf
-def _common_run(first: Array, second: Array, i: int, j: int, most: int) -> int:
-    """How many symbols are equal from `i` and `j` on."""
+def common_prefix(first: Array, second: Array, i: int, j: int, most: int) -> int:
+    """How many symbols are equal from `i` and `j` on, up to `most`."""
     run = 0
     while run + _RUN <= most:
         unequal = lanes.load_n(first, i + run, _RUN) != lanes.load_n(second, j + run, _RUN)
@@ -89,5 +89,20 @@ def _common_run(first: Array, second: Array, i: int, j: int, most: int) -> int:
             return run + int(trailing_zeros(np.int64(lanes.bits(unequal))))
         run += _RUN
     while run < most and first[np.uint64(i + run)] == second[np.uint64(j + run)]:
+        run += 1
+    return run
+
+
+@leaf
+def common_suffix(first: Array, second: Array, i: int, j: int, most: int) -> int:
+    """How many symbols are equal just before `i` and `j`, up to `most`."""
+    run = 0
+    while run + _RUN <= most:
+        back = run + _RUN
+        unequal = lanes.load_n(first, i - back, _RUN) != lanes.load_n(second, j - back, _RUN)
+        if lanes.bits(unequal):
+            return back - 64 + int(leading_zeros(np.int64(lanes.bits(unequal))))
+        run = back
+    while run < most and first[np.uint64(i - run - 1)] == second[np.uint64(j - run - 1)]:
         run += 1
     return run
