@@ -7,6 +7,7 @@ import numpy as np
 
 from stringsom.hmm.forward import LANES, Comparisons, ProfileLayout, expected_counts
 from stringsom.recognition.profiles import ProfileScorer
+from stringsom.recognition.reach import prefixes
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.settings import (
     CUT_STRINGS,
@@ -22,7 +23,6 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import leaf
 from stringsom.runtime.probabilities import softmax
-from stringsom.symbols.packed import Packed, offsets_of
 
 _SAMPLES_A_BATCH, _CELLS_A_BATCH = 192, 2e8
 _SAMPLES_A_ROUND, _CELLS_A_ROUND = 20_000, 4e9
@@ -56,13 +56,12 @@ def descend(
 
 def _distorted(batch: Labelled, scarcity: float, random: np.random.Generator) -> Labelled:
     """Damage some samples, so that a class with few does not come to rely on all of each."""
-    codes, offsets, lengths = batch.strings.codes, batch.strings.offsets, batch.strings.lengths
+    codes, lengths = batch.strings.codes, batch.strings.lengths
     is_swapped = random.random(len(codes)) < scarcity * SWAPPED_SYMBOLS
     codes = np.where(is_swapped, random.permutation(codes), codes)
     is_cut = random.random(len(batch)) < scarcity * CUT_STRINGS
     kept = np.where(is_cut, np.ceil(random.random(len(batch)) * lengths), lengths).astype(np.int64)
-    is_kept = np.arange(len(codes)) < np.repeat(offsets[:-1] + kept, lengths)
-    return replace(batch, strings=Packed(codes[is_kept], offsets_of(kept), batch.strings.alphabet))
+    return replace(batch, strings=prefixes(replace(batch.strings, codes=codes), kept))
 
 
 class _Descent:

@@ -20,6 +20,7 @@ from stringsom.recognition.learned import learn
 from stringsom.recognition.lexicon import Pronunciations, as_pronunciations, select_by_strings
 from stringsom.recognition.nearest import ODDS_AN_EDIT, NearestScorer
 from stringsom.recognition.paper import train_like_the_paper
+from stringsom.recognition.reach import reach_of
 from stringsom.recognition.recognizer import Recognizer
 from stringsom.recognition.rejection.verification import Trial, Verifier
 from stringsom.recognition.results import History
@@ -124,6 +125,9 @@ class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[m
             groups = check_labels(groups, len(strings), "groups")[1]
         if self.method == "dictionary" or not strings:
             return self._fit_dictionary(data)
+        has_own_seeds = self.method == "learned" and self.som is None
+        reach = reach_of(data.samples() + data.dictionary) if has_own_seeds else None
+        data = data.within(reach)
         som = self.som if is_trained else self._train_map(data)
         samples, is_held = data.samples(), data.held_out(groups)
         units = samples[:0] if som is None else units_of(som, samples).merged()
@@ -139,7 +143,7 @@ class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[m
             scorer, history, trial = learn(*split, plan)
         verifier, error = Verifier.fit(scorer, samples, trial, som)
         history = replace(history, held_out_error=error)
-        return self._set_fitted(data.classes, scorer, verifier, som, history)
+        return self._set_fitted(data.classes, scorer, verifier, som, history, reach)
 
     def pronunciations(self) -> Pronunciations:
         """A lexicon for another decoder: each label's strings and their probabilities.
@@ -218,5 +222,6 @@ class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[m
             "scorer": self._scorer,
             "verifier": self._verifier,
             "som": self.som_,
+            "reach": self._reach,
             "history": astuple(self.history_),
         }

@@ -17,6 +17,7 @@ from stringsom.maps.string_map import StringMap
 from stringsom.metrics.base import Metric
 from stringsom.recognition.migration import upgraded
 from stringsom.recognition.nearest import NearestScorer
+from stringsom.recognition.reach import prefixes
 from stringsom.recognition.rejection.verification import Verifier
 from stringsom.recognition.results import Explanation, History, Ranking
 from stringsom.recognition.scorer import PrototypeScorer
@@ -36,12 +37,12 @@ class Recognizer(Trained):
 
     def predict(self, X: Strings) -> Array:
         """The likeliest label of each string, of shape (strings,)."""
-        strings = self._pack(X)
+        strings = self._read(X)
         return self.classes_[self._scorer.best(strings, self.n_jobs) if strings else []]
 
     def predict_proba(self, X: Strings) -> Array:
         """The probability of each of `classes_`, if it is one of them: (strings, classes)."""
-        strings = self._pack(X)
+        strings = self._read(X)
         self._check_size(len(strings), len(self.classes_))
         if not strings:
             return np.empty((0, len(self.classes_)))
@@ -52,7 +53,7 @@ class Recognizer(Trained):
 
         That allows for strings of no known class. One below `min_confidence` is not accepted.
         """
-        strings, k = self._pack(X), min(check_count(k, "k"), len(self.classes_))
+        strings, k = self._read(X), min(check_count(k, "k"), len(self.classes_))
         check_confidence(min_confidence)
         self._check_size(len(strings), k)
         classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
@@ -68,7 +69,7 @@ class Recognizer(Trained):
 
     def explain(self, string: String, label: Any = None) -> Explanation:
         """The prototype and the edits behind the decision on one string, or behind `label`."""
-        packed, names = self._pack([string]), self.classes_.tolist()
+        packed, names = self._read([string]), self.classes_.tolist()
         if label is not None and label not in names:
             raise InputError(f"{label!r} is not one of the recognizer's classes")
         count = min(2, len(names)) if label is None else len(names)
@@ -113,10 +114,13 @@ class Recognizer(Trained):
         strings = pack(spell(self.prototypes_ + verifier.exemplars.strings.unpack()))
         scorer = replace(scorer, prototypes=replace(scorer.prototypes, strings=strings[:count]))
         verifier = replace(verifier, exemplars=replace(verifier.exemplars, strings=strings[count:]))
-        self._set_fitted(self.classes_, scorer, verifier, self.som_, self.history_)
+        self._set_fitted(self.classes_, scorer, verifier, self.som_, self.history_, self._reach)
 
     def _pack(self, strings: Strings) -> Packed:
         return pack(strings, self.alphabet_)
+
+    def _read(self, strings: Strings) -> Packed:
+        return prefixes(self._pack(strings), self._reach)
 
     def _top(self, strings: Packed, k: int, n_jobs: int | None) -> tuple[Array, Array]:
         ranked = self._scorer.top(strings, k, n_jobs)
@@ -134,9 +138,10 @@ class Recognizer(Trained):
         verifier: Verifier,
         som: StringMap | None,
         history: History,
+        reach: int | None = None,
     ) -> Self:
         self.classes_, self.som_, self.history_ = classes, som, history
-        self._scorer, self._verifier = scorer, verifier
+        self._scorer, self._verifier, self._reach = scorer, verifier, reach
         self.__dict__.pop("prototypes_", None)
         return self
 
@@ -157,4 +162,5 @@ class Recognizer(Trained):
             raise ValueError("the classes do not fit the exemplars")
         params = state["params"]
         model = cls._with_params(params | {"som": som if params["som"] else None})
-        return model._set_fitted(classes, scorer, verifier, som, history)
+        reach = state.get("reach") and check_count(state["reach"], "the reach")
+        return model._set_fitted(classes, scorer, verifier, som, history, reach)

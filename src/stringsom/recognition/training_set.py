@@ -1,13 +1,14 @@
 """Check what users train a recognizer on, and number its symbols and classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
 from stringsom.hmm.edit_learning import as_repetitions
+from stringsom.recognition.reach import cut, prefixes
 from stringsom.recognition.samples import Labelled
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import Alphabet
@@ -83,6 +84,11 @@ class TrainingSet:
         rows = np.arange(len(self.rows)) if chosen is None else np.flatnonzero(chosen)
         parts = self.strings[rows], self.labels[rows], self.weights[rows]
         return Labelled.by_class(*parts, len(self.classes))
+
+    def within(self, reach: int | None) -> Self:
+        """The same with no more than `reach` symbols of each string."""
+        entries = cut(self.dictionary, reach).merged()
+        return replace(self, strings=prefixes(self.strings, reach), dictionary=entries)
 
     def held_out(self, groups: Array | None) -> Array:
         """Mark about a fifth of the samples: whole groups, or else a few runs in each class.
