@@ -15,10 +15,13 @@ from stringsom.recognition.rejection.verification import Trial
 from stringsom.recognition.results import History
 from stringsom.recognition.samples import Labelled
 from stringsom.recognition.scorer import PrototypeScorer
-from stringsom.recognition.seeding import allowances, seed_prototypes
+from stringsom.recognition.seeding import UNIT_COSTS, allowances, seed_prototypes
 from stringsom.recognition.settings import (
+    CLEAR_LEAD,
+    CLEAR_SHARE,
     DOUBT_OF_SCALES,
     FEWEST_TO_STOP_BY,
+    LONG_STRINGS,
     MOST_ROUNDS,
     PATIENCE,
     ROUNDS_FOR_FEW,
@@ -28,6 +31,7 @@ from stringsom.recognition.training_set import Plan
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
 from stringsom.runtime.progress import track
+from stringsom.search.scan import cdist
 from stringsom.symbols.packed import Packed
 
 # Past any of these, prototypes have no costs of their own: all share one edit model.
@@ -36,6 +40,7 @@ MAX_OWN_ALPHABET = 1024
 MAX_OWN_LENGTH = 1000
 
 _MOST_HELD_OUT, _MOST_EVIDENCE = 5000, 2**21
+_MOST_TRIED = 2000
 
 
 def learn(
@@ -50,11 +55,13 @@ def learn(
     seeds = _seeds(samples, plan)
     enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
     held = held[:: 1 + len(held) // enough]
-    if not _can_have_own_costs(samples, seeds):
-        nearest, history = _with_shared_costs(samples, seeds, plan)
+    is_clear = _is_clear_at_unit_costs(samples, seeds, plan.n_jobs)
+    if is_clear or not _can_have_own_costs(samples, seeds):
+        nearest, history = _nearest_median(samples, seeds, plan, is_clear)
         if not len(held):
             return nearest, history, None
-        tried = _with_shared_costs(training, _seeds(training, plan), plan)[0].calibrated(held)
+        tried, _ = _nearest_median(training, _seeds(training, plan), plan, is_clear)
+        tried = tried.calibrated(held)
         return replace(nearest, scale=tried.scale), history, Trial(tried, training, held)
 
     scorer, trial = fit_mixture(samples, seeds, plan.n_jobs), None
@@ -73,14 +80,28 @@ def learn(
     return scorer, history if trial else replace(history, training_error=np.array(errors)), trial
 
 
-def _with_shared_costs(
-    samples: Labelled, seeds: Labelled, plan: Plan
+def _nearest_median(
+    samples: Labelled, seeds: Labelled, plan: Plan, at_unit_costs: bool
 ) -> tuple[NearestScorer, History]:
-    """The fall-back: the nearest prototype under one edit model. Any LVQ is at unit costs."""
+    """The fall-back: the nearest prototype under one metric. Any LVQ is at unit costs."""
     prototypes, history = medians(samples, seeds, plan.n_jobs), History()
     if plan.rounds:
         prototypes, history = fine_tune(samples, prototypes, 1, plan.rounds, plan.n_jobs)
-    return NearestScorer(prototypes, shared_costs(samples, prototypes), 1.0), history
+    metric = UNIT_COSTS if at_unit_costs else shared_costs(samples, prototypes)
+    return NearestScorer(prototypes, metric, 1.0), history
+
+
+def _is_clear_at_unit_costs(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> bool:
+    """Whether the strings are long, and their classes so far apart that no costs need learning."""
+    if samples.strings.lengths.mean() < LONG_STRINGS:
+        return False
+    some = samples[:: 1 + len(samples) // _MOST_TRIED]
+    distances = cdist(some.strings, seeds.strings, UNIT_COSTS, np.float32, n_jobs)
+    is_own = some.labels[:, None] == seeds.labels
+    own, rival = (distances.min(1, initial=np.inf, where=side) for side in (is_own, ~is_own))
+    is_clear = rival - own >= CLEAR_LEAD * some.strings.lengths
+    # Each class on its own, or a few that are alike would go unnoticed among the rest.
+    return bool((some.class_sums(is_clear) >= CLEAR_SHARE * some.sizes).all())
 
 
 def _without_outliers(samples: Labelled) -> Labelled:

@@ -13,6 +13,10 @@ PROTOTYPES_A_CUBE_ROOT = 1.2
 # guessed. At equal costs, fragments of words would win.
 LENGTH_BONUS = 0.15
 
+# Learned costs are hundreds of times as slow as unit costs on long strings. They are done without
+# if this share of each class leads its rivals by so many edits a symbol. Not tuned.
+LONG_STRINGS, CLEAR_SHARE, CLEAR_LEAD = 150, 0.85, 0.1
+
 # Expectation-maximisation of each class's mixture.
 MIXTURE_ROUNDS = 3
 # Below 1, a sample is shared among more prototypes than its likelihoods alone would say.
