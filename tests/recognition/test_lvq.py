@@ -172,6 +172,37 @@ def test_one_overlong_string_does_not_change_the_method(row, garbled):
     assert ss.StringLVQ().fit(strings, labels).history_.rounds > 0
 
 
+@pytest.mark.parametrize("length", [999, 5000])
+def test_a_long_row_in_a_class_of_its_own_is_read_only_in_part(length, garbled, tmp_path):
+    strings, labels = garbled(60)
+    long = "x" * length
+    ss.StringLVQ().fit([*strings, long], [*labels, "long"]).save(tmp_path / "model")
+    lvq = ss.load(tmp_path / "model")
+    assert max(map(len, lvq.prototypes_)) == 64
+    assert lvq.history_.rounds > 0
+    assert lvq.top([long], min_confidence=0.5).accepted.all()
+    assert lvq.explain(long).label == "long"
+
+
+def test_long_rows_that_start_alike_are_read_until_they_differ(garbled):
+    strings, labels = garbled(60)
+    long = ["x" * 100 + letter * 500 for letter in "yz"]
+    lvq = ss.StringLVQ().fit([*strings, *long], [*labels, "y", "z"])
+    assert max(map(len, lvq.prototypes_)) == 256
+    assert lvq.predict(long).tolist() == ["y", "z"]
+
+
+@pytest.mark.parametrize(("shared", "metric"), [(0, ss.Levenshtein), (190, ss.EditModel)])
+def test_long_strings_get_learned_costs_only_if_their_classes_are_close(shared, metric):
+    first, second = ("".join(np.random.default_rng(seed).choice([*"ACGT"], 200)) for seed in (0, 1))
+    originals = [first, first[:shared] + second[shared:]]
+    strings = [copy for original in originals for copy in ss.garble(original, 10, 0.1)]
+    lvq = ss.StringLVQ().fit(strings, [0] * 10 + [1] * 10)
+    assert isinstance(lvq.metric_, metric)
+    assert lvq.top(originals, min_confidence=0.5).accepted.all()
+    assert lvq.predict(originals).tolist() == [0, 1]
+
+
 def test_more_than_65536_distinct_tokens_work():
     strings = [
         [label, *range(10 + 7 * row, 17 + 7 * row)] for row, label in enumerate([0, 1] * 4800)

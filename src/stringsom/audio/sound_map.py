@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from stringsom.audio import settings
 from stringsom.audio.segmentation import Segmentation, Takes, segment, sums_by_state
@@ -80,10 +79,15 @@ class SoundMap(Saveable):
 
     def log_densities(self, features: Array, states: Array) -> Array:
         """How near each frame lies to the units of its state, however far the others are."""
-        shares = _shares(np.log(self.votes[:, states].T) + self.biases)
-        halves = cdist(self.points(features), self.units.weights, "sqeuclidean") / 2
-        least = halves.min(axis=1)
+        points, weights = self.points(features), self.units.weights
+        halves = np.square(weights).sum(axis=1) / 2 - points @ weights.T
+        halves = halves + np.square(points, dtype=np.float64).sum(axis=1, keepdims=True) / 2
+        shares, least = self._units_of_states[states], halves.min(axis=1)
         return np.asarray(np.log((shares * np.exp(least[:, None] - halves)).sum(axis=1)) - least)
+
+    @cached_property
+    def _units_of_states(self) -> Array:
+        return _shares(np.log(self.votes.T, order="C") + self.biases)
 
     @cached_property
     def _odds(self) -> Array:

@@ -3,19 +3,23 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.fft import dct
-from scipy.ndimage import uniform_filter1d
 
 from stringsom.audio import settings
 from stringsom.audio.recordings import RATE
 from stringsom.errors import import_extra
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import kernel
 
 SPECTRA_A_SECOND = 100
 HOP = RATE // SPECTRA_A_SECOND
 
 _SMOOTHED_SPECTRA = 5
 _FAINTEST = 1e-6  # Of the loudest power.
+# The orthonormal cosine transform (DCT-II), of shape (bands, cepstra).
+_COSINES = np.cos(
+    np.pi * np.outer(np.arange(0.5, settings.BANDS), range(settings.CEPSTRA)) / settings.BANDS
+)
+_COSINES = (_COSINES / np.linalg.norm(_COSINES, axis=0)).astype(np.float32)
 
 
 class Utterance(NamedTuple):
@@ -40,7 +44,7 @@ class Utterance(NamedTuple):
     def contrast(self) -> float:
         """How many times the loudest part is as strong as the quietest: about 1 for a hum."""
         energy = self.powers.sum(axis=1)
-        energy = _smoothed(energy[energy > 0], _SMOOTHED_SPECTRA, axis=0)
+        energy = _smoothed(energy[None, energy > 0, None], _SMOOTHED_SPECTRA)
         return (
             float(energy.max() / (energy.min() + _FAINTEST * energy.max())) if energy.any() else 1
         )
@@ -48,9 +52,9 @@ class Utterance(NamedTuple):
     def cut(self, start: int, stop: int, kept: int) -> Self:
         """The spectra from `start` to `stop`, with margins that keep `kept` of those around."""
         first, last = max(start - kept, 0), min(stop + kept, len(self.powers))
-        silence = np.array([first - start, stop - last]) + settings.MARGIN
-        samples = np.pad(self.samples[first * HOP : last * HOP], silence * HOP)
-        return type(self)(samples, np.pad(self.powers[first:last], [silence, (0, 0)]))
+        before, after = settings.MARGIN + first - start, settings.MARGIN + stop - last
+        samples = _in_silence(self.samples[first * HOP : last * HOP], before * HOP, after * HOP)
+        return type(self)(samples, _in_silence(self.powers[first:last], before, after))
 
 
 def mel_powers(samples: Array) -> Array:
@@ -72,10 +76,10 @@ def find_speech(powers: Array) -> tuple[int, int]:
     """The start and the stop of the spectra that stand out from the noise, clicks aside."""
     if not powers.any():
         return 0, 0
-    smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=0)
+    smooth = _smoothed(powers[None], _SMOOTHED_SPECTRA)[0]
     energy = smooth.sum(axis=1)
     is_heard = energy > _FAINTEST * energy.max()
-    quiet = np.quantile(energy[is_heard], settings.QUIETEST_SHARE)
+    quiet = np.sort(energy[is_heard])[int(settings.QUIETEST_SHARE * (is_heard.sum() - 1))]
     noise = smooth[is_heard & (energy <= quiet)].mean(axis=0)
     # In a take that is cut close, even the quietest part is speech.
     noise *= min(1, settings.LOUDEST_NOISE * energy.max() / noise.sum())
@@ -103,11 +107,11 @@ def cepstral_frames(powers: Array, tempos: Array | float = 1) -> Array:
     energy = powers.mean(axis=2, keepdims=True)
     peak = energy.max(axis=1, keepdims=True) + np.finfo(np.float32).tiny
     roots = (powers / peak + _FAINTEST) ** settings.ROOT / settings.ROOT
-    cepstra = dct(roots, norm="ortho")[..., : settings.CEPSTRA]
+    cepstra = roots @ _COSINES
     loudness = np.clip(energy / peak / settings.LOUD_ENOUGH, _FAINTEST, 1) ** 2
     means = (cepstra * loudness).sum(axis=1, keepdims=True) / loudness.sum(axis=1, keepdims=True)
     cepstra[..., 1:] -= settings.MEAN_REMOVED * means[..., 1:]
-    cepstra = uniform_filter1d(cepstra, settings.SPECTRA_A_FRAME, axis=1)
+    cepstra = _smoothed(cepstra, settings.SPECTRA_A_FRAME)
     centres = np.arange(0, powers.shape[1], settings.SPECTRA_A_FRAME)
     context = np.rint(np.reshape(tempos, (-1, 1, 1)) * settings.CONTEXT).astype(int)
     places = (centres[:, None] + context).clip(0, powers.shape[1] - 1)
@@ -118,14 +122,31 @@ def cepstral_frames(powers: Array, tempos: Array | float = 1) -> Array:
 def _without_noise(powers: Array) -> Array:
     """Spectral subtraction. The noise in a band is the least that was recorded in it."""
     is_recorded = powers.any(axis=2, keepdims=True)
-    smooth = _smoothed(powers, _SMOOTHED_SPECTRA, axis=1)
+    smooth = _smoothed(powers, _SMOOTHED_SPECTRA)
     noise = smooth.min(axis=1, keepdims=True, where=is_recorded, initial=smooth.max())
     local = np.maximum(
-        _smoothed(powers, settings.SPECTRA_A_GAIN, axis=1), noise + np.finfo(np.float32).tiny
+        _smoothed(powers, settings.SPECTRA_A_GAIN), noise + np.finfo(np.float32).tiny
     )
     gains: Array = np.maximum(1 - settings.OVERSUBTRACTION * noise / local, settings.LEAST_GAIN)
     return powers * gains
 
 
-def _smoothed(powers: Array, count: int, axis: int) -> Array:
-    return np.asarray(np.maximum(uniform_filter1d(powers, count, axis), 0))
+def _in_silence(values: Array, before: int, after: int) -> Array:
+    """`np.pad` with zeros, which would take longer than recognizing a word."""
+    padded = np.zeros((before + len(values) + after, *values.shape[1:]), values.dtype)
+    padded[before : before + len(values)] = values
+    return padded
+
+
+@kernel
+def _smoothed(values: Array, count: int) -> Array:
+    """The mean of `count` neighbours in time, mirrored at the ends, in (copies, time, bands)."""
+    copies, length, bands = values.shape
+    means, share = np.zeros(values.shape, np.float32), np.float32(1 / count)
+    for copy in range(copies):
+        for time in range(length):
+            for other in range(time - count // 2, time - count // 2 + count):
+                mirrored = min(other % (2 * length), (-1 - other) % (2 * length))
+                for band in range(bands):
+                    means[copy, time, band] += share * values[copy, mirrored, band]
+    return means

@@ -7,7 +7,6 @@ and recognized as a recording of its own would be.
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from stringsom.audio import settings
 from stringsom.audio.acoustic_model import AcousticModel
@@ -24,18 +23,19 @@ def spot(model: AcousticModel, blocks: Iterable[Array], min_confidence: float) -
     finds = []
     for first, samples, ends in track(_windows(blocks, longest), "Listening"):
         window = Utterance(samples, mel_powers(samples))
+        energy = np.pad(window.powers.sum(axis=1), settings.EDGE_REACH)
         for start, stop in _proposals(model, window, ends):
             probabilities, known = model.hear(window.cut(start, stop, kept=0))
-            known /= known + (1 - known) * _abruptness(window, start, stop)
+            known /= known + (1 - known) * _abruptness(energy, start, stop)
             if (confidence := known * float(probabilities.max())) >= min_confidence:
                 times = (first + start) / SPECTRA_A_SECOND, (first + stop) / SPECTRA_A_SECOND
                 finds.append(Find(*times, int(probabilities.argmax()), confidence))
     return without_overlaps(finds, settings.OVERLAP_SECONDS)
 
 
-def _abruptness(window: Utterance, start: int, stop: int) -> float:
+def _abruptness(energy: Array, start: int, stop: int) -> float:
     """The odds against a span, from 1 up, for being cut out of the middle of a loud sound."""
-    energy, reach = np.pad(window.powers.sum(axis=1), settings.EDGE_REACH), 2 * settings.EDGE_REACH
+    reach = 2 * settings.EDGE_REACH
     edge = max(energy[start : start + reach].min(), energy[stop : stop + reach].min())
     loudness = edge / (energy[start : stop + reach].max() or 1)
     return float((1 + loudness / settings.QUIET_EDGE) ** settings.EDGE_POWER)
@@ -59,6 +59,8 @@ def _windows(blocks: Iterable[Array], longest: int) -> Iterator[tuple[int, Array
 
 def _proposals(model: AcousticModel, window: Utterance, ends: range) -> set[tuple[int, int]]:
     """The spans, in spectra, that fit a word better than those that end near them fit any."""
+    from scipy.ndimage import maximum_filter1d
+
     if not window.powers.any():
         return set()
     length = len(window.powers)

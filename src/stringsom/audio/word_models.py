@@ -13,6 +13,7 @@ from stringsom.audio import settings
 from stringsom.hmm.forward import ProfileLayout, log_end_totals, log_total_table
 from stringsom.hmm.viterbi import viterbi
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import kernel
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed, offsets_of
 
@@ -42,13 +43,13 @@ class WordModels:
 
     def scores(self, odds: Array) -> Array:
         """The log odds that the frames are each word, with nothing but silence around it."""
-        profiles = self._layout.profiles(_weights(odds, self._layout.symbols))
+        profiles = self._layout.profiles(_weights(odds, self._layout.symbols, 1.0))
         logs = log_total_table(profiles, _frame_numbers(odds), np.array([0, len(odds)]))
         return logs.ravel()[: len(self.sizes)]
 
     def end_scores(self, odds: Array) -> Array:
         """The log odds that each word ends before each frame, of shape (frames + 1, words)."""
-        profiles = self._layout.profiles(_weights(odds, self._layout.symbols, silence=0))
+        profiles = self._layout.profiles(_weights(odds, self._layout.symbols, 0.0))
         return log_end_totals(profiles, _frame_numbers(odds))
 
     @cached_property
@@ -60,7 +61,7 @@ class WordModels:
 def align(odds: Array) -> Array:
     """Each frame's place in one word, or SILENCE. The columns of `odds` are the word's `states`."""
     size = odds.shape[1] - 1
-    frames, columns, _ = viterbi(_one_word(odds, silence=1), _frame_numbers(odds))
+    frames, columns, _ = viterbi(_one_word(odds, silence=1.0), _frame_numbers(odds))
     places = columns[1:][np.diff(frames) > 0] - 1
     places[(places == size - 1) & (odds[:, SILENCE] > odds[:, size - 1])] = SILENCE
     return places
@@ -68,19 +69,31 @@ def align(odds: Array) -> Array:
 
 def start_of(odds: Array) -> int:
     """The frame at which a word starts that ends with the last frame; `odds` as for `align`."""
-    return int(viterbi(_one_word(odds, silence=0), _frame_numbers(odds), True).source_positions[0])
+    return int(
+        viterbi(_one_word(odds, silence=0.0), _frame_numbers(odds), True).source_positions[0]
+    )
 
 
 def _one_word(odds: Array, silence: float) -> Array:
-    return _weights(odds, np.append(np.arange(odds.shape[1] - 1), SILENCE), silence)
+    columns = np.arange(odds.shape[1], dtype=np.int32)
+    columns[-1] = SILENCE
+    return _weights(np.ascontiguousarray(odds), columns, silence)
 
 
-def _weights(odds: Array, columns: Array, silence: float = 1) -> Array:
+@kernel
+def _weights(odds: Array, columns: Array, silence: float) -> Array:
     """The weights of profiles, with each frame as a symbol. A word's end column has SILENCE."""
-    odds, previous, is_end = odds.astype(np.float64), np.roll(columns, 1), columns == SILENCE
-    stays = odds[:, previous] * np.where(previous == SILENCE, silence, settings.STAY)
-    stays[:, is_end] += silence * odds[:, SILENCE, None]
-    return np.vstack([odds[:, columns] * ~is_end, stays, np.where(is_end, 1, settings.SKIP)])
+    frames = len(odds)
+    weights = np.empty((2 * frames + 1, len(columns)))
+    for column, state in enumerate(columns):
+        previous, is_end = columns[column - 1], state == SILENCE
+        stay = silence if previous == SILENCE else settings.STAY
+        for frame in range(frames):
+            pause = silence * odds[frame, SILENCE] if is_end else 0
+            weights[frame, column] = 0 if is_end else odds[frame, state]
+            weights[frames + frame, column] = stay * odds[frame, previous] + pause
+        weights[-1, column] = 1 if is_end else settings.SKIP
+    return weights
 
 
 def _frame_numbers(odds: Array) -> Array:
