@@ -94,5 +94,5 @@ def test_german_never_gets_ss_for_its_sharp_s():
 
 def test_an_unknown_language_gets_the_known_ones():
     pytest.importorskip("wordfreq")
-    with pytest.raises(ss.InputError, match=r"'Polish'.* pl, pt"):
+    with pytest.raises(ss.InputError, match=r"'polish'.* pl, pt"):
         ss.Corrector("Polish").correct(["tekst"])

@@ -31,6 +31,7 @@ from stringsom.recognition.training_set import Dictionary, Plan, TrainingSet, li
 from stringsom.storage.model_file import State
 from stringsom.symbols.columns import Seed, check_labels, random_generator
 from stringsom.symbols.packing import Strings, pack
+from stringsom.symbols.states import step_names
 
 METHODS = ("learned", "paper", "dictionary")
 
@@ -118,6 +119,8 @@ class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[m
         """
         self._check_settings()
         strings = pack(X)
+        if steps := step_names(X):
+            self.metadata["steps"] = steps
         is_trained = hasattr(self.som, "grid_")
         alphabet = self.som.alphabet_ if self.som is not None and is_trained else None
         data = TrainingSet.of(strings, one_column(y), sample_weight, self.dictionary, alphabet)
