@@ -31,12 +31,20 @@ _IMPORT = re.compile(
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, to run without the GIL, and keep the result on disk."""
-    return _cached(function, _nrt=True)  # Or it would inherit that from a leaf that calls it.
+    return _cached(function, allocates=True)
 
 
 def leaf(function: F) -> F:
     """A kernel that allocates nothing, and so spends no time on counting references to arrays."""
-    return _cached(function, _nrt=False)
+    return _cached(function)
+
+
+def inline_leaf(function: F) -> F:
+    """A leaf that LLVM merges into its callers. For one that takes many arrays and is called often.
+
+    A call passes seven words or more for each array. Unlike `inline`, this is compiled only once.
+    """
+    return _cached(function, is_merged=True)
 
 
 def inline(function: F) -> F:
@@ -44,7 +52,8 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def _cached(function: F, **options: bool) -> F:
+def _cached(function: F, allocates: bool = False, is_merged: bool = False) -> F:
+    options = {"_nrt": allocates, "forceinline": is_merged}  # Unless set, the caller's would apply.
     compile_lazily = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     dispatcher = compile_lazily(function)
     dispatcher._cache = _KernelCache(function)
