@@ -85,6 +85,15 @@ def test_a_map_of_sequences_gives_each_figure(lives, tmp_path, kind, subject, ti
     assert "$tudy&lt;/b&gt;" in drawing
 
 
+def test_a_terminal_has_a_letter_for_each_state(lives):
+    *rows, key = plots.text_map(lives.som).plain.splitlines()
+    assert key.strip() == "a $tudy</b>  b in school  c work"
+    names = {"a": "$tudy</b>", "b": "in school", "c": "work"}
+    assert [
+        list(map(names.get, strip)) for strip in " ".join(rows).split()
+    ] == lives.som.prototypes_
+
+
 def test_a_figure_refuses_more_groups_than_it_has_room_for(ax):
     with pytest.raises(ss.StringSOMError, match="number of groups"):
         plots.sequences([["a"]] * 41, range(41), ax=ax)

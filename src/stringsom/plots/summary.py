@@ -13,6 +13,7 @@ from stringsom.lm.model import LanguageModel
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.base import Metric
 from stringsom.metrics.feature import FeatureDistance
+from stringsom.metrics.hamming import Hamming
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.relative import Relative
 from stringsom.metrics.tfidf import TfIdf
@@ -116,6 +117,8 @@ def _metric(metric: Metric) -> str:
             return "Levenshtein" + " with transpositions" * metric.transpositions
         case FeatureDistance():
             return f"feature distance of {metric.n}-grams"
+        case Hamming():
+            return "Hamming"
         case TfIdf():
             return "n-grams weighted by rarity"
         case Relative():

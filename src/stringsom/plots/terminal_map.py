@@ -1,5 +1,6 @@
 """A map as coloured text."""
 
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from rich.text import Text
 from stringsom.plots.drawing import colours
 from stringsom.plots.samples import NO_CLASS
 from stringsom.plots.spelling import shorten
+from stringsom.plots.states import States, shown_length, spread_steps
 from stringsom.plots.views import MapView, has_map, unlimited_view
 from stringsom.runtime.arrays import Array
 
@@ -32,21 +34,55 @@ def text_map(model: Any, width: int = 80) -> Text | None:
     shift = 0.5 * (view.grid.topology == "hexagonal" and view.grid.rows > 1)
     cell = _cell_width(view.texts + view.classes, int(width / (view.grid.columns + shift)))
     units, faces = _representatives(view, max(int(width / cell - shift), 1)), _faces(view)
-    layers = {"": view.texts}
-    if view.classes and not view.grammar and len(units) <= _MOST_CAPTIONED_ROWS:
-        layers["italic"] = view.captions
+    has_captions = view.classes and not view.grammar and len(units) <= _MOST_CAPTIONED_ROWS
+
+    def written(texts: list[str], shown: Array, slant: str = "") -> list[Text]:
+        return [Text(_centred(texts[at], cell), f"{slant} {_style(faces[at])}") for at in shown]
+
     lines = []
     for row, shown in enumerate(units):
-        for slant, texts in layers.items():
-            cells = [
-                (_centred(texts[unit], cell), f"{slant} {_style(faces[unit])}") for unit in shown
-            ]
-            lines.append(Text.assemble(" " * int(cell * shift * (row % 2)), *cells))
+        indent = " " * int(cell * shift * (row % 2))
+        cells = _strips(view, shown, cell) or written(view.texts, shown)
+        lines.append(Text.assemble(indent, *cells))
+        if has_captions:
+            lines.append(Text.assemble(indent, *written(view.captions, shown, "italic")))
+    if view.states:
+        lines += _legend(view.states, width)
     if units.size < len(view.grid):
         lines.append(
             Text(f"{units.size} of {len(view.grid):,} units: the busiest of each block", "dim")
         )
     return Text("\n", no_wrap=True).join(lines)
+
+
+def _strips(view: MapView, units: Array, cell: int) -> list[Text]:
+    """These units' prototypes, if they suit strips, with a letter for each state."""
+    if not (view.states and view.prototypes):
+        return []
+    steps = spread_steps(shown_length(view.prototypes.lengths), cell - 1)
+    letters = [*_letters(view.states), Text(" ")]  # The last is for ENDED.
+    return [
+        Text.assemble(*(letters[state] for state in row), " " * (cell - len(steps)))
+        for row in view.states.table(view.prototypes[units], steps)
+    ]
+
+
+def _letters(states: States) -> list[Text]:
+    faces = colours.rgb(states.colours)
+    return [
+        Text(letter, _style(face)) for letter, face in zip(ascii_lowercase, faces, strict=False)
+    ]
+
+
+def _legend(states: States, width: int) -> list[Text]:
+    names = states.names[: None if states.others else -1]
+    lines = [Text()]
+    for letter, name in zip(_letters(states), names, strict=False):
+        entry = Text.assemble(letter, f" {shorten(name, _WIDEST_CELL)}  ")
+        if lines[-1].cell_len + entry.cell_len > width:
+            lines.append(Text())
+        lines[-1].append(entry)
+    return lines
 
 
 def _cell_width(texts: list[str], room: int) -> int:

@@ -6,7 +6,9 @@ const TINT = 0.45;
 const isDark = () => document.documentElement.dataset.theme === "dark";
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const channels = (colour) => colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
-const category = (index) => model.colours.categories[index % model.colours.categories.length];
+const { categories } = model.colours;
+/** Classes take the colours after those of the states. */
+const category = (index) => categories[(index + stateIndices.size) % categories.length];
 const stops = (name) => model.colours[document.documentElement.dataset.theme][name];
 
 function mix(first, second, share) {
