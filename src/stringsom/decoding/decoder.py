@@ -74,7 +74,7 @@ class Decoder(Generic[S]):
 
     def rescore(self, lists: Sequence[NBest], caution: Caution | None = None) -> list[Rescored]:
         """Add the weighted scores to the recognizer's."""
-        sentences = tokenize(list(chain.from_iterable(item.texts for item in lists)))
+        sentences = tokenize(chain.from_iterable(item.texts for item in lists))
         heard, offsets = joined_scores(lists)
         starts, counts = offsets[:-1], np.diff(offsets)
         chosen = starts + [item.scores.argmax() for item in lists] if caution else starts[:0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from stringsom.decoding.words import END, START
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import hash_rows, number_hashes, slot_of
+from stringsom.runtime.hashing import EMPTY, extend, hash_rows, number_hashes, slot_of
 from stringsom.runtime.jit import kernel
 from stringsom.symbols.packed import Packed
 
@@ -35,10 +35,30 @@ def windows_of(sentences: Packed, width: int) -> Windows:
     return Windows(rows, places, sentences.offsets + np.arange(len(sentences) + 1))
 
 
+@kernel
+def narrowed(rows: Array, width: int) -> tuple[Array, Array]:
+    """Windows without their first columns, and the place of each. Close repeats share a row."""
+    kept, places = np.empty((len(rows), width), np.int32), np.empty(len(rows), np.int32)
+    recent, count = np.zeros((min(4 * len(rows), _RECENT_WINDOWS), 2), np.uint64), 0
+    for row in range(len(rows)):
+        state = EMPTY
+        for column in range(width):
+            word = kept[np.uint64(count), column] = rows[
+                row, np.uint64(rows.shape[1] - width + column)
+            ]
+            state = extend(state, word)
+        slot = np.uint64(slot_of(state, len(recent)))
+        if recent[slot, 0] != state:
+            recent[slot, 0], recent[slot, 1] = state, count
+            count += 1
+        places[row] = recent[slot, 1]
+    return kept[:count], places
+
+
 def number_rows(rows: Array) -> tuple[Array, Array]:
     """The distinct rows of int32 codes, as they come, and the place among them of each row."""
     firsts, places = number_hashes(hash_rows(np.ascontiguousarray(rows)))
-    return rows[firsts], places
+    return rows.take(firsts, axis=0), places
 
 
 def count_windows(sentences: Packed, width: int) -> tuple[Array, Array]:

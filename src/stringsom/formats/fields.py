@@ -7,12 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import SEPARATOR, SPARE_UNITS, code_units, hash_span
-from stringsom.runtime.intrinsics import trailing_zeros
+from stringsom.runtime.hashing import SEPARATOR, code_units, hash_span
 from stringsom.runtime.jit import inline, leaf
-from stringsom.runtime.lanes import bits, load_n
+from stringsom.symbols.tokens import token_spans
 
-_SPACE, _MINUS, _POINT, _ZERO = map(ord, " -.0")
+_MINUS, _POINT, _ZERO = map(ord, "-.0")
 _EXACT_DIGITS = 15  # With no more, a whole number over a power of ten is rightly rounded.
 _POWERS_OF_TEN = 10.0 ** np.arange(_EXACT_DIGITS + 1)
 
@@ -35,9 +34,7 @@ class Fields:
     def of(cls, block: str) -> Self:
         """Split whole lines, each of which ends in a line feed."""
         units = code_units([block[:-1]])
-        starts, stops, offsets = np.empty((3, len(units)), np.int32)
-        count, lines = _split(units, starts, stops, offsets)
-        return cls(units, starts[:count], stops[:count], offsets[: lines + 1])
+        return cls(units, *token_spans(units))
 
     def line(self, number: int) -> str:
         """A line that has fields, without the white space around it."""
@@ -77,21 +74,6 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
-
-
-@leaf
-def _split(units: Array, starts: Array, stops: Array, offsets: Array) -> tuple[int, int]:
-    count = lines = start = offsets[0] = 0
-    for block in range(0, len(units) - SPARE_UNITS, SPARE_UNITS):
-        breaks = bits(load_n(units, block, SPARE_UNITS) <= _SPACE)
-        while breaks:
-            stop: Any = block + np.int64(trailing_zeros(breaks))
-            breaks &= breaks - np.uint64(1)
-            starts[count], stops[count] = start, stop
-            count += stop > start
-            lines += units[stop] == SEPARATOR
-            offsets[lines + (units[stop] != SEPARATOR)], start = count, stop + 1
-    return count, lines
 
 
 @leaf

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -10,13 +10,15 @@ import numpy as np
 from stringsom.decoding.caution import Caution
 from stringsom.decoding.decoder import Decoder
 from stringsom.decoding.nbest import NBest, joined_scores
-from stringsom.decoding.scorer import Prepared
+from stringsom.decoding.scorer import Prepared, ScoreWindows
+from stringsom.decoding.windows import narrowed
 from stringsom.decoding.words import tokenize
 from stringsom.lm.component import Component, LocalComponent, WordTypes
 from stringsom.lm.grammar.cky import ChartScorer
 from stringsom.lm.morphology.lexicon import ClassLexicon
 from stringsom.lm.ngram.model import UNKNOWN, NGram
 from stringsom.lm.ngram.scorers import WordScorer
+from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
 _LISTS_THAT_SHOW_COVERAGE = 256
@@ -53,7 +55,19 @@ class Ensemble:
         types = WordTypes(words, self.lexicon)
         local = [component.prepare(types) for component in self.local]
         chart = partial(self.chart.score, analysis=types.analysis) if self.chart else None
-        return Prepared(lambda rows: [column for score in local for column in score(rows)], chart)
+        return Prepared(partial(self._score_windows, local), chart)
+
+    def _score_windows(self, local: list[ScoreWindows], rows: Array) -> list[Array]:
+        """Most components see less than the widest does, so fewer windows differ for them."""
+        narrower = cache(partial(narrowed, rows))
+        columns: list[Array] = []
+        for component, score in zip(self.local, local, strict=True):
+            if 1 < component.width < self.width:
+                distinct, places = narrower(component.width)
+                columns += [column.take(places) for column in score(distinct)]
+            else:
+                columns += score(rows)
+        return columns
 
 
 class EnsembleDecoder(Decoder[Ensemble], Saveable):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -12,15 +12,31 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import SEPARATOR, SPARE_UNITS, code_units, extend, intern
 from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.runtime.lanes import bits, convert, load_n, total
+from stringsom.runtime.lanes import bits, convert, load_n, reinterpret, store, total
 from stringsom.symbols.packed import offsets_of
 
 _SPACE = ord(" ")
 _TEXTS_THAT_FIT_THE_CACHE = 1 << 9
-_UNITS_A_LOAD = 16
-_MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) for lane in range(16)], np.uint64)
+_SLOTS_A_TOKEN = 3
+_UNITS_A_LOAD, _PAIRS_A_LOAD = 16, 8
+_MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([lane])) | 1 for lane in range(8)], np.uint64)
 # Row n keeps the first n units of a load.
-_MASKED_MULTIPLIERS = np.tri(_UNITS_A_LOAD + 1, _UNITS_A_LOAD, -1, np.uint64) * _MULTIPLIERS
+_MASKS = np.tri(_UNITS_A_LOAD + 1, _UNITS_A_LOAD, -1, np.uint16) * np.uint16(0xFFFF)
+
+
+class Spans(NamedTuple):
+    """Where tokens start and stop, and the first token of each line: all int32."""
+
+    starts: Array
+    stops: Array
+    offsets: Array
+
+
+def token_spans(units: Array) -> Spans:
+    """Split the result of `code_units` at ASCII spaces and control characters."""
+    starts, stops, offsets = np.empty((3, len(units)), np.int32)
+    count, lines = _split(units, starts, stops, offsets)
+    return Spans(starts[:count], stops[:count], offsets[: lines + 1])
 
 
 def split_tokens(texts: Iterable[str], first: int) -> tuple[Array, Array, str]:
@@ -51,20 +67,28 @@ class _Splitter:
             units = code_units(texts)
         except TypeError as error:
             raise InputTypeError(f"sentences must be text: {error}") from None
-        room = np.empty_like(units, np.int32), np.empty_like(units, np.int32), np.empty_like(units)
+        spans = token_spans(units)
+        if len(spans.offsets) > len(texts) + 1:
+            self.add([text.replace("\n", " ") for text in texts])
+            return
+        hashes, codes = np.empty(len(spans.starts), np.uint64), np.empty_like(spans.starts)
+        _hash_words(units, spans.starts, spans.stops, hashes)
+        spellings = np.empty_like(units)
         while True:
-            self._distinct, tokens, lines, spelled = _number_tokens(
-                units, _MASKED_MULTIPLIERS, self._table, self._distinct, room
+            self._distinct, spelled = _number_tokens(
+                (units, spans.starts, spans.stops),
+                hashes,
+                self._table,
+                self._distinct,
+                codes,
+                spellings,
             )
-            self.spellings += room[2][:spelled].data
-            if 2 * self._distinct <= len(self._table):
+            self.spellings += spellings[:spelled].data
+            if _SLOTS_A_TOKEN * self._distinct <= len(self._table):
                 break
             self._table = _enlarged(self._table)
-        if lines > len(texts):
-            self.add([text.replace("\n", " ") for text in texts])
-        else:
-            self.codes += room[0][:tokens].data
-            self.lengths += room[1][:lines].data
+        self.codes += codes.data
+        self.lengths += (spans.offsets[1:] - spans.offsets[:-1]).data
 
 
 @kernel
@@ -77,43 +101,65 @@ def _enlarged(table: Array) -> Array:
 
 
 @leaf
-def _number_tokens(
-    units: Array, multipliers: Array, table: Array, distinct: int, room: tuple[Array, Array, Array]
-) -> tuple[int, int, int, int]:
-    """Write tokens' numbers, lines' lengths and new spellings, until the table is half full.
-
-    A loop over the letters would mispredict the end of every word, so vectors find the ends and
-    hash the words.
-    """
-    codes, lengths, spellings = room
-    tokens = lines = spelled = start = in_line = 0
+def _split(units: Array, starts: Array, stops: Array, offsets: Array) -> tuple[int, int]:
+    """A loop over the letters would mispredict the end of every token, so vectors find those."""
+    count = lines = start = offsets[0] = 0
     for block in range(0, len(units) - SPARE_UNITS, SPARE_UNITS):
-        breaks = bits(load_n(units, block, SPARE_UNITS) <= _SPACE)
-        while breaks and 2 * distinct <= len(table):
-            stop: Any = block + np.int64(trailing_zeros(breaks))
+        letters = load_n(units, block, SPARE_UNITS)
+        breaks, line_ends = bits(letters <= _SPACE), bits(letters == SEPARATOR)
+        while breaks:
+            place = trailing_zeros(breaks)
             breaks &= breaks - np.uint64(1)
-            if stop > start:
-                number = intern(table, _hash_word(units, start, stop, multipliers), distinct)
-                if number == distinct:
-                    distinct += 1
-                    for position in range(start, stop + 1):
-                        spellings[spelled] = units[position] if position < stop else SEPARATOR
-                        spelled += 1
-                codes[np.uint64(tokens)] = number
-                tokens += 1
-                in_line += 1
-            lengths[np.uint64(lines)] = in_line
-            ends_line = units[np.uint64(stop)] == SEPARATOR
-            lines, in_line, start = lines + ends_line, in_line * (1 - ends_line), stop + 1
-    return distinct, tokens, lines, spelled
+            stop: Any = block + np.int64(place)
+            starts[np.uint64(count)], stops[np.uint64(count)] = start, stop
+            count += stop > start
+            offsets[np.uint64(lines + 1)], start = count, stop + 1
+            lines += bool(line_ends >> place & np.uint64(1))
+    return count, lines
+
+
+@leaf
+def _hash_words(units: Array, starts: Array, stops: Array, hashes: Array) -> None:
+    for token in range(len(hashes)):
+        position, stop = starts[token], stops[token]
+        state = _hash_load(units, position, stop, np.uint64(0))
+        while stop - position > _UNITS_A_LOAD:
+            position += _UNITS_A_LOAD
+            state = _hash_load(units, position, stop, state)
+        hashes[token] = state
 
 
 @inline
-def _hash_word(units: Array, start: int, stop: int, multipliers: Array) -> np.uint64:
-    state, position = np.uint64(0), start
-    while position < stop:
-        row = min(stop - position, _UNITS_A_LOAD) * _UNITS_A_LOAD
-        letters = convert(load_n(units, position, _UNITS_A_LOAD), np.uint64)
-        state = extend(state, total(letters * load_n(multipliers, row, _UNITS_A_LOAD)))
-        position += _UNITS_A_LOAD
-    return state
+def _hash_load(units: Array, start: int, stop: int, state: np.uint64) -> np.uint64:
+    letters = load_n(units, start, _UNITS_A_LOAD)
+    own = letters & load_n(_MASKS, min(stop - start, _UNITS_A_LOAD) * _UNITS_A_LOAD, _UNITS_A_LOAD)
+    pairs = convert(reinterpret(own, np.uint32), np.uint64)
+    return extend(state, total(pairs * load_n(_MULTIPLIERS, 0, _PAIRS_A_LOAD)))
+
+
+@leaf
+def _number_tokens(
+    text: tuple[Array, Array, Array],
+    hashes: Array,
+    table: Array,
+    distinct: int,
+    codes: Array,
+    spellings: Array,
+) -> tuple[int, int]:
+    """Write the tokens' numbers and the new spellings, until the table is too full."""
+    (units, starts, stops), spelled = text, 0
+    for token in range(len(hashes)):
+        number = codes[token] = intern(table, hashes[token], distinct)
+        if number == distinct:
+            distinct += 1
+            for position in range(starts[token], stops[token], _UNITS_A_LOAD):
+                store(
+                    spellings,
+                    spelled + position - starts[token],
+                    load_n(units, position, _UNITS_A_LOAD),
+                )
+            spelled += stops[token] - starts[token] + 1
+            spellings[spelled - 1] = SEPARATOR
+            if _SLOTS_A_TOKEN * distinct > len(table):
+                break
+    return distinct, spelled

@@ -11,8 +11,9 @@ import numpy as np
 from stringsom.lm.morphology.lexicon import Analysis
 from stringsom.lm.morphology.sentences import ROOT
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.runtime.lanes import Lanes, load_n, maximum, multiply_add, splat, store
+from stringsom.runtime.lanes import Lanes, convert, load_n, maximum, multiply_add, splat, store
 from stringsom.symbols.packed import offsets_of
 
 # A longer sentence is parsed in even pieces, so the time is linear in its length.
@@ -20,7 +21,8 @@ LONGEST_PIECE = 40
 LEFT, RIGHT = 0, 1
 
 _LANES = 8
-_COLUMNS = LONGEST_PIECE + 1
+_SLOTS = LONGEST_PIECE * _LANES  # A slot is a position and a rank among its word's classes.
+_QUAD = 4
 
 
 class Grammar(NamedTuple):
@@ -37,12 +39,15 @@ class Grammar(NamedTuple):
 
 
 class _Chart(NamedTuple):
-    """Cells by [head, column], for the half of the head's phrase that reaches that column.
+    """Cells by [column, head], for the half of the head's phrase that reaches that column.
 
     Column `c` lies before word `c`. `going` is about to take another dependent, and `closed` has
     stopped. `linked`, by [head, dependent], has just taken one, with a vector for each class of it;
     `arcs` is the score of that link alone. `words` are those that the cells hold, most of which
     the next hypothesis shares.
+
+    Loops of uneven length are mispredicted, so the classes of a word go four at a time. `quads`
+    has the first slot of each four, and `first_quads` where each word's are among those.
     """
 
     going: Array
@@ -50,7 +55,11 @@ class _Chart(NamedTuple):
     linked: Array
     arcs: Array
     stops: Array
+    shares: Array
+    quads: Array
+    first_quads: Array
     words: Array
+    changes: Array  # For each position, the latest one up to it whose word is new.
 
 
 def sentence_scores(grammar: Grammar, analysis: Analysis, codes: Array, offsets: Array) -> Array:
@@ -88,20 +97,26 @@ def _pieces(offsets: Array) -> tuple[Array, Array]:
 
 
 def _new_chart() -> _Chart:
-    cells = LONGEST_PIECE * _COLUMNS * _LANES
-    halves, links = np.zeros((2, cells)), np.zeros((2, cells * _LANES))
-    stops, words = np.zeros(2 * LONGEST_PIECE * _LANES), np.full(LONGEST_PIECE, -1)
-    return _Chart(halves[0], halves[1], links[0], links[1], stops, words)
+    halves, links = (LONGEST_PIECE + 1) * _SLOTS, LONGEST_PIECE * _SLOTS * _LANES
+    sizes = halves, halves, links
+    going, closed, linked = (aligned_zeros((size,), np.float64) for size in sizes)
+    arcs, stops, shares = (
+        aligned_zeros((links,), np.float32),
+        np.zeros(2 * _SLOTS),
+        np.zeros(_SLOTS),
+    )
+    quads, first_quads, words, changes = np.full((4, _SLOTS // _QUAD), -1)
+    return _Chart(going, closed, linked, arcs, stops, shares, quads, first_quads, words, changes)
 
 
 @inline
 def _at(head: int, column: int, lane: int) -> Any:
-    return np.uint64((head * _COLUMNS + column) * _LANES + lane)
+    return np.uint64(column * _SLOTS + head * _LANES + lane)
 
 
 @inline
 def _link_at(head: int, dependent: int, rank: int, lane: int) -> Any:
-    return np.uint64(((head * _COLUMNS + dependent) * _LANES + rank) * _LANES + lane)
+    return np.uint64((head * _SLOTS + dependent * _LANES + rank) * _LANES + lane)
 
 
 @inline
@@ -137,70 +152,108 @@ def _fill(
     chart: _Chart, grammar: Grammar, analysis: Analysis, words: Array, only_best: bool
 ) -> None:
     """Fill the chart with sums, or maxima, but for the spans that hold the same words already."""
-    latest_change = -1
+    changes, quads = chart.changes, 0
     for last in range(len(words)):
         is_new = chart.words[last] != words[last]
+        changes[last] = last if is_new else changes[last - 1] if last else -1
         if is_new:
-            latest_change = last
-            _start_word(chart, grammar.stops, analysis.classes[words[last]], last)
-        for first in range(min(latest_change, last - 1), -1, -1):
-            if is_new or chart.words[first] != words[first]:
+            _start_word(chart, grammar.stops, analysis, words[last], last)
+        for first in range(last):
+            if is_new or changes[first] == first:
                 _look_up_arcs(chart, grammar.arcs, analysis, words, first, last)
-            _fill_span(chart, analysis.sizes, words, first, last, only_best)
-            _fill_span(chart, analysis.sizes, words, last, first, only_best)
+        chart.first_quads[last] = quads
+        for rank in range(0, min(analysis.sizes[words[last]], _LANES), _QUAD):
+            chart.quads[quads] = last * _LANES + rank
+            quads += 1
+    chart.first_quads[len(words)] = quads
     for position in range(LONGEST_PIECE):
         chart.words[position] = words[position] if position < len(words) else -1
+    for width in range(1, len(words)):
+        for last in range(width, len(words)):
+            if changes[last] >= last - width:
+                _link(chart, last - width, last, only_best)
+                _link(chart, last, last - width, only_best)
+        for last in range(width, len(words)):
+            if changes[last] >= last - width:
+                _complete(chart, last - width, last, RIGHT, only_best)
+                _complete(chart, last, last - width, LEFT, only_best)
 
 
 @inline
-def _start_word(chart: _Chart, stops: Array, classes: Array, head: int) -> None:
-    for side in range(2):
-        for rank in range(_LANES):
-            chart.closed[_at(head, head + side, rank)] = stops[side, 0, classes[rank]]
-            chart.going[_at(head, head + side, rank)] = 1 - stops[side, 0, classes[rank]]
-            chart.stops[(2 * head + side) * _LANES + rank] = stops[side, 1, classes[rank]]
+def _start_word(chart: _Chart, stops: Array, analysis: Analysis, word: int, head: int) -> None:
+    for rank in range(_LANES):
+        index = analysis.classes[word, rank]
+        chart.shares[head * _LANES + rank] = analysis.shares[word, rank]
+        for side in range(2):
+            chart.closed[_at(head, head + side, rank)] = stops[side, 0, index]
+            chart.going[_at(head, head + side, rank)] = 1 - stops[side, 0, index]
+            chart.stops[_at(head, side, rank)] = stops[side, 1, index]
 
 
 @inline
 def _look_up_arcs(
     chart: _Chart, arcs: Array, analysis: Analysis, words: Array, first: int, last: int
 ) -> None:
-    """Lanes past a word's classes keep old numbers, which nothing reads."""
-    classes, shares, left, right = analysis.classes, analysis.shares, words[first], words[last]
+    """Ranks past a word's classes keep old numbers, which its shares of 0 cancel."""
+    classes, left, right = analysis.classes, np.uint32(words[first]), np.uint32(words[last])
     for i in range(min(analysis.sizes[left], _LANES)):
         for j in range(min(analysis.sizes[right], _LANES)):
-            pair = arcs[np.uint32(classes[left, i]), np.uint32(classes[right, j])]
-            chart.arcs[_link_at(last, first, i, j)] = pair[LEFT] * shares[left, i]
-            chart.arcs[_link_at(first, last, j, i)] = pair[RIGHT] * shares[right, j]
+            pair = arcs[
+                np.uint32(classes[left, np.uint32(i)]), np.uint32(classes[right, np.uint32(j)])
+            ]
+            chart.arcs[_link_at(last, first, i, j)] = pair[LEFT]
+            chart.arcs[_link_at(first, last, j, i)] = pair[RIGHT]
 
 
-@leaf
-def _fill_span(
-    chart: _Chart, sizes: Array, words: Array, head: int, end: int, only_best: bool
-) -> None:
-    going, closed, linked, arcs, stops, _ = chart
-    side = RIGHT if end > head else LEFT
-    step, zeros = 2 * side - 1, splat(0, load_n(going, 0, _LANES))
-    # Two classes at a time keep the processor busy; past the last, the results go unread.
-    for rank in range(0, min(sizes[words[end]], _LANES), 2):
-        cell = other = zeros
+@inline
+def _link(chart: _Chart, head: int, end: int, only_best: bool) -> None:
+    """Let the head take the word at `end`, wherever between them their phrases meet."""
+    going, closed = chart.going, chart.closed
+    for quad in range(chart.first_quads[np.uint64(end)], chart.first_quads[np.uint64(end + 1)]):
+        slot = chart.quads[np.uint64(quad)]
+        a = b = c = d = splat(0, load_n(going, 0, _LANES))
         for column in range(min(head, end) + 1, max(head, end) + 1):
             outer = load_n(going, _at(head, column, 0), _LANES)
-            cell = _combine(cell, outer, closed[_at(end, column, rank)], only_best)
-            other = _combine(other, outer, closed[_at(end, column, rank + 1)], only_best)
-        place, next_place = _link_at(head, end, rank, 0), _link_at(head, end, rank + 1, 0)
-        store(linked, place, cell * load_n(arcs, place, _LANES))
-        store(linked, next_place, other * load_n(arcs, next_place, _LANES))
-    whole = zeros
-    for last in range(head + step, end + step, step):
-        cell = zeros
-        for rank in range(min(sizes[words[last]], _LANES)):
-            link = load_n(linked, _link_at(head, last, rank, 0), _LANES)
-            cell = _combine(cell, link, closed[_at(last, end + side, rank)], only_best)
-        whole = _combine(whole, cell, 1.0, only_best)
-    stopped = whole * load_n(stops, (2 * head + side) * _LANES, _LANES)
-    store(closed, _at(head, end + side, 0), stopped)
-    store(going, _at(head, end + side, 0), whole - stopped)
+            a = _combine(a, outer, closed[_at(0, column, slot)], only_best)
+            b = _combine(b, outer, closed[_at(0, column, slot + 1)], only_best)
+            c = _combine(c, outer, closed[_at(0, column, slot + 2)], only_best)
+            d = _combine(d, outer, closed[_at(0, column, slot + 3)], only_best)
+        _store_link(chart, head, slot, a)
+        _store_link(chart, head, slot + 1, b)
+        _store_link(chart, head, slot + 2, c)
+        _store_link(chart, head, slot + 3, d)
+
+
+@inline
+def _store_link(chart: _Chart, head: int, slot: int, cell: Lanes) -> None:
+    place = _link_at(head, 0, slot, 0)
+    arcs = convert(load_n(chart.arcs, place, _LANES), np.float64)
+    store(chart.linked, place, cell * arcs * chart.shares[np.uint64(slot)])
+
+
+@inline
+def _complete(chart: _Chart, head: int, end: int, side: int, only_best: bool) -> None:
+    """Let the head's outermost dependent, whichever it is, reach to `end`."""
+    first, stop = min(head, end) + side, max(head, end) + side
+    a = b = c = d = splat(0, load_n(chart.going, 0, _LANES))
+    for quad in range(chart.first_quads[np.uint64(first)], chart.first_quads[np.uint64(stop)]):
+        slot = chart.quads[np.uint64(quad)]
+        a = _reach(chart, a, head, slot, end + side, only_best)
+        b = _reach(chart, b, head, slot + 1, end + side, only_best)
+        c = _reach(chart, c, head, slot + 2, end + side, only_best)
+        d = _reach(chart, d, head, slot + 3, end + side, only_best)
+    whole = maximum(maximum(a, b), maximum(c, d)) if only_best else (a + b) + (c + d)
+    stopped = whole * load_n(chart.stops, _at(head, side, 0), _LANES)
+    store(chart.closed, _at(head, end + side, 0), stopped)
+    store(chart.going, _at(head, end + side, 0), whole - stopped)
+
+
+@inline
+def _reach(
+    chart: _Chart, so_far: Lanes, head: int, slot: int, column: int, only_best: bool
+) -> Lanes:
+    link = load_n(chart.linked, _link_at(head, 0, slot, 0), _LANES)
+    return _combine(so_far, link, chart.closed[_at(0, column, slot)], only_best)
 
 
 @kernel

@@ -16,13 +16,13 @@ from stringsom.lm.grammar.class_maps import Coding, MapTraining, Wording
 from stringsom.lm.grammar.discounting import discount
 from stringsom.lm.grammar.grammar_map import GrammarMap, checked_maps
 from stringsom.lm.grammar.pair_tables import LEAST_RATIO, MOST_RATIO, as_ratios, learn_pairs
+from stringsom.lm.grammar.triples import TripleTables, score_triples
 from stringsom.lm.morphology.classes import BOUNDARY
 from stringsom.lm.morphology.corpus import ClassCorpus
 from stringsom.lm.morphology.lexicon import Analysis
 from stringsom.lm.ngram.model import MAX_ORDER
 from stringsom.maps.vectors import UNITS_A_BLOCK, in_blocks
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.hashing import EMPTY, build_table, extend, hash_rows, look_up
 from stringsom.runtime.jit import inline, leaf
 from stringsom.runtime.lanes import load, multiply_add, splat, total
 from stringsom.storage.model_file import State, checked_array, checked_type
@@ -30,7 +30,6 @@ from stringsom.storage.model_file import State, checked_array, checked_type
 # Tuned constants, whose measure is the Polish lists of benchmarks/lm_accuracy.py.
 _ORDER_FREE_GAPS = (1, 2, 3)
 _TRIGRAM_DISCOUNT = 0.85
-_NEGLIGIBLE_CONTEXT = 0.03  # A pair of classes with less of the weight so far only backs off.
 
 _SAVED_TRIGRAM = ("name", "coarse", "pairs", "triples", "kept", "spared")  # Its fields, in files.
 
@@ -204,12 +203,11 @@ class TrigramScorer(LocalComponent):
 
     def prepare(self, types: WordTypes) -> ScoreWindows:
         analysis = types.analysis.coarsened(self.coarse)
-        tables = self.pairs.ratios, self.backoffs, self._table, self.discounted
-        return lambda windows: [_scored(_score_triples, tables, analysis, windows)]
+        return lambda windows: [_scored(score_triples, self._tables, analysis, windows)]
 
     @cached_property
-    def _table(self) -> Array:
-        return build_table(hash_rows(self.triples))
+    def _tables(self) -> TripleTables:
+        return TripleTables.of(self.pairs.ratios, self.backoffs, self.triples, self.discounted)
 
     def _state(self) -> State:
         return dict(zip(_SAVED_TRIGRAM, super()._state().values(), strict=True))
@@ -219,7 +217,7 @@ class TrigramScorer(LocalComponent):
         size = checked_type(state["pairs"], PairScorer).class_count
         checked_type(state["name"], str)
         checked_array(state["coarse"], np.int32, [None], 0, size - 1)
-        count = len(checked_array(state["triples"], np.int32, [None, 3]))
+        count = len(checked_array(state["triples"], np.int32, [None, 3], 0, size - 1))
         checked_array(state["kept"], np.float32, [count], 0, 1e12)
         checked_array(state["spared"], np.float32, [size, size], 1e-12, 1)
         return cls(*map(state.__getitem__, _SAVED_TRIGRAM))
@@ -237,7 +235,7 @@ def _scored(
 @inline
 def _ratio_after(ratios: Array, first: Any, analysis: Analysis, word: int) -> Any:
     ratio = np.float32(0)
-    for rank in range(analysis.sizes[word]):
+    for rank in range(np.uint64(analysis.sizes[np.uint32(word)])):
         index = np.uint32(analysis.classes[np.uint32(word), rank])
         ratio += analysis.shares[np.uint32(word), rank] * ratios[np.uint32(first), index]
     return ratio
@@ -274,30 +272,3 @@ def _score_windows(ratios: Array, analysis: Analysis, windows: Array, out: Array
                 product *= mixed
             with_word += product
         out[row] = total(with_word) / (total(without_word) + 1e-37)
-
-
-@leaf
-def _score_triples(
-    tables: tuple[Array, Array, Array, Array], analysis: Analysis, windows: Array, out: Array
-) -> None:
-    ratios, backoffs, table, discounted = tables
-    classes, shares, sizes = analysis.classes, analysis.shares, analysis.sizes
-    for row in range(len(windows)):
-        first, second, word = windows[row, -3], windows[row, -2], windows[row, -1]
-        ratio, whole = 0.0, 1e-30
-        for j in range(sizes[second]):
-            middle, backing_off = np.uint32(classes[second, j]), 0.0
-            for i in range(sizes[first]):
-                # The two words before narrow down each other's classes.
-                earlier = np.uint32(classes[first, i])
-                weight = shares[first, i] * shares[second, j] * ratios[earlier, middle]
-                share = backoffs[earlier, middle] if weight > _NEGLIGIBLE_CONTEXT * whole else 1
-                whole += weight
-                backing_off += weight * share
-                if share < 1:
-                    context = extend(extend(EMPTY, earlier), middle)
-                    for k in range(sizes[word]):
-                        found = look_up(table, extend(context, classes[word, k]))
-                        ratio += weight * shares[word, k] * discounted[found] if found >= 0 else 0
-            ratio += backing_off * _ratio_after(ratios, middle, analysis, word)
-        out[row] = ratio / whole

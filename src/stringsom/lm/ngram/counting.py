@@ -76,7 +76,7 @@ def count_ngrams(
                 counts[part] = block["count"]
                 yield block["key"]
 
-        return Table.of(Layout.of(space, len(merged), columns, value_bits), keys()), counts
+        return Table.of(Layout(space, len(merged), columns, value_bits), keys()), counts
 
 
 def _write_runs(

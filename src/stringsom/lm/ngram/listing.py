@@ -64,7 +64,7 @@ def _table(space: KeySpace, keys: Array, values: Array) -> Table:
     if len(firsts) < len(keys):
         keys, order = keys[firsts], np.maximum.reduceat(order, firsts)
     blocks = slices(len(keys), _ROWS_A_BLOCK)
-    layout = Layout.of(space, len(keys), values.shape[1], EXACT)
+    layout = Layout(space, len(keys), values.shape[1], EXACT)
     table = Table.of(layout, (keys[part] for part in blocks))
     for part in blocks if len(values) else []:
         taken = values.take(order[part], axis=0, mode="clip")

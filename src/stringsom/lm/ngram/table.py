@@ -2,7 +2,8 @@
 
 An n-gram is its first word and the row of its suffix, the rest of it, in the table one order below.
 That pair is scrambled into a key, in a way that can be undone. The key's first bits choose a
-bucket, so a row keeps only the remainder. No two n-grams share a key.
+bucket. A row keeps the next eight as its tag, so that one vector searches the bucket, and the
+remainder in its record. No two n-grams share a key.
 """
 
 from collections.abc import Iterable
@@ -15,8 +16,9 @@ import numpy as np
 
 from stringsom.errors import check_limit
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.intrinsics import prefetch
+from stringsom.runtime.intrinsics import prefetch, trailing_zeros
 from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.lanes import bits, load_n
 from stringsom.storage.model_file import Saveable, State, checked_array
 
 MAX_NGRAMS = 2**31 - 1
@@ -29,7 +31,8 @@ _ZERO_AND_STEP = {COMPACT: (2**20 - 1, 2.0**-15), EXACT: (2**31, 2.0**-23)}
 _BLANK = 0  # The code of no value.
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
-_LOOK_UPS_AHEAD = 12  # So many cover the wait for main memory.
+_TAG_BITS, _TAGS_A_LOAD = 8, 32
+_LOOK_UPS_AHEAD = 16  # So many cover the wait for main memory.
 
 
 class KeySpace(NamedTuple):
@@ -75,36 +78,44 @@ class _Index(NamedTuple):
 
     words: np.uint64
     multiplier: np.uint64
-    bucket_shift: np.uint64
+    tag_shift: np.uint64
     remainder_shift: np.uint64
     remainder: _Field
 
 
+class _Hopes(NamedTuple):
+    """Look-ups whose tag may be there: the key, its place among all, and the rows left to try."""
+
+    keys: Array
+    places: Array
+    rows: Array
+    stops: Array
+
+
 @dataclass(frozen=True)
 class Layout:
-    """The sizes of a table. A row is a remainder, then `columns` values of `value_bits` each."""
+    """The sizes of a table. A record is a remainder, then `columns` values of `value_bits` each."""
 
     space: KeySpace
     rows: int
     columns: int
     value_bits: int
-    bucket_bits: int
 
-    @classmethod
-    def of(cls, space: KeySpace, rows: int, columns: int, value_bits: int) -> Self:
-        """With two to four rows a bucket, or three to six in a compact table."""
-        most_buckets = rows // (3 if value_bits == COMPACT else 2)
-        return cls(space, rows, columns, value_bits, max(most_buckets.bit_length() - 1, 1))
+    @property
+    def bucket_bits(self) -> int:
+        """Enough for 4 to 8 rows a bucket."""
+        return max(self.rows.bit_length() - 3, 1)
 
     @property
     def record_words(self) -> int:
-        """The 64-bit words of all rows, and of a spare one, which a failed look-up may read."""
-        return (self.rows + 1) * int(self.fields[0].stride) // 64 + 2
+        """The 64-bit words of all the records, with one to spare."""
+        return self.rows * int(self.fields[0].stride) // 64 + 2
 
     @cached_property
     def fields(self) -> list[_Field]:
         """The remainder, and then the columns."""
-        widths = [self.space.bits - self.bucket_bits, *[self.value_bits] * self.columns]
+        remainder = max(self.space.bits - self.bucket_bits - _TAG_BITS, 0)
+        widths = [remainder, *[self.value_bits] * self.columns]
         starts = [0, *accumulate(widths)]
         return [
             _Field(np.uint64(start), np.uint64(starts[-1]), np.uint64(2**width - 1))
@@ -115,9 +126,9 @@ class Layout:
     def index(self) -> _Index:
         """The same facts, for kernels."""
         space = self.space
-        numbers = space.words, space.multiplier, 64 - self.bucket_bits, 64 - space.bits
-        words, multiplier, bucket_shift, remainder_shift = map(np.uint64, numbers)
-        return _Index(words, multiplier, bucket_shift, remainder_shift, self.fields[0])
+        shifts = 64 - self.bucket_bits - _TAG_BITS, 64 - space.bits
+        words, multiplier, *shift = map(np.uint64, (space.words, space.multiplier, *shifts))
+        return _Index(words, multiplier, shift[0], shift[1], self.fields[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +140,7 @@ class Table(Saveable):
 
     layout: Layout
     starts: Array
+    tags: Array
     records: Array
 
     @classmethod
@@ -136,14 +148,16 @@ class Table(Saveable):
         """Blank rows for distinct keys, which come in order, in blocks."""
         check_limit(layout.rows, MAX_NGRAMS, "the number of n-grams of one order")
         starts = np.zeros(2**layout.bucket_bits + 1, np.uint32)
+        tags = np.zeros(layout.rows + _TAGS_A_LOAD, np.uint8)
         records, index, row = np.zeros(layout.record_words, np.uint64), layout.index, 0
         for block in filter(len, keys):
-            buckets = (block >> index.bucket_shift).view(np.int64)
+            leading = (block >> index.tag_shift).view(np.int64)
+            buckets, tags[row : row + len(block)] = leading >> _TAG_BITS, leading
             sizes = np.bincount(buckets - buckets[0]).astype(np.uint32)
             starts[buckets[0] + 1 : buckets[-1] + 2] += sizes
             _write(records, index.remainder, row, block >> index.remainder_shift)
             row += len(block)
-        return cls(layout, np.add.accumulate(starts, out=starts), records)
+        return cls(layout, np.add.accumulate(starts, out=starts), tags, records)
 
     def __len__(self) -> int:
         return self.layout.rows
@@ -158,10 +172,13 @@ class Table(Saveable):
 
     def find(self, words: Array, suffixes: Array, column: int = PROBABILITY) -> tuple[Array, Array]:
         """The row of each n-gram or ABSENT, and its value or NaN. A suffix may be ABSENT too."""
-        found = np.empty(len(words), np.int32), np.empty(len(words), np.float32)
+        count, index = len(words), self.layout.index
+        rows, values = np.full(count, ABSENT, np.int32), np.full(count, np.nan, np.float32)
+        hopes = _Hopes(np.empty(count, np.uint64), *np.empty((3, count), np.uint32))
+        count = _search_tags(index, self.starts, self.tags, words, suffixes, hopes)
         coding = self.layout.fields[1 + column], *_ZERO_AND_STEP[self.layout.value_bits]
-        _find(self.layout.index, self.starts, self.records, coding, (words, suffixes), found)
-        return found
+        _confirm(index, self.tags, self.records, coding, hopes, count, (rows, values))
+        return rows, values
 
     def ngrams(self, rows: Array) -> tuple[Array, Array]:
         """The first word and the suffix of some rows."""
@@ -169,28 +186,30 @@ class Table(Saveable):
         buckets = (self.starts.searchsorted(rows, "right") - 1).astype(np.uint64)
         remainders = np.empty(len(rows), np.uint64)
         _read_all(self.records, index.remainder, rows, remainders)
-        keys = buckets << index.bucket_shift | remainders << index.remainder_shift
+        leading = buckets << np.uint64(_TAG_BITS) | self.tags[rows]
+        keys = leading << index.tag_shift | remainders << index.remainder_shift
         words, suffixes = space.ngrams(keys)
         return words, suffixes.clip(0, space.suffixes - 1)  # A file could hold any key.
 
     def _state(self) -> State:
         layout = self.layout
-        sizes = [*layout.space, layout.rows, layout.columns, layout.value_bits, layout.bucket_bits]
-        return {"sizes": sizes, "starts": self.starts, "records": self.records}
+        sizes = [*layout.space, layout.rows, layout.columns, layout.value_bits]
+        return {"sizes": sizes, "starts": self.starts, "tags": self.tags, "records": self.records}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        checked_array(np.array(state["sizes"]), np.int64, [6], 0, MAX_NGRAMS)
+        checked_array(np.array(state["sizes"]), np.int64, [5], 0, MAX_NGRAMS)
         words, suffixes, *sizes = state["sizes"]
         layout = Layout(KeySpace(words, suffixes), *sizes)
         is_known = layout.columns in (1, 2) and layout.value_bits in _ZERO_AND_STEP
-        if not (is_known and 0 < layout.bucket_bits < layout.space.bits):
+        if not (is_known and layout.rows <= words * suffixes):
             raise ValueError("a table of n-grams has impossible sizes")
         starts = checked_array(state["starts"], np.uint32, [2**layout.bucket_bits + 1])
         if starts[0] or starts[-1] != layout.rows or (starts[1:] < starts[:-1]).any():
             raise ValueError("the buckets do not fit their n-grams")
+        tags = checked_array(state["tags"], np.uint8, [layout.rows + _TAGS_A_LOAD])
         records = checked_array(state["records"], np.uint64, [layout.record_words])
-        return cls(layout, starts, records)
+        return cls(layout, starts, tags, records)
 
 
 @inline
@@ -222,32 +241,53 @@ def _write(records: Array, field: _Field, first_row: int, codes: Array) -> None:
         records[word + np.uint64(1)] |= code >> np.uint64(1) >> (np.uint64(63) - bit)
 
 
-@inline
-def _key(index: _Index, ngrams: tuple[Array, Array], place: int) -> Any:
-    words, suffixes = ngrams
-    at = np.uint64(min(place, len(words) - 1))
-    return (np.uint64(suffixes[at]) * index.words + np.uint64(words[at])) * index.multiplier
+@leaf
+def _search_tags(
+    index: _Index, starts: Array, tags: Array, words: Array, suffixes: Array, hopes: _Hopes
+) -> int:
+    """Fill `hopes`, and return how many there are. No pass has a branch to mispredict."""
+    count = 0
+    for place in range(len(words)):
+        pair = np.uint64(suffixes[place]) * index.words + np.uint64(words[place])
+        hopes.keys[np.uint64(count)] = pair * index.multiplier
+        hopes.places[np.uint64(count)] = place
+        count += suffixes[place] >= 0
+    for hope in range(count):
+        bucket = hopes.keys[hope] >> index.tag_shift >> np.uint64(_TAG_BITS)
+        hopes.rows[hope], hopes.stops[hope] = starts[bucket], starts[bucket + np.uint64(1)]
+    kept = 0
+    for hope in range(count):
+        prefetch(tags, hopes.rows[np.uint64(min(hope + _LOOK_UPS_AHEAD, count - 1))])
+        key, row, stop = hopes.keys[hope], hopes.rows[hope], hopes.stops[hope]
+        tag = np.uint8(key >> index.tag_shift)
+        first = np.uint64(row + trailing_zeros(~bits(load_n(tags, row, _TAGS_A_LOAD) < tag)))
+        hopes.keys[np.uint64(kept)], hopes.places[np.uint64(kept)] = key, hopes.places[hope]
+        hopes.rows[np.uint64(kept)], hopes.stops[np.uint64(kept)] = first, stop
+        kept += (first < stop) & (tags[min(first, np.uint64(stop))] <= tag)
+    return kept
 
 
 @leaf
-def _find(
+def _confirm(
     index: _Index,
-    starts: Array,
+    tags: Array,
     records: Array,
     coding: tuple[_Field, int, float],
-    ngrams: tuple[Array, Array],
+    hopes: _Hopes,
+    count: int,
     found: tuple[Array, Array],
 ) -> None:
     (value, zero, step), (rows, values), remainder = coding, found, index.remainder
-    for place in range(len(rows)):
-        prefetch(starts, _key(index, ngrams, place + 2 * _LOOK_UPS_AHEAD) >> index.bucket_shift)
-        coming = starts[_key(index, ngrams, place + _LOOK_UPS_AHEAD) >> index.bucket_shift]
+    for hope in range(count):
+        coming = hopes.rows[np.uint64(min(hope + _LOOK_UPS_AHEAD, count - 1))]
         prefetch(records, _place(remainder, coming)[0])
-        key = _key(index, ngrams, place)
-        bucket, wanted = key >> index.bucket_shift, key >> index.remainder_shift & remainder.mask
-        first, stop = np.int64(starts[bucket]), np.int64(starts[bucket + np.uint64(1)])
-        row = ABSENT
-        for candidate in range(first, stop if ngrams[1][place] >= 0 else first):
-            row = candidate if _read(records, remainder, candidate) == wanted else row
-        code = np.int64(_read(records, value, max(row, first))) * (row >= 0)
-        rows[place], values[place] = row, (code - zero) * step if code != _BLANK else np.nan
+        key, place = hopes.keys[hope], hopes.places[hope]
+        tag, wanted = (
+            np.uint8(key >> index.tag_shift),
+            key >> index.remainder_shift & remainder.mask,
+        )
+        for row in range(hopes.rows[hope], hopes.stops[hope]):
+            if tags[row] == tag and _read(records, remainder, row) == wanted:
+                code = np.int64(_read(records, value, row))
+                rows[place], values[place] = row, np.nan if code == _BLANK else (code - zero) * step
+                break
