@@ -7,6 +7,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from stringsom.runtime import lanes
@@ -37,34 +38,41 @@ def _permute(_: Any, values: types.Type, places: types.Type) -> Any:
     """The lanes of `values` at `places`, modulo their number."""
 
     def emit(context: Any, builder: Any, _: Any, operands: Any) -> Any:
-        # LLVM finds the instruction only for what fits in one register.
-        is_one_register = "+avx512f" in context.codegen().magic_tuple()[-1]
-        return (_permuted if is_one_register else _permuted_by_halves)(builder, *operands)
+        features = context.codegen().magic_tuple()[-1].split(",")
+        if "+avx512f" in features:
+            return _call(builder, "llvm.x86.avx512.permvar.sf.512", *operands)
+        return (_by_halves if "+avx2" in features else _lane_by_lane)(builder, *operands)
 
     return values(values, places), emit
 
 
-def _permuted(builder: Any, values: Any, places: Any) -> Any:
-    count = values.type.count
-    places, found = builder.and_(places, places.type([count - 1] * count)), values
-    for lane in map(_INT32, range(count)):
-        value = builder.extract_element(values, builder.extract_element(places, lane))
-        found = builder.insert_element(found, value, lane)
-    return found
+def _call(builder: Any, name: str, values: Any, places: Any) -> Any:
+    kind = ir.FunctionType(values.type, [values.type, places.type])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), [values, places]
+    )
 
 
-def _permuted_by_halves(builder: Any, values: Any, places: Any) -> Any:
+def _by_halves(builder: Any, values: Any, places: Any) -> Any:
     half = LANES // 2
 
     def run(left: Any, right: Any, first: int, count: int) -> Any:
         order = ir.VectorType(_INT32, count)(list(range(first, first + count)))
         return builder.shuffle_vector(left, right, order)
 
-    low, high = (run(values, values, first, half) for first in (0, half))
+    high, low = (run(values, values, first, half) for first in (half, 0))
     found = []
     for some in (run(places, places, first, half) for first in (0, half)):
         high_bit = builder.and_(some, some.type([half] * half))
         is_high = builder.icmp_signed("!=", high_bit, some.type(None))
-        options = _permuted(builder, high, some), _permuted(builder, low, some)
+        options = (_call(builder, "llvm.x86.avx2.permps", part, some) for part in (high, low))
         found.append(builder.select(is_high, *options))
     return run(found[0], found[1], 0, LANES)
+
+
+def _lane_by_lane(builder: Any, values: Any, places: Any) -> Any:
+    places, found = builder.and_(places, places.type([LANES - 1] * LANES)), values
+    for lane in map(_INT32, range(LANES)):
+        value = builder.extract_element(values, builder.extract_element(places, lane))
+        found = builder.insert_element(found, value, lane)
+    return found

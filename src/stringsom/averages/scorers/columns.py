@@ -13,7 +13,7 @@ from stringsom.averages.scorers.members import lanes_at, set_lanes
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.exponentials import log, log_sum
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, inline_leaf, leaf
 from stringsom.runtime.lanes import Lanes
 from stringsom.runtime.permutes import look_up
 
@@ -80,7 +80,7 @@ def column_of(weights: EditWeights, symbol: int, neighbours: tuple[int, int, int
     return Column(np.int64(symbol), context)
 
 
-@inline
+@inline_leaf
 def column_at(weights: EditWeights, symbols: Array, place: int) -> Column:
     """The column of ``symbols[place]``, which must have two symbols before it and one after."""
     neighbours = symbols[place - 1], symbols[place + 1], symbols[place - 2]
@@ -95,18 +95,14 @@ def _times(left: Lanes, right: Lanes, multiplies: Literal[True] | None) -> Lanes
 
 
 @leaf
-def _extend(
-    path: Lanes,
-    weight: Lanes,
-    others: Lanes,
-    multiplies: Literal[True] | None,
-    softens: Literal[True] | None,
+def _plus(
+    left: Lanes, right: Lanes, multiplies: Literal[True] | None, softens: Literal[True] | None
 ) -> Lanes:
     if multiplies is not None:
-        return lanes.multiply_add(path, weight, others)
+        return left + right
     if softens is not None:
-        return 0.0 - log_sum(0.0 - (path + weight), 0.0 - others)
-    return lanes.minimum(path + weight, others)
+        return 0.0 - log_sum(0.0 - left, 0.0 - right)
+    return lanes.minimum(left, right)
 
 
 @leaf
@@ -118,6 +114,14 @@ def _distances(total: Lanes, multiplies: Literal[True] | None) -> Lanes:
         return twos * np.log(2) - lanes.convert(
             log(lanes.convert(mantissa, np.float32)), np.float64
         )
+    return lanes.convert(total, np.float64)
+
+
+@leaf
+def _rough_distances(total: Lanes, multiplies: Literal[True] | None) -> Lanes:
+    if multiplies is not None:  # A float's bits are its logarithm, give or take 0.03.
+        high_bits = lanes.convert(lanes.reinterpret(total, np.int64) >> 32, np.int32)
+        return lanes.convert((1023 << 20) - high_bits, np.float64) * (np.log(2) / 2**20)
     return lanes.convert(total, np.float64)
 
 
@@ -135,9 +139,15 @@ def times(semiring: Semiring, left: Lanes, right: Lanes) -> Lanes:
 
 
 @inline
+def plus(semiring: Semiring, left: Lanes, right: Lanes) -> Lanes:
+    """The weight of one path or another."""
+    return _plus(left, right, semiring.multiplies, semiring.softens)
+
+
+@inline_leaf
 def extend(semiring: Semiring, path: Lanes, weight: Lanes, others: Lanes) -> Lanes:
     """``path * weight + others``."""
-    return _extend(path, weight, others, semiring.multiplies, semiring.softens)
+    return plus(semiring, times(semiring, path, weight), others)
 
 
 @inline
@@ -147,75 +157,92 @@ def distances_of(semiring: Semiring, total: Lanes) -> Lanes:
 
 
 @inline
+def rough_distances_of(semiring: Semiring, total: Lanes) -> Lanes:
+    """The same, with a quick logarithm where one is needed."""
+    return _rough_distances(total, semiring.multiplies)
+
+
+@inline
 def is_within_slack(weights: EditWeights, path: Lanes, total: Lanes) -> bool:
     """Whether, in any lane, an edit could make this path count."""
     return bool(lanes.bits(_is_within(path, total, weights.slack, weights.semiring.multiplies)))
 
 
-@inline
+@inline_leaf
 def _weights_at(weights: EditWeights, start: int, observed: Observed, j: int) -> Lanes:
     found = look_up(weights.table, start, weights.class_count, lanes_at(observed.classes, j))
     return lanes.convert(found, weights.semiring.identities.dtype.type)
 
 
 @inline
-def _row_start(weights: EditWeights, column: Column) -> Any:
-    return column.context * (2 * weights.class_count + 2)
+def _row_start(weights: EditWeights, context: int) -> int:
+    return context * (2 * weights.class_count + 2)
 
 
 @inline
-def paired(weights: EditWeights, column: Column, observed: Observed, j: int) -> Lanes:
-    """The weight of observing the symbols of row j in the column's place."""
-    start = _row_start(weights, column)
-    kept = weights.table[np.uint64(start + 2 * weights.class_count + 1)]
-    replaced = _weights_at(weights, start, observed, j)
-    return lanes.where(lanes_at(observed.codes, j) == column.symbol, kept, replaced)
+def replaced(weights: EditWeights, context: int, observed: Observed, j: int) -> Lanes:
+    """The weight of observing the symbols of row j in the place of another."""
+    return _weights_at(weights, _row_start(weights, context), observed, j)
+
+
+@inline
+def kept(weights: EditWeights, context: int, like: Lanes) -> Lanes:
+    """The weight of observing a column's own symbol."""
+    return lanes.splat(weights.table[np.uint64(_row_start(weights, context + 1) - 1)], like)
+
+
+@inline
+def deleted(weights: EditWeights, context: int, like: Lanes) -> Lanes:
+    """The weight of a column's leaving no trace."""
+    return lanes.splat(weights.table[np.uint64(_row_start(weights, context + 1) - 2)], like)
+
+
+@inline
+def _paired(weights: EditWeights, column: Column, observed: Observed, j: int, own: Lanes) -> Lanes:
+    is_own = lanes_at(observed.codes, j) == column.symbol
+    return lanes.where(is_own, own, replaced(weights, column.context, observed, j))
 
 
 @inline
 def _inserted(weights: EditWeights, column: Column, observed: Observed, j: int) -> Lanes:
-    return _weights_at(weights, _row_start(weights, column) + weights.class_count, observed, j)
+    return _weights_at(
+        weights, _row_start(weights, column.context) + weights.class_count, observed, j
+    )
 
 
-@inline
-def deleted(weights: EditWeights, column: Column, like: Lanes) -> Lanes:
-    """The weight of the column's leaving no trace."""
-    return lanes.splat(weights.table[_row_start(weights, column) + 2 * weights.class_count], like)
-
-
-@leaf
+@inline_leaf
 def step_forward(
     weights: EditWeights, column: Column, observed: Observed, rows: tuple[Array, Array, Array]
 ) -> None:
     """From the weights of reaching a column, those after its insertions and those of leaving it."""
     (reached, after_insertions, left), semiring = rows, weights.semiring
     before = zero = lanes.splat(semiring.identities[ZERO], lanes_at(reached, 0))
-    deletion = deleted(weights, column, zero)
+    own, deletion = kept(weights, column.context, zero), deleted(weights, column.context, zero)
     for j in range(observed.first, observed.last + 1):
-        diagonal = extend(semiring, before, paired(weights, column, observed, j), zero)
+        diagonal = extend(semiring, before, _paired(weights, column, observed, j, own), zero)
         insertion = _inserted(weights, column, observed, j)
         before = extend(semiring, before, insertion, lanes_at(reached, j))
         set_lanes(after_insertions, j, before)
         set_lanes(left, j, extend(semiring, before, deletion, diagonal))
 
 
-@leaf
+@inline_leaf
 def step_backward(
     weights: EditWeights, column: Column, observed: Observed, below: Array, row: Array
 ) -> None:
     """From the weights of all that follows a column, those that include it."""
     semiring = weights.semiring
     right = diagonal = zero = lanes.splat(semiring.identities[ZERO], lanes_at(below, 0))
-    deletion = deleted(weights, column, zero)
+    own, deletion = kept(weights, column.context, zero), deleted(weights, column.context, zero)
     for j in range(observed.last, observed.first - 1, -1):
-        rest = extend(semiring, diagonal, paired(weights, column, observed, j + 1), zero)
+        rest = extend(semiring, diagonal, _paired(weights, column, observed, j + 1, own), zero)
         diagonal = lanes_at(below, j)
         rest = extend(semiring, diagonal, deletion, rest)
         right = extend(semiring, right, _inserted(weights, column, observed, j + 1), rest)
         set_lanes(row, j, right)
 
 
-@leaf
+@inline_leaf
 def join(semiring: Semiring, observed: Observed, prefixes: Array, suffixes: Array) -> Lanes:
     """The weight of all alignments that cross from one row to the other."""
     total = lanes.splat(semiring.identities[ZERO], lanes_at(prefixes, 0))

@@ -4,7 +4,7 @@ from stringsom.averages.scorers.columns import Observed
 from stringsom.averages.scorers.members import lanes_at, set_lanes
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, inline_leaf
 from stringsom.runtime.lanes import Lanes
 
 
@@ -15,7 +15,7 @@ def _has_swapped(observed: Observed, j: int, first: int, second: int) -> Lanes:
     return (lanes_at(codes, j + 1) == second) & (lanes_at(codes, j + 2) == first)
 
 
-@leaf
+@inline_leaf
 def swap_forward(observed: Observed, first: int, second: int, before: Array, after: Array) -> None:
     """Lower the costs `after` two symbols, given those just `before` them."""
     for j in range(observed.first, observed.last - 1):
@@ -26,7 +26,7 @@ def swap_forward(observed: Observed, first: int, second: int, before: Array, aft
         )
 
 
-@leaf
+@inline_leaf
 def swap_backward(observed: Observed, first: int, second: int, after: Array, row: Array) -> None:
     """Lower the costs of all from two symbols on, given those of all `after` them."""
     right = lanes_at(row, max(observed.last - 1, 0))
@@ -37,7 +37,7 @@ def swap_backward(observed: Observed, first: int, second: int, after: Array, row
         set_lanes(row, j, right)
 
 
-@leaf
+@inline_leaf
 def swap_new_symbol(
     observed: Observed, neighbour: int, is_next: bool, rows: tuple[Array, Array], matched: Array
 ) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from stringsom.averages.scorers import sweep as rows
 from stringsom.averages.scorers.columns import (
-    Column,
+    ZERO,
     EditWeights,
     Observed,
     column_at,
@@ -20,7 +20,10 @@ from stringsom.averages.scorers.columns import (
     distances_of,
     extend,
     join,
-    paired,
+    kept,
+    plus,
+    replaced,
+    rough_distances_of,
     step_forward,
     times,
 )
@@ -39,7 +42,7 @@ from stringsom.averages.scorers.swaps import swap_forward, swap_new_symbol
 from stringsom.averages.scorers.sweep import LAG, Sweep, symbol_at
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.runtime.lanes import Lanes
 
 _FURTHEST_PROBABLE = 640.0  # Past this distance, the semiring of probabilities is near its zero.
@@ -120,6 +123,7 @@ def _add_all(
     """Add to the finite totals, and return the cost. The last -`by_windows` columns get windows."""
     cost, width = 0.0, totals.shape[1]
     chosen, piece = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
+    contexts = _new_contexts(sweep, width // 2 - 1 if by_bridges else 0)
     for index in range(len(problem.blocks.lengths)):
         block = block_at(problem.blocks, index)
         whole = Observed(
@@ -134,7 +138,7 @@ def _add_all(
             if k <= sweep.length + 1:
                 rows.advance(sweep, block, whole, k, total)
             if k >= LAG and by_bridges:
-                _add_bridges(sweep, block, whole, k - LAG, totals[k - LAG])
+                _add_bridges(sweep, block, whole, k - LAG, contexts[k - LAG], totals[k - LAG])
             if k >= LAG and by_windows:
                 scratch = chosen, piece
                 _add_windows(
@@ -143,27 +147,45 @@ def _add_all(
     return cost
 
 
+@kernel
+def _new_contexts(sweep: Sweep, symbol_count: int) -> Array:
+    """The context of the new symbol of each substitution and insertion."""
+    contexts = np.empty((sweep.length + 1, 2 * symbol_count), np.int32)
+    for i in range(sweep.length + 1):
+        for inserts in range(2):
+            after = symbol_at(sweep, i + 1 - inserts)
+            neighbours = symbol_at(sweep, i - 1), after, symbol_at(sweep, i - 2)
+            for symbol in range(symbol_count):
+                column = column_of(sweep.weights, symbol, neighbours)
+                contexts[i, inserts * symbol_count + symbol] = column.context
+    return contexts
+
+
 @leaf
-def _add_bridges(sweep: Sweep, block: Block, whole: Observed, i: int, totals: Array) -> None:
+def _add_bridges(
+    sweep: Sweep, block: Block, whole: Observed, i: int, contexts: Array, totals: Array
+) -> None:
     """Add a block's share to the totals of the substitutions, insertions and deletion at i."""
-    weights, symbol_count = sweep.weights, len(totals) // 2 - 1
+    weights, semiring, symbol_count = sweep.weights, sweep.weights.semiring, len(totals) // 2 - 1
     observed = rows.between(sweep, whole, i, i + 1)
     if i < sweep.length and not weights.swaps:
-        total = join(
-            weights.semiring, observed, rows.reaching(sweep, i), rows.following(sweep, i + 1)
-        )
-        totals[DELETE] += block_cost(block, distances_of(weights.semiring, total), sweep.length - 1)
+        total = join(semiring, observed, rows.reaching(sweep, i), rows.following(sweep, i + 1))
+        totals[DELETE] += block_cost(block, rough_distances_of(semiring, total), sweep.length - 1)
     for inserts in range(i == sweep.length, 2):
-        resume = i + 1 - inserts
-        unpaired = _around(sweep, observed, i, resume)
-        neighbours = symbol_at(sweep, i - 1), symbol_at(sweep, resume), symbol_at(sweep, i - 2)
+        unmatched = unpaired = _around(sweep, observed, i, i + 1 - inserts)
+        context = -1
         for symbol in range(symbol_count):
-            total = _bridge(sweep, observed, column_of(weights, symbol, neighbours), unpaired)
-            cost = block_cost(block, distances_of(weights.semiring, total), sweep.length + inserts)
-            totals[np.uint64(inserts * symbol_count + symbol)] += cost
+            column = np.uint64(inserts * symbol_count + symbol)
+            if contexts[column] != context:
+                context = contexts[column]
+                unmatched = _unmatched(sweep, observed, context, unpaired)
+            own = kept(weights, context, unmatched)
+            total = extend(semiring, _matched(sweep, observed, symbol), own, unmatched)
+            distances = rough_distances_of(semiring, total)
+            totals[column] += block_cost(block, distances, sweep.length + inserts)
 
 
-@inline
+@inline_leaf
 def _around(sweep: Sweep, observed: Observed, i: int, resume: int) -> Lanes:
     """The weight of all but a new column that is deleted. `spare` gets those for its pairings."""
     semiring, around, matched = sweep.weights.semiring, sweep.spare[0], sweep.spare[1]
@@ -180,13 +202,24 @@ def _around(sweep: Sweep, observed: Observed, i: int, resume: int) -> Lanes:
 
 
 @inline
-def _bridge(sweep: Sweep, observed: Observed, column: Column, unpaired: Lanes) -> Lanes:
-    weights, around, matched = sweep.weights, sweep.spare[0], sweep.spare[1]
-    total = times(weights.semiring, unpaired, deleted(weights, column, unpaired))
+def _unmatched(sweep: Sweep, observed: Observed, context: int, unpaired: Lanes) -> Lanes:
+    """The weight of the alignments in which a new column is deleted or replaced."""
+    weights, around = sweep.weights, sweep.spare[0]
+    total = times(weights.semiring, unpaired, deleted(weights, context, unpaired))
     for j in range(observed.first + 1, observed.last + 1):
-        is_own = lanes_at(observed.codes, j) == column.symbol
-        rest = lanes.where(is_own, lanes_at(matched, j), lanes_at(around, j))
-        total = extend(weights.semiring, rest, paired(weights, column, observed, j), total)
+        weight = replaced(weights, context, observed, j)
+        total = extend(weights.semiring, lanes_at(around, j), weight, total)
+    return total
+
+
+@inline
+def _matched(sweep: Sweep, observed: Observed, symbol: int) -> Lanes:
+    """The weight of all around the places where the strings have `symbol`."""
+    semiring, matched = sweep.weights.semiring, sweep.spare[1]
+    total = lanes.splat(semiring.identities[ZERO], lanes_at(matched, 0))
+    for j in range(observed.first + 1, observed.last + 1):
+        is_own = lanes_at(observed.codes, j) == symbol
+        total = lanes.where(is_own, plus(semiring, lanes_at(matched, j), total), total)
     return total
 
 
@@ -211,7 +244,7 @@ def _add_windows(
             totals[column] += block_cost(block, distances, sweep.length + size - _PIECE)
 
 
-@inline
+@inline_leaf
 def _window(sweep: Sweep, i: int, piece: Array) -> _Window:
     """The columns that change when the symbols from i - LAG to i + LAG become `piece`."""
     weights, growth, shift = sweep.weights, len(piece) - _PIECE, LAG - i
@@ -226,7 +259,7 @@ def _window(sweep: Sweep, i: int, piece: Array) -> _Window:
     return _Window(first, resume, resume + growth - first, piece[first + shift - 2 :])
 
 
-@inline
+@inline_leaf
 def _through(sweep: Sweep, whole: Observed, window: _Window) -> Lanes:
     """The weight of all alignments with the edited candidate."""
     weights, (first, resume, width, piece) = sweep.weights, window
