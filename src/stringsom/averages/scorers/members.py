@@ -6,7 +6,7 @@ import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel
+from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.lanes import Lanes
 from stringsom.runtime.permutes import LANES
 from stringsom.symbols.packed import longest_first
@@ -47,8 +47,8 @@ class Block(NamedTuple):
     codes: Array
     longest: int
     lengths: Lanes
-    weights: Lanes
-    loss: Loss
+    weights: tuple[Lanes, Lanes, Lanes]  # For candidates one shorter, as long, and one longer.
+    power: int
 
 
 @kernel
@@ -73,11 +73,25 @@ def in_blocks(members: Members) -> Blocks:
 
 
 @inline
-def block_at(blocks: Blocks, index: int) -> Block:
-    """One of the blocks."""
+def block_at(blocks: Blocks, index: int, length: int) -> Block:
+    """One of the blocks, for a candidate of this length."""
     first, stop = blocks.first_rows[index], blocks.first_rows[index + 1]
     lengths, weights = lanes_at(blocks.lengths, index), lanes_at(blocks.weights, index)
-    return Block(blocks.codes[first : stop + 1], stop - first - 1, lengths, weights, blocks.loss)
+    by_change = (
+        _over_sizes(weights, lengths, length - 1, blocks.loss),
+        _over_sizes(weights, lengths, length, blocks.loss),
+        _over_sizes(weights, lengths, length + 1, blocks.loss),
+    )
+    codes = blocks.codes[first : stop + 1]
+    return Block(codes, stop - first - 1, lengths, by_change, blocks.loss.power)
+
+
+@leaf
+def _over_sizes(weights: Lanes, lengths: Lanes, length: int, loss: Loss) -> Lanes:
+    sizes = lanes.convert(lanes.maximum(lengths, max(length, 1)), np.float64)
+    for _ in range(loss.power if loss.is_relative else 0):
+        weights /= sizes
+    return weights
 
 
 @inline
@@ -93,20 +107,18 @@ def set_lanes(array: Array, row: int, values: Lanes) -> None:
 
 
 @inline
-def losses(block: Block, distances: Lanes, length: int) -> Lanes:
-    """What each string of a block adds to the cost of a candidate of this length: float64."""
+def losses(block: Block, distances: Lanes, change: int) -> Lanes:
+    """What each string adds to the cost, after an edit with this `change` in length: float64."""
     loss = lanes.convert(distances, np.float64)
-    if block.loss.is_relative:
-        loss /= lanes.convert(lanes.maximum(block.lengths, max(length, 1)), np.float64)
-    if block.loss.power == 2:
+    if block.power == 2:
         loss *= loss
-    return loss * block.weights
+    return loss * block.weights[change + 1]
 
 
 @inline
-def block_cost(block: Block, distances: Lanes, length: int) -> float:
+def block_cost(block: Block, distances: Lanes, change: int) -> float:
     """The sum of the `losses`."""
-    return float(lanes.total(losses(block, distances, length)))
+    return float(lanes.total(losses(block, distances, change)))
 
 
 @inline

@@ -57,6 +57,14 @@ class TableProblem(NamedTuple):
     classes: Array  # Like `blocks.codes`.
 
 
+class _Plan(NamedTuple):
+    """How a pass over the strings scores the edits."""
+
+    contexts: Array  # Of the bridges; empty for none.
+    first_window: int  # The column of the totals from which they get windows.
+    scratch: tuple[Array, Array]
+
+
 class _Window(NamedTuple):
     """The old columns from `first` to before `resume` give way to `width` new ones."""
 
@@ -85,20 +93,22 @@ def lay_out(weights: EditWeights, members: Members) -> TableProblem:
 @kernel
 def score(problem: TableProblem, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost and its edits' totals. The cost is NaN if probabilities underflow."""
-    weights, cost = problem.weights, 0.0
+    weights, symbol_count = problem.weights, len(problem.weights.classes) - 1
     sweep = rows.new_sweep(weights, candidate, problem.blocks.first_rows[1] - 1)
-    totals = blank_totals(candidate, len(weights.classes) - 1)
-    are_bridges_exact = weights.semiring.multiplies is None and weights.semiring.softens is None
-    if weights.swaps:
-        for i in range(len(candidate) - 1):
+    totals = blank_totals(candidate, symbol_count)
+    scratch = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
+    every_column = totals.shape[1]
+    if weights.semiring.multiplies is None and weights.semiring.softens is None:
+        for i in range(len(candidate) - 1 if weights.swaps else 0):
             totals[i, TRANSPOSE] = 0.0 if candidate[i] != candidate[i + 1] else np.inf
-    if are_bridges_exact or weights.is_rough:
-        cost = _add_all(problem, sweep, totals, True, DELETE if weights.swaps else 0)
-    if not are_bridges_exact:
-        if weights.is_rough:
-            _keep_the_best(totals)
-        cost = _add_all(problem, sweep, totals, False, -totals.shape[1])
-    return cost, totals
+        first_window = every_column + DELETE if weights.swaps else every_column
+        plan = _Plan(_new_contexts(sweep, symbol_count), first_window, scratch)
+        return _add_all(problem, sweep, plan, totals), totals
+    if weights.is_rough:
+        plan = _Plan(_new_contexts(sweep, symbol_count), every_column, scratch)
+        _add_all(problem, sweep, plan, totals)
+        _keep_the_best(totals)
+    return _add_all(problem, sweep, _Plan(_new_contexts(sweep, 0), 0, scratch), totals), totals
 
 
 @leaf
@@ -116,34 +126,25 @@ def _keep_the_best(totals: Array) -> None:
         row[DELETE] = 0.0 if row[DELETE] < np.inf else np.inf
 
 
-@kernel
-def _add_all(
-    problem: TableProblem, sweep: Sweep, totals: Array, by_bridges: bool, by_windows: int
-) -> float:
-    """Add to the finite totals, and return the cost. The last -`by_windows` columns get windows."""
-    cost, width = 0.0, totals.shape[1]
-    chosen, piece = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
-    contexts = _new_contexts(sweep, width // 2 - 1 if by_bridges else 0)
-    for index in range(len(problem.blocks.lengths)):
-        block = block_at(problem.blocks, index)
-        whole = Observed(
-            block.codes, problem.classes[problem.blocks.first_rows[index] :], 0, block.longest
-        )
+@leaf
+def _add_all(problem: TableProblem, sweep: Sweep, plan: _Plan, totals: Array) -> float:
+    """Add to the finite totals, and return the cost."""
+    cost, blocks, semiring = 0.0, problem.blocks, sweep.weights.semiring
+    for index in range(len(blocks.lengths)):
+        block = block_at(blocks, index, sweep.length)
+        whole = Observed(block.codes, problem.classes[blocks.first_rows[index] :], 0, block.longest)
         total = rows.begin(sweep, block, whole)
-        distances = distances_of(sweep.weights.semiring, total)
-        if sweep.weights.semiring.multiplies and lanes.largest(distances) > _FURTHEST_PROBABLE:
+        distances = distances_of(semiring, total)
+        if semiring.multiplies and lanes.largest(distances) > _FURTHEST_PROBABLE:
             return np.nan
-        cost += block_cost(block, distances, sweep.length)
-        for k in range(1, sweep.length + LAG + 1):
-            if k <= sweep.length + 1:
-                rows.advance(sweep, block, whole, k, total)
-            if k >= LAG and by_bridges:
-                _add_bridges(sweep, block, whole, k - LAG, contexts[k - LAG], totals[k - LAG])
-            if k >= LAG and by_windows:
-                scratch = chosen, piece
-                _add_windows(
-                    sweep, block, whole, k - LAG, totals[k - LAG], width + by_windows, scratch
-                )
+        cost += block_cost(block, distances, 0)
+        for i in range(1 - LAG, sweep.length + 1):
+            if i + LAG <= sweep.length + 1:
+                rows.advance(sweep, block, whole, i + LAG, total)
+            if i >= 0 and plan.contexts.size:
+                _add_bridges(sweep, block, whole, i, plan.contexts[i], totals[i])
+            if i >= 0 and plan.first_window < totals.shape[1]:
+                _add_windows(sweep, block, whole, i, plan, totals[i])
     return cost
 
 
@@ -170,7 +171,7 @@ def _add_bridges(
     observed = rows.between(sweep, whole, i, i + 1)
     if i < sweep.length and not weights.swaps:
         total = join(semiring, observed, rows.reaching(sweep, i), rows.following(sweep, i + 1))
-        totals[DELETE] += block_cost(block, rough_distances_of(semiring, total), sweep.length - 1)
+        totals[DELETE] += block_cost(block, rough_distances_of(semiring, total), -1)
     for inserts in range(i == sweep.length, 2):
         unmatched = unpaired = _around(sweep, observed, i, i + 1 - inserts)
         context = -1
@@ -182,7 +183,7 @@ def _add_bridges(
             own = kept(weights, context, unmatched)
             total = extend(semiring, _matched(sweep, observed, symbol), own, unmatched)
             distances = rough_distances_of(semiring, total)
-            totals[column] += block_cost(block, distances, sweep.length + inserts)
+            totals[column] += block_cost(block, distances, inserts)
 
 
 @inline_leaf
@@ -225,23 +226,17 @@ def _matched(sweep: Sweep, observed: Observed, symbol: int) -> Lanes:
 
 @leaf
 def _add_windows(
-    sweep: Sweep,
-    block: Block,
-    whole: Observed,
-    i: int,
-    totals: Array,
-    first_column: int,
-    scratch: tuple[Array, Array],
+    sweep: Sweep, block: Block, whole: Observed, i: int, plan: _Plan, totals: Array
 ) -> None:
-    """Add a block's share to the finite totals of the edits at i, from `first_column` on."""
-    chosen, piece = scratch
-    for column in range(first_column, len(totals)):
+    """Add a block's share to the finite totals of the edits at i."""
+    chosen, piece = plan.scratch
+    for column in range(plan.first_window, len(totals)):
         if totals[column] < np.inf:
             chosen[LAG] = column
             size = apply_edits(sweep.symbols[i : i + _PIECE], chosen, len(totals) // 2 - 1, piece)
             total = _through(sweep, whole, _window(sweep, i, piece[:size]))
             distances = distances_of(sweep.weights.semiring, total)
-            totals[column] += block_cost(block, distances, sweep.length + size - _PIECE)
+            totals[column] += block_cost(block, distances, size - _PIECE)
 
 
 @inline_leaf

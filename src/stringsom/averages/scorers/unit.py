@@ -31,7 +31,7 @@ from stringsom.averages.scorers.mutations import DELETE, add_to_all_symbols, bla
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import trailing_zeros
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.runtime.lanes import Lanes
 from stringsom.runtime.permutes import LANES
 
@@ -114,7 +114,7 @@ def score(problem: UnitProblem, candidate: Array) -> tuple[float, Array]:
     differences = np.empty((0, 0, 3, LANES), np.uint32)
     sums, cost = _new_sums(candidate, count, words), 0.0
     for index in range(len(distances)):
-        block = block_at(blocks, index)
+        block = block_at(blocks, index, length)
         _find_matches(block, rows, matches)
         band = _band_for(block, lanes_at(distances, index), length, 4)
         while True:  # A band that was too narrow overstates the distances, so twice is enough.
@@ -128,7 +128,7 @@ def score(problem: UnitProblem, candidate: Array) -> tuple[float, Array]:
                 break
             band = needed
         set_lanes(distances, index, found)
-        cost += block_cost(block, found, length)
+        cost += block_cost(block, found, 0)
         _backward(block, table, found, sums, 2 * index * (length + 1))
     add_to_all_symbols(sums.totals, sums.usual)
     return cost, sums.totals
@@ -275,7 +275,7 @@ def _backward(block: Block, table: _Table, distances: Lanes, sums: _Sums, stamp:
         _add_new_symbols(block, table, row, distances, inserted, sums)
         if i:
             deleted, substituted = _step_up(table, i, low, high, sums)
-            sums.totals[i - 1, DELETE] += block_cost(block, distances + deleted, length - 1)
+            sums.totals[i - 1, DELETE] += block_cost(block, distances + deleted, -1)
             row = _Row(i - 1, 0, low, high, stamp + 2 * i)
             _add_new_symbols(block, table, row, distances, substituted, sums)
             if low > 0:  # A diagonal step may have led into the word before.
@@ -352,15 +352,15 @@ def _step_up(table: _Table, i: int, low: int, high: int, sums: _Sums) -> tuple[L
     return lanes.where(deletion_saves != 0, -1, deleted), (saves | deletion_saves) != 0
 
 
-@inline
+@inline_leaf
 def _add_new_symbols(
     block: Block, table: _Table, row: _Row, distances: Lanes, saves: Lanes, sums: _Sums
 ) -> None:
     """Add the substitutions or insertions of a row, given where the best of them `saves` 1."""
-    length, symbol_count = len(table.candidate) + row.inserts, len(sums.stamps)
+    symbol_count = len(sums.stamps)
     lowest = lanes.where(saves, distances - 1, distances)
-    usual = losses(block, lowest + 1, length)
-    savings = usual - losses(block, lowest, length)
+    usual = losses(block, lowest + 1, row.inserts)
+    savings = usual - losses(block, lowest, row.inserts)
     sums.usual[row.position, row.inserts] += lanes.total(usual)
     gains, totals = sums.gains[row.inserts], sums.totals[row.position, row.inserts * symbol_count :]
     for word in range(row.low, row.high + 1):
@@ -375,7 +375,7 @@ def _add_new_symbols(
         return
     set_lanes(sums.savings, 0, savings)
     for word in range(row.low, row.high + 1):
-        cells = lanes.where(block.weights != 0, lanes_at(gains, 2 * word), 0)
+        cells = lanes.where(savings != 0, lanes_at(gains, 2 * word), 0)
         _save_at(block, cells & ~np.uint32(word == 0), word, row.stamp, totals, sums)
 
 
