@@ -13,6 +13,7 @@ from stringsom.averages.scorers.columns import EditWeights
 from stringsom.averages.scorers.members import Loss
 from stringsom.averages.scorers.trial import TrialCosts
 from stringsom.errors import check_limit
+from stringsom.hmm.edit_model import EditModel
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices_by_cost
@@ -71,6 +72,8 @@ def descend_lists(
 ) -> tuple[Packed, Array]:
     """`improve` on the calling thread, with each result's cost and `sharpness`: (lists, 2)."""
     is_rough = effort.max_sweeps < TO_THE_OPTIMUM
+    if isinstance(objective.metric, EditModel) and not is_rough:  # Rough sweeps are far quicker.
+        starts = _run(descend_all, effort, starts, strings, lists, objective, True)[0]
     return _run(descend_all, effort, starts, strings, lists, objective, is_rough)
 
 

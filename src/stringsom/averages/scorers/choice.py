@@ -31,8 +31,9 @@ from stringsom.runtime.permutes import LANES
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packing import MAX_STRING_LENGTH
 
-# Alignments that are less likely than all together by so many nats stay unlikely after one edit.
-_SLACK_IN_NATS = 60.0
+# A rough scorer leaves out the alignments with less of the probability than this. An exact one
+# cannot: a new symbol may make a run of any length cheap to insert.
+_UNLIKELY = 1e-7
 _NO_CONTEXTS = np.empty(0, np.int32)
 
 
@@ -61,7 +62,8 @@ def in_logs(weights: EditWeights) -> EditWeights:
     """The same probabilities for strings that are too far apart to multiply them."""
     with np.errstate(divide="ignore"):
         table = np.minimum(-np.log(weights.table), IMPOSSIBLE)
-    return weights._replace(semiring=NEGATIVE_LOGS, table=table, slack=_SLACK_IN_NATS)
+        slack = float(-np.log(weights.slack))
+    return weights._replace(semiring=NEGATIVE_LOGS, table=table, slack=slack)
 
 
 def _unit(metric: Levenshtein, job: Job) -> Costs:
@@ -95,7 +97,7 @@ def _learned(model: EditModel, job: Job) -> Costs:
         model.events.kinds - 1,
         model.contexts.children,
         len(model.contexts.levels),
-        float(np.exp(-_SLACK_IN_NATS)),
+        _UNLIKELY if job.is_rough else 0.0,
         is_rough=job.is_rough,
     )
 
