@@ -28,6 +28,10 @@ def read_strands():
     return list(clusters.values()), [truth[name] for name in clusters]
 
 
+def other_strand(read):
+    return read.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+
+
 def abpoa(clusters):
     aligner = pyabpoa.msa_aligner()
     return [aligner.msa(reads, out_cons=True, out_msa=False).cons_seq[0] for reads in clusters]
@@ -56,9 +60,6 @@ def strands_table(report):
 def damaged_reads_table(report):
     """The odd clusters' first 10 reads, some of them turned round or cut short by simulation."""
     rng, (clusters, truth) = random.Random(0), read_strands()
-
-    def other_strand(read):
-        return read.translate(str.maketrans("ACGT", "TGCA"))[::-1]
 
     damages = {
         "as they are": lambda place, read: read,

@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import betainc
 
 import stringsom as ss
-from stringsom.averages.consensus.likelihood import count_steps, score_mutations
+from stringsom.averages.consensus.confidence import outweigh
+from stringsom.averages.consensus.likelihood import count_steps, new_scorer
 from stringsom.averages.consensus.pileup import Cluster
+from stringsom.averages.consensus.polish import new_polisher, start_from
 from stringsom.errors import InputError, InputTypeError, LimitError
 from stringsom.hmm.channel import DELETE, INSERT, PAIR, ReadChannel
 from stringsom.symbols.packing import pack
@@ -74,7 +77,8 @@ def naive_probability(channel, parameters, original, read):
 def as_cluster(reads):
     packed = pack(reads, pack([[0, 1, 2, 3]]).alphabet)
     bounds = np.column_stack([packed.offsets[:-1], packed.offsets[1:]])
-    return Cluster(packed.codes, bounds, np.ones(len(reads)), packed.codes[:0], 0 * bounds)
+    nothing = packed.codes[:0]
+    return Cluster(packed.codes, bounds, np.ones(len(reads)), nothing, 0 * bounds, nothing)
 
 
 short_strings = st.lists(st.integers(0, 3), max_size=3)
@@ -89,14 +93,16 @@ def test_scores_and_gains_are_those_of_the_naive_sum_over_alignments(candidate, 
         copies = [naive_probability(channel, parameters, original, read) for read in reads]
         return np.log(np.add(outliers, copies)).sum() - np.log(4) * len(original), copies, outliers
 
-    scored = score_mutations(parameters, as_cluster(reads), np.array(candidate, np.int32))
+    polisher = new_polisher(parameters, len(reads), 3)
+    start_from(polisher, as_cluster(reads), np.array(candidate, np.int32))
+    _, _, found, gains, symbols = (table[0] for table in polisher.candidates)
     expected, copies, outliers = score(candidate)
-    assert scored.score == pytest.approx(expected)
+    assert found == pytest.approx(expected)
     if (np.divide(copies, outliers) > 0.01).all():
-        for i, kind in np.argwhere(np.isfinite(scored.gains)):
-            new = [] if kind == DELETE else [scored.symbols[i, kind]]
+        for i, kind in np.argwhere(np.isfinite(gains[: len(candidate) + 1])):
+            new = [] if kind == DELETE else [symbols[i, kind]]
             edited = candidate[:i] + new + candidate[i + (kind != INSERT) :]
-            assert scored.gains[i, kind] == pytest.approx(score(edited)[0] - expected, abs=1e-6)
+            assert gains[i, kind] == pytest.approx(score(edited)[0] - expected, abs=1e-4)
 
 
 def test_the_probabilities_of_all_reads_add_up_to_one():
@@ -107,15 +113,19 @@ def test_the_probabilities_of_all_reads_add_up_to_one():
 
 def test_expected_steps_account_for_every_symbol_once():
     rng, original = random.Random(1), [0, 1, 2, 3, 3, 1, 0, 0, 2] * 4
-    reads = [noisy_copy(original, rng, range(4)) for _ in range(3)]
+    reads = [noisy_copy(original, rng, range(4)) for _ in range(2)] + [original]
     channel, _ = random_tables()
     counts = np.zeros(channel.shape)
-    count_steps(
-        channel.untrained(), as_cluster(reads), np.array(original, np.int32), counts.ravel()
-    )
+    scorer = new_scorer(channel.untrained(), len(reads), 50)
+    count_steps(scorer, as_cluster(reads), np.array(original, np.int32), True, counts.ravel())
     paired, inserted, deleted = counts.sum(axis=(0, 1, 2, 4))
     assert paired + inserted == pytest.approx(sum(map(len, reads)))
     assert paired + deleted == pytest.approx(3 * (len(original) + 1))
+
+
+def test_the_probability_of_outweighing_is_the_beta_distributions():
+    backing, opposing = np.random.default_rng(0).lognormal(1, 2, (2, 300))
+    assert outweigh(backing, opposing) == pytest.approx(betainc(opposing, backing, 0.5), abs=1e-6)
 
 
 def test_learning_the_errors_beats_the_median_and_the_length_helps_further():

@@ -11,13 +11,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy import uint64
 
-from stringsom.hmm.channel import DELETE, INSERT, PAIR, Parameters
+from stringsom.hmm.channel import DELETE, INSERT, LONGEST_HISTORY, PAIR, Parameters
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, inline_leaf, leaf
 
 _END = -1
 _HALF_WIDTH = 3
 _LEAST_PROBABILITY = 1e-150  # Of one row. Below it the tables could overflow: the read is junk.
+_LEAST_UNSCALED = 1e-30
 _STEPS = 9  # Kinds of step by states.
 _PAIRED, _DELETED = 0, 1
 
@@ -51,16 +52,10 @@ def new_band(size: int, longest_read: int) -> Band:
     )
 
 
-@leaf
-def lay_out(parameters: Parameters, read: Array, path: Array, band: Band) -> None:
+@inline_leaf
+def lay_out(parameters: Parameters, before: Array, read: Array, path: Array, band: Band) -> None:
     """Prepare `band` for a read. A row has room for all that the row before it leads to."""
-    classes = parameters.classes[_END]
-    history, newest = 0, parameters.histories // classes
-    for j in range(len(read) + 1):
-        kind = parameters.classes[read[j] if j < len(read) else _END]
-        band.sites[j, 0] = read[j] if j < len(read) else _END - 1  # The two ends make no pair.
-        band.sites[j, 1] = (history * (classes + 1) + kind) * (classes + 2) * _STEPS
-        history = history // classes + kind * newest
+    _find_sites(parameters, before, read, band.sites)
     used = 0
     for i in range(len(path)):
         band.rows[i, 0] = max(path[i] - _HALF_WIDTH, 0)
@@ -73,10 +68,24 @@ def lay_out(parameters: Parameters, read: Array, path: Array, band: Band) -> Non
         band.backward[cell, _PAIRED] = band.backward[cell, _DELETED] = 0
 
 
-@leaf
+@inline_leaf
+def _find_sites(parameters: Parameters, before: Array, read: Array, sites: Array) -> None:
+    """The history of the read's first symbols is taken from the symbols `before` it."""
+    classes, shorter = parameters.classes[_END], parameters.shorter_histories
+    history, newest = 0, len(shorter) // classes
+    for symbol in before[-LONGEST_HISTORY:]:
+        history = shorter[history] + parameters.classes[symbol] * newest
+    for j in range(len(read) + 1):
+        kind = parameters.classes[read[j] if j < len(read) else _END]
+        sites[j, 0] = read[j] if j < len(read) else _END - 1  # The two ends make no pair.
+        sites[j, 1] = (history * (classes + 1) + kind) * (classes + 2) * _STEPS
+        history = shorter[uint64(history)] + kind * newest
+
+
+@inline_leaf
 def fill_forward(parameters: Parameters, candidate: Array, band: Band) -> float:
     """The log of the read's probability given `candidate`."""
-    size, log_probability, probability = len(candidate), 0.0, 1.0
+    size, log_probability = len(candidate), 0.0
     band.forward[0, _PAIRED] = 1
     for i in range(size + 1):
         origin, stop = band.rows[i + 1, 2], band.rows[i, 1]
@@ -85,17 +94,17 @@ def fill_forward(parameters: Parameters, candidate: Array, band: Band) -> float:
             total = band.forward[origin + stop - 1, _DELETED]
         if not total > _LEAST_PROBABILITY:
             return -np.inf
-        scale = band.scales[i] = 1 / total
-        for cell in range(uint64(origin + band.rows[i, 0]), uint64(origin + stop + 1)):
-            band.forward[cell, _PAIRED] *= scale
-            band.forward[cell, _DELETED] *= scale
-        probability *= total
-        if probability < _LEAST_PROBABILITY:
-            log_probability, probability = log_probability + np.log(probability), 1.0
-    return float(log_probability + np.log(probability))
+        band.scales[i] = 1
+        if total < _LEAST_UNSCALED or i == size:
+            scale = band.scales[i] = 1 / total
+            for cell in range(uint64(origin + band.rows[i, 0]), uint64(origin + stop + 1)):
+                band.forward[cell, _PAIRED] *= scale
+                band.forward[cell, _DELETED] *= scale
+            log_probability += np.log(total)
+    return log_probability
 
 
-@inline
+@inline_leaf
 def step(parameters: Parameters, symbol: int, i: int, band: Band, out: Array, origin: int) -> float:
     """Take forward row `i` over `symbol` into `out`, whose cell 0 is at `origin`, and sum it."""
     (start, stop, here), probabilities = _row(band, i), parameters.probabilities
@@ -117,7 +126,7 @@ def step(parameters: Parameters, symbol: int, i: int, band: Band, out: Array, or
     return total
 
 
-@leaf
+@inline_leaf
 def fill_backward(parameters: Parameters, candidate: Array, band: Band) -> None:
     """Fill the backward table, after the forward one."""
     size = len(candidate)
@@ -136,13 +145,13 @@ def fill_backward(parameters: Parameters, candidate: Array, band: Band) -> None:
             by_insertion = _dot(probabilities, at + INSERT, 3, onward)
 
 
-@leaf
+@inline_leaf
 def add_steps(
-    parameters: Parameters, candidate: Array, band: Band, share: float, counts: Array
+    parameters: Parameters, candidate: Array, ends: bool, band: Band, share: float, counts: Array
 ) -> None:
     """From both tables, add `share` of the expected use of each probability to `counts`."""
     probabilities, same = parameters.probabilities, parameters.classes[_END] + 1
-    for i in range(len(candidate) + 1):
+    for i in range(len(candidate) + ends):
         symbol, (start, stop, here) = candidate[i] if i < len(candidate) else _END, _row(band, i)
         step(parameters, symbol, i, band, band.trial, 0)
         by_insertion = 0.0
@@ -158,7 +167,25 @@ def add_steps(
             by_insertion = _dot(probabilities, at + INSERT, 3, onward)
 
 
-@inline
+@inline_leaf
+def add_copy_steps(
+    parameters: Parameters,
+    before: Array,
+    read: Array,
+    ends: bool,
+    band: Band,
+    share: float,
+    counts: Array,
+) -> None:
+    """`add_steps` for a read that equals its candidate. Only pairing its symbols is likely."""
+    _find_sites(parameters, before, read, band.sites)
+    end = parameters.classes[_END]
+    for j in range(len(read)):
+        counts[band.sites[j, 1] + _STEPS * (end + 1) + 3 * PAIR + PAIR] += share
+    counts[band.sites[len(read), 1] + _STEPS * end + 3 * DELETE + PAIR] += share * ends
+
+
+@inline_leaf
 def join(forward: Array, origin: int, i: int, band: Band, backward_row: int) -> float:
     """The product of a backward row and a forward row that has its cell 0 at `origin`.
 

@@ -28,7 +28,7 @@ _LEAST_COVER = 0.8
 _MOST_RIVALS = 8
 # A word of an outlier is one of so many. With fewer, a poor transcript would pass for an outlier.
 _MOST_UNRELATED = 16  # Chosen on the even tasks of the crowd's transcripts.
-_LONGEST_HISTORY = 3
+LONGEST_HISTORY = 3
 _MOST_ENTRIES = 40_000
 _SYMBOLS_A_CONTEXT = 50
 # By state: the probabilities of a copy, a replacement, an insertion and a deletion at first.
@@ -45,7 +45,7 @@ class Parameters(NamedTuple):
     """
 
     probabilities: Array
-    histories: int
+    shorter_histories: Array  # Each history without its oldest class. A table spares a division.
     classes: Array  # The class of each code and, last, for the code -1, C.
     null_cost: float  # Minus the log probability of a symbol under the null model: drawn at random.
     outlier_cost: float  # The same for a symbol of an unrelated read, which may be any word at all.
@@ -70,7 +70,7 @@ class ReadChannel:
         members[-1] = np.clip(len(frequencies) - count + 1, 1, _MOST_RIVALS)
         contexts = len(reads.codes) / _SYMBOLS_A_CONTEXT
         histories = min(contexts / count, _MOST_ENTRIES / (count + 2) ** 2)
-        history = sum(count**length <= histories for length in range(1, _LONGEST_HISTORY + 1))
+        history = sum(count**length <= histories for length in range(1, LONGEST_HISTORY + 1))
         return cls(np.append(np.minimum(ranks, count - 1), count), members, history)
 
     @property
@@ -101,7 +101,7 @@ class ReadChannel:
         )
         return Parameters(
             self._laid_out(probabilities).ravel(),
-            len(probabilities),
+            np.arange(len(probabilities)) // len(self.members),
             self.classes,
             null_cost,
             outlier_cost,

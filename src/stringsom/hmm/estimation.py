@@ -4,12 +4,15 @@ Each estimate is the mean of a Dirichlet posterior, whose prior is the estimate 
 general: a shorter context, all symbols together, or all prototypes together.
 """
 
+from math import lgamma
+
 import numpy as np
 
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import kernel, leaf
 
 _ROWS_TO_JUDGE_BY = 400
-_STRENGTHS = 2.0 ** np.arange(0, 15)
+_HIGHEST_POWER = 14
 
 
 def normalised(counts: Array, axis: int = -1) -> Array:
@@ -25,24 +28,38 @@ def smoothed(counts: Array, prior: Array, strength: float | None = None, axis: i
     the prior prevails unless the counts really differ from it.
     """
     if strength is None:
-        rows = (
-            np.moveaxis(table, axis, -1).reshape(-1, counts.shape[axis])
-            for table in (counts, prior)
-        )
-        strength = _likeliest_strength(*rows) if counts.any() else 1.0
+        strength = _likeliest_strength(_some_rows(counts, axis), _some_rows(prior, axis))
     return normalised(counts + strength * prior, axis)
 
 
+def _some_rows(table: Array, axis: int) -> Array:
+    rows = np.moveaxis(table, axis, -1).reshape(-1, table.shape[axis])
+    return np.array(rows[:: 1 + len(rows) // _ROWS_TO_JUDGE_BY], np.float64, order="C")
+
+
+@kernel
 def _likeliest_strength(counts: Array, prior: Array) -> float:
-    from scipy.special import gammaln
+    """A power of two, found by bisection: the evidence has one peak."""
+    low, high = 0, _HIGHEST_POWER
+    while low < high:
+        middle = (low + high) // 2
+        if _evidence(counts, prior, 2.0**middle) >= _evidence(counts, prior, 2.0 ** (middle + 1)):
+            high = middle
+        else:
+            low = middle + 1
+    return 2.0**low
 
-    some = slice(None, None, 1 + len(counts) // _ROWS_TO_JUDGE_BY)
-    is_seen = (counts[some] > 0.01) & (prior[some] > 0)
-    seen, expected = counts[some][is_seen], prior[some][is_seen]
-    seen_totals = np.where(is_seen, counts[some], 0).sum(axis=1)
 
-    def evidence(strength: float) -> float:
-        events = gammaln(seen + strength * expected) - gammaln(strength * expected)
-        return float(events.sum() - (gammaln(seen_totals + strength) - gammaln(strength)).sum())
-
-    return float(max(_STRENGTHS, key=evidence))
+@leaf
+def _evidence(counts: Array, prior: Array, strength: float) -> float:
+    """The log probability of the counts, but for a constant."""
+    evidence = 0.0
+    for row in range(len(counts)):
+        total = 0.0
+        for event, count in enumerate(counts[row]):
+            expected = strength * prior[row, event]
+            if count > 0.01 and expected > 0:
+                evidence += lgamma(count + expected) - lgamma(expected)
+                total += count
+        evidence -= lgamma(total + strength) - lgamma(strength)
+    return evidence

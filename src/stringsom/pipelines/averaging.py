@@ -4,13 +4,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from stringsom.averages.consensus import ConsensusReport, consensus_report
-from stringsom.averages.consensus.strands import nucleic_acid
 from stringsom.averages.generalized import mean, median, set_mean, set_median
 from stringsom.averages.sentences import are_sentences, words_of, written
 from stringsom.errors import InputError, check_choice
 from stringsom.formats.tables.dataset import Dataset
 from stringsom.metrics.choice import MetricLike
 from stringsom.runtime.chunks import map_chunks
+from stringsom.symbols.nucleotides import nucleic_acid
 from stringsom.symbols.packing import pack
 
 _BY_METRIC = {"median": median, "mean": mean, "set-median": set_median, "set-mean": set_mean}
@@ -36,7 +36,7 @@ def average_groups(
     """What ``stringsom average`` does. By default, sentences are averaged as `words`.
 
     The default `method` is the consensus for nucleotides and sentences, and with groups, sources
-    or a `length`. Otherwise, and with a `metric`, it is the median.
+    or a `length`. Otherwise, with a `metric`, and for a wide table's sequences, it is the median.
 
     >>> average_groups(Dataset(["helsnki", "hellsinki", "elsinki"]))[:2]
     ({'': 'helsinki'}, 'median')
@@ -49,7 +49,8 @@ def average_groups(
     if words is None:
         words = not metric and length is None and are_sentences(copies)
     if not method:
-        suits = needs_consensus or data.groups or words or nucleic_acid(pack(data.strings))
+        are_copies = data.groups or words or nucleic_acid(pack(data.strings))
+        suits = needs_consensus or (are_copies and not data.layout.steps)
         method = "consensus" if suits and not metric else "median"
     check_choice(method, ("consensus", *_BY_METRIC), "the method")
     if method == "consensus":

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from stringsom.averages.consensus.settings import CHANCE_AGREEMENT
 from stringsom.errors import InputError, InputTypeError, check_count, check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
@@ -19,8 +20,20 @@ from stringsom.symbols.packing import pack
 ANY_LENGTH = -1
 MAX_READ_LENGTH = 10_000  # Aligning two unrelated strings of this length takes 400 MB.
 
-_SYMBOLS_A_CHUNK = 40_000
+_SYMBOLS_A_CHUNK = 150_000
 _ROUNDING = 1e-9
+
+
+class Batch(NamedTuple):
+    """`Clusters` as kernels read them."""
+
+    codes: Array
+    bounds: Array  # (reads, 2): where each read starts and stops in `codes`
+    weights: Array
+    offsets: Array
+    lengths: Array
+    majorities: Array  # The place in each cluster of a read that is in a majority, or -1.
+    chance: float  # Unrelated reads are at least so many edits a symbol apart.
 
 
 @dataclass(frozen=True)
@@ -45,16 +58,34 @@ class Clusters:
         """Check and pack the arguments of `consensus`; the sources' names come second."""
         lists = [as_list(cluster, "each cluster") for cluster in as_list(clusters, "clusters")]
         reads, sizes = _packed_reads(lists), np.fromiter(map(len, lists), np.int64)
-        check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
         shares = _checked_weights(weights, lists)
         names, numbers = _checked_sources(sources, lists)
         owners = np.repeat(np.arange(len(lists)), sizes)
-        equals = np.unique(owners * len(reads) + distinct(reads).inverse, return_inverse=True)[1]
-        halves = np.bincount(owners, shares) * (0.5 + _ROUNDING)
-        in_majority = np.bincount(equals, shares)[equals] > halves[owners]
-        lengths = _checked_lengths(length, len(lists))
-        given = cls(reads, shares, numbers, in_majority, offsets_of(sizes), lengths)
-        return given.weighted(shares), names
+        return cls.of(reads, owners, checked_lengths(length, len(lists)), shares, numbers), names
+
+    @classmethod
+    def of(
+        cls,
+        reads: Packed,
+        owners: Array,
+        lengths: Array,
+        weights: Array,
+        sources: Array | None = None,
+    ) -> Self:
+        """From the cluster, the weight and the source of each read, in any order."""
+        check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
+        kinds = distinct(reads).inverse
+        equals = np.unique(owners * len(reads) + kinds, return_inverse=True)[1]
+        halves = np.bincount(owners, weights) * (0.5 + _ROUNDING)
+        in_majority = np.bincount(equals, weights)[equals] > halves[owners]
+        order = np.lexsort((kinds, -weights, owners))
+        order = order[weights[order] > 0]
+        owners, weights = owners[order], weights[order]
+        sizes = np.bincount(owners, minlength=len(lengths))
+        weights = weights * (sizes[owners] / np.bincount(owners, weights)[owners])
+        sources = np.zeros_like(order) if sources is None else sources[order]
+        by_read = reads[order], weights, sources, in_majority[order]
+        return cls(*by_read, offsets_of(sizes), lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -87,21 +118,31 @@ class Clusters:
         return np.repeat(np.arange(len(self)), self.sizes)
 
     @property
-    def has_majority(self) -> Array:
-        """Whether equal reads have over half of each cluster's weight."""
-        return np.bincount(self.owners, self.in_majority, len(self)) > 0
-
-    @property
     def symbol_counts(self) -> Array:
         """The number of symbols in each cluster's reads."""
         return np.diff(self.reads.offsets[self.offsets])
 
+    def batch(self) -> Batch:
+        """These clusters for a kernel."""
+        reads, rows = self.reads, np.flatnonzero(self.in_majority)
+        majorities = np.full(len(self), -1)
+        majorities[self.owners[rows]] = rows - self.offsets[self.owners[rows]]
+        bounds = np.column_stack([reads.offsets[:-1], reads.offsets[1:]])
+        chance = 1 - CHANCE_AGREEMENT / np.sqrt(np.clip(len(reads.alphabet), 4, 16))
+        by_cluster = self.offsets, self.lengths, majorities
+        return Batch(reads.codes, bounds, self.weights, *by_cluster, float(chance))
+
     def chunks(self) -> list[Self]:
         """Runs of clusters that each take some milliseconds."""
         runs = slices_by_cost(self.symbol_counts + 20 * self.sizes, _SYMBOLS_A_CHUNK)
-        return [self[np.arange(run.start, run.stop)] for run in runs]
+        return [self._run(run) for run in runs]
 
-    def _with_reads(self, rows: Array, sizes: Array) -> Self:
+    def _run(self, run: slice) -> Self:
+        offsets = self.offsets[run.start : run.stop + 1]
+        part = self._with_reads(slice(offsets[0], offsets[-1]), np.diff(offsets))
+        return replace(part, lengths=self.lengths[run])
+
+    def _with_reads(self, rows: Array | slice, sizes: Array) -> Self:
         by_read = self.reads[rows], self.weights[rows], self.sources[rows], self.in_majority[rows]
         return type(self)(*by_read, offsets_of(sizes), self.lengths)
 
@@ -150,7 +191,8 @@ def _one_a_cluster(column: Any, name: str, lists: list[list[Any]]) -> list[Any]:
     return rows
 
 
-def _checked_lengths(length: Any, count: int) -> Array:
+def checked_lengths(length: Any, count: int) -> Array:
+    """The length of each of `count` originals, from one for all or a list."""
     is_one_for_all = isinstance(length, str) or not isinstance(length, Iterable)
     given = [length] if is_one_for_all else as_list(length, "length")
     if not is_one_for_all and len(given) != count:

@@ -1,62 +1,98 @@
 """How likely a consensus is to be the original, symbol for symbol."""
 
+from math import exp, lgamma, log
+from typing import NamedTuple
+
 import numpy as np
 
-from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
-from stringsom.averages.consensus.likelihood import Scored
+from stringsom.averages.consensus.clusters import Clusters
+from stringsom.averages.consensus.pileup import read_of
 from stringsom.averages.consensus.settings import (
     FEW_ERRORS,
     MOST_ERRORS,
     SHARPNESS,
     SHARPNESS_WITH_LENGTH,
 )
+from stringsom.averages.consensus.votes import Poll
 from stringsom.hmm.channel import DELETE, INSERT, PAIR
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import leaf
+from stringsom.runtime.jit import kernel, leaf
 
 _LARGEST_GAIN = 100.0
 _LEAST_WEIGHT = 1e-9
 
 
-def judge(found: list[Scored], clusters: Clusters) -> tuple[Array, Array]:
+class Odds(NamedTuple):
+    """A part's probability against its single edits, and the summed odds of those of two kinds."""
+
+    probability: float
+    inserting: float
+    deleting: float
+
+
+def judge(clusters: Clusters, agrees: Array, beats_mutations: Array) -> tuple[Array, Array]:
     """How many reads agree with each original, and its confidence.
 
     That is the probability that it is the original of most reads, and that no mutation of it is.
     """
-    from scipy.special import betainc
-
-    memberships = np.concatenate([np.empty(0), *(one.memberships for one in found)])
-    edits = np.concatenate([np.empty(0), *(one.edits for one in found)])
-    agrees = (memberships > 0.5) & (
-        edits <= np.maximum(MOST_ERRORS * clusters.reads.lengths, FEW_ERRORS)
-    )
-    share = np.bincount(clusters.owners, clusters.weights * agrees, len(clusters))
-    is_dominant = betainc(
-        (clusters.sizes - share).clip(_LEAST_WEIGHT), share.clip(_LEAST_WEIGHT), 0.5
-    )
-    beats_mutations = list(map(_beats_mutations, found, (clusters.lengths != ANY_LENGTH).tolist()))
+    share = np.bincount(clusters.owners, clusters.weights * agrees, len(clusters)).astype(float)
     agreeing = np.bincount(clusters.owners[agrees], minlength=len(clusters))
-    return agreeing, is_dominant * beats_mutations * (agreeing > 0)
+    return agreeing, outweigh(share, clusters.sizes - share) * beats_mutations * (agreeing > 0)
+
+
+@kernel
+def outweigh(backing: Array, opposing: Array) -> Array:
+    """The probability that a share with the beta distribution of these weights is over a half.
+
+    It is SciPy's ``betainc(opposing, backing, 0.5)`` by its series, which spares a slow import.
+    """
+    probabilities = np.empty(len(backing))
+    for place in range(len(backing)):
+        more = max(backing[place], opposing[place], _LEAST_WEIGHT)
+        less = max(min(backing[place], opposing[place]), _LEAST_WEIGHT)
+        both, tail, n = more + less, 0.0, 0
+        term = exp(lgamma(both) - lgamma(more + 1) - lgamma(less) - both * log(2))
+        while term > _LEAST_WEIGHT:
+            tail, term, n = tail + term, term * (both + n) / (more + 1 + n) / 2, n + 1
+        probabilities[place] = 1 - tail if backing[place] > opposing[place] else tail
+    return probabilities
 
 
 @leaf
-def _beats_mutations(found: Scored, knows_length: bool) -> float:
-    codes, gains, symbols = found.codes, found.gains, found.symbols
+def mark_agreeing(polled: Poll, agrees: Array) -> None:
+    """Write whether each read is no outlier, and has few errors."""
+    for row, edits in enumerate(polled.edits):
+        most = max(MOST_ERRORS * len(read_of(polled.cluster, row)), FEW_ERRORS)
+        agrees[row] = polled.belongs[row] and edits <= most
+
+
+@leaf
+def odds_of_edits(gains: Array, knows_length: bool) -> Odds:
+    """The `Odds` of a part of an original, from what its edits would gain."""
     sharpness = SHARPNESS_WITH_LENGTH if knows_length else SHARPNESS
     probability, all_inserting, all_deleting = 1.0, 0.0, 0.0
     for i in range(len(gains)):
         inserting = _odds(sharpness * gains[i, INSERT])
         deleting = _odds(sharpness * gains[i, DELETE])
-        if i:  # All the places in a run give the same string, which must count once.
-            inserting *= symbols[i, INSERT] != codes[i - 1]
-            deleting *= i < len(codes) and codes[i] != codes[i - 1]
         replacing = _odds(sharpness * gains[i, PAIR])
         probability /= 1 + replacing + (0 if knows_length else inserting + deleting)
         all_inserting, all_deleting = all_inserting + inserting, all_deleting + deleting
-    # At a known length, insertions and deletions come in pairs.
-    return probability / (1 + knows_length * all_inserting * all_deleting)
+    return Odds(probability, all_inserting, all_deleting)
+
+
+@leaf
+def both_odds(first: Odds, second: Odds) -> Odds:
+    """The `Odds` of two parts together."""
+    probability = first.probability * second.probability
+    return Odds(probability, first.inserting + second.inserting, first.deleting + second.deleting)
+
+
+@leaf
+def beats_mutations(odds: Odds, knows_length: bool) -> float:
+    """The probability of an original. At a known length, insertions and deletions come in pairs."""
+    return odds.probability / (1 + knows_length * odds.inserting * odds.deleting)
 
 
 @leaf
 def _odds(gain: float) -> float:
-    return float(np.exp(min(gain, _LARGEST_GAIN)))
+    return exp(min(gain, _LARGEST_GAIN))

@@ -1,84 +1,184 @@
-"""The likeliest original of each cluster, under an error model learned from the clusters."""
+"""The likeliest original of each cluster: its draft, with the windows in doubt polished."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
-from stringsom.averages.consensus.drafts import draft
-from stringsom.averages.consensus.likelihood import Scored, count_steps, score_mutations
-from stringsom.averages.consensus.pileup import Cluster
-from stringsom.averages.consensus.polish import polish
+from stringsom.averages.consensus.clusters import ANY_LENGTH, Batch
+from stringsom.averages.consensus.confidence import (
+    Odds,
+    beats_mutations,
+    both_odds,
+    mark_agreeing,
+    odds_of_edits,
+)
+from stringsom.averages.consensus.drafts import draft, joined
+from stringsom.averages.consensus.likelihood import Scorer, codes_in, count_steps
+from stringsom.averages.consensus.polish import Polisher, new_polisher, polish, start_from
 from stringsom.averages.consensus.settings import (
+    CUTTING,
+    CUTTING_WITH_LENGTH,
     DETOURS,
-    FEWEST_READS_TO_LEARN,
+    GAIN_OF_POLISHING,
     LOSS_A_READ,
     LOSS_A_SYMBOL,
+    LOSS_A_VOTE,
     MOST_LOSS,
-    SYMBOLS_TO_LEARN,
 )
-from stringsom.hmm.channel import Parameters, ReadChannel
+from stringsom.averages.consensus.windows import (
+    Windows,
+    cut,
+    longest_piece,
+    margin,
+    most_edits,
+    pieces_in,
+)
+from stringsom.hmm.channel import DELETE, INSERT, Parameters
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, stream_chunks
+from stringsom.runtime.jit import kernel, leaf
 
 _MOST_FORCED = 64  # No reads' errors explain a length that is further off than this.
+_AS_IT_IS = -2  # In place of a length: score, and do not polish.
 
 
-def learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
-    """Expectation-maximisation on an even sample: from the drafts, then from better guesses."""
-    telling = informative(clusters)
-    stride = max(1, round(len(telling.reads.codes) / SYMBOLS_TO_LEARN))
-    sample = telling[np.arange(0, len(telling), stride)]
-    channel, chunks = ReadChannel.for_reads(sample.reads), sample.chunks()
-    drafted = list(zip(chunks, map_chunks(draft, chunks, n_jobs=n_jobs), strict=True))
-    parameters = channel.untrained()
-    for polishes in (False, True):
-        counts = stream_chunks(_expected_steps, drafted, parameters, polishes, n_jobs=n_jobs)
-        parameters = channel.fit(sum(counts, np.zeros_like(parameters.probabilities)))
-    return parameters
+class Originals(NamedTuple):
+    """The originals of a batch, packed."""
+
+    codes: Array
+    offsets: Array
+    beats_mutations: Array  # The probability of each against all its single edits.
+    agrees: Array  # Whether each read is near its original.
+    counts: Array  # The expected use of each of the channel's probabilities, if that was asked for.
 
 
-def informative(clusters: Clusters) -> Clusters:
-    """The clusters that tell something about the errors."""
-    has_enough = clusters.sizes >= FEWEST_READS_TO_LEARN
-    return clusters[np.flatnonzero(has_enough & (clusters.symbol_counts > 0))]
+class _Verdict(NamedTuple):
+    """What is known of the part of an original in one window."""
+
+    score: float  # NaN if the votes alone were asked.
+    by_inserting: float  # About the most that one symbol more could gain.
+    by_deleting: float
+    odds: Odds
 
 
-def find_originals(
-    parameters: Parameters, clusters: Clusters, drafts: list[Cluster], detours: int = DETOURS
-) -> list[Scored]:
-    """The likeliest original of each cluster, of its length if the reads allow that."""
-    givens = zip(drafts, clusters.lengths.tolist(), clusters.has_majority.tolist(), strict=True)
-    return [_original(parameters, *given, detours) for given in givens]
+class _Search(NamedTuple):
+    polisher: Polisher
+    windows: Windows
+    knows_length: bool
+    detours: int
 
 
-def _original(
-    parameters: Parameters, cluster: Cluster, length: int, has_majority: bool, detours: int
-) -> Scored:
-    start = score_mutations(parameters, cluster, cluster.draft)
-    if length in (ANY_LENGTH, len(start.codes)):
-        return start if has_majority else polish(parameters, cluster, start, length, detours)
-    if not has_majority and not _could_have(start, length):
-        start = polish(parameters, cluster, start, ANY_LENGTH, detours)
-    if _could_have(start, length):
-        forced = polish(parameters, cluster, start, length, detours)
-        loss = start.score - forced.score + LOSS_A_SYMBOL * abs(length - len(start.codes))
-        if loss <= MOST_LOSS + LOSS_A_READ * len(cluster.weights):
+@kernel
+def find_originals(parameters: Parameters, learns: bool, batch: Batch) -> Originals:
+    """The likeliest original of each cluster, of its length if the reads allow that.
+
+    If it `learns`, it counts the steps from the originals to the reads, and takes no detours.
+    """
+    originals, probabilities = [], np.empty(len(batch.lengths))
+    agrees, counts = (
+        np.empty(len(batch.weights), np.bool_),
+        np.zeros(len(parameters.probabilities) * learns),
+    )
+    for number, length in enumerate(batch.lengths):
+        polled = draft(batch, number)
+        knows_length = length != ANY_LENGTH
+        windows = cut(polled, CUTTING_WITH_LENGTH if knows_length else CUTTING)
+        polisher = new_polisher(
+            parameters, len(polled.edits), longest_piece(windows) + _MOST_FORCED
+        )
+        search = _Search(polisher, windows, knows_length, 0 if learns else DETOURS)
+        parts, verdicts = _solve(search, length, batch.majorities[number] >= 0)
+        codes, offsets = joined(parts)
+        if learns:
+            _count_windows(polisher.scorer, windows, codes, offsets, counts)
+        odds = Odds(1.0, 0.0, 0.0)
+        for verdict in verdicts:
+            odds = both_odds(odds, verdict.odds)
+        originals.append(codes)
+        probabilities[number] = beats_mutations(odds, knows_length)
+        mark_agreeing(polled, agrees[batch.offsets[number] :])
+    codes, offsets = joined(originals)
+    return Originals(codes, offsets, probabilities, agrees, counts)
+
+
+@leaf
+def _count_windows(
+    scorer: Scorer, windows: Windows, original: Array, cuts: Array, counts: Array
+) -> None:
+    for number in range(len(cuts) - 1):
+        part, is_last = original[cuts[number] : cuts[number + 1]], number + 2 == len(cuts)
+        count_steps(scorer, pieces_in(windows, number), part, is_last, counts)
+
+
+@kernel
+def _solve(search: _Search, length: int, has_majority: bool) -> tuple[list[Array], list[_Verdict]]:
+    """The original, window by window."""
+    polisher, windows = search.polisher, search.windows
+    cuts, whole, candidates = windows.cuts, windows.polled.cluster.draft, polisher.candidates
+    parts, verdicts, lacking = [], [], length
+    for number, is_in_doubt in enumerate(windows.doubts):
+        part = whole[cuts[number] : cuts[number + 1]]
+        if is_in_doubt:
+            slot, verdict = _search(search, number, part, _AS_IT_IS if has_majority else ANY_LENGTH)
+            part = codes_in(candidates, slot).copy()
+        else:
+            by_votes = -LOSS_A_VOTE * margin(windows, number)
+            verdict = _Verdict(np.nan, by_votes, by_votes, Odds(1.0, 0.0, 0.0))
+        parts.append(part)
+        verdicts.append(verdict)
+        lacking -= len(part)
+    # A length may overrule the reads only as far as their own errors could have misled.
+    if length != ANY_LENGTH and 0 < abs(lacking) <= min(most_edits(windows.polled), _MOST_FORCED):
+        forced = parts.copy(), verdicts.copy()
+        allowed = MOST_LOSS + LOSS_A_READ * len(windows.weights) - LOSS_A_SYMBOL * abs(lacking)
+        if _force(search, forced[0], forced[1], lacking) <= allowed:
             return forced
-    return start if has_majority else polish(parameters, cluster, start, ANY_LENGTH, detours)
+    return parts, verdicts
 
 
-def _could_have(guess: Scored, length: int) -> bool:
-    """A length may overrule the reads only as far as their own errors could have misled."""
-    errors = round((guess.memberships * guess.edits).max(initial=0))
-    return abs(length - len(guess.codes)) <= min(errors, _MOST_FORCED)
+@kernel
+def _force(search: _Search, parts: list[Array], verdicts: list[_Verdict], lacking: int) -> float:
+    """Add `lacking` symbols to the parts, or remove some, where that loses least; give the loss.
+
+    It is a best-first search. What a window would gain by one symbol is guessed from its votes,
+    then from its single edits, and found by polishing only if it still looks the best.
+    """
+    step, loss, candidates = 1 if lacking > 0 else -1, 0.0, search.polisher.candidates
+    trials, trial_verdicts = parts.copy(), verdicts.copy()
+    gains = np.array([_promise(verdict, step) for verdict in verdicts])
+    while lacking and gains.max() > -np.inf:
+        number = gains.argmax()
+        part, score, goal = parts[number], verdicts[number].score, len(parts[number]) + step
+        if len(trials[number]) == goal:
+            parts[number], verdicts[number] = trials[number], trial_verdicts[number]
+            lacking, loss = lacking - step, loss - gains[number]
+            gains[number] = _promise(verdicts[number], step)
+        elif np.isnan(score):
+            verdicts[number] = _search(search, number, part, _AS_IT_IS)[1]
+            gains[number] = _promise(verdicts[number], step)
+        else:
+            slot, verdict = _search(search, number, part, goal)
+            trials[number], trial_verdicts[number] = codes_in(candidates, slot).copy(), verdict
+            gains[number] = verdict.score - score if len(trials[number]) == goal else -np.inf
+    return np.inf if lacking else loss
 
 
-def _expected_steps(
-    parameters: Parameters, polishes: bool, chunk: tuple[Clusters, list[Cluster]]
-) -> Array:
-    drafts, counts = chunk[1], np.zeros_like(parameters.probabilities)
-    originals = [cluster.draft for cluster in drafts]
-    if polishes:
-        originals = [found.codes for found in find_originals(parameters, *chunk, detours=0)]
-    for cluster, original in zip(drafts, originals, strict=True):
-        count_steps(parameters, cluster, original, counts)
-    return counts
+@leaf
+def _promise(verdict: _Verdict, step: int) -> float:
+    return verdict.by_inserting if step > 0 else verdict.by_deleting
+
+
+@leaf
+def _search(search: _Search, number: int, start: Array, length: int) -> tuple[int, _Verdict]:
+    """Polish the part in a window to a length. The result is in a slot of the polisher."""
+    polisher, windows, knows_length, detours = search
+    pieces, candidates = pieces_in(windows, number), polisher.candidates
+    start_from(polisher, pieces, start)
+    slot = 0 if length == _AS_IT_IS else polish(polisher, pieces, length, detours)
+    size, inserting, deleting = candidates.sizes[slot], -np.inf, -np.inf
+    gains = candidates.gains[slot, : size + 1]
+    for i in range(size + 1):
+        inserting, deleting = max(inserting, gains[i, INSERT]), max(deleting, gains[i, DELETE])
+    is_last = number + 1 == len(windows.doubts)  # The end of any other is the next one's start.
+    odds = odds_of_edits(gains[: size + is_last], knows_length)
+    promises = inserting + GAIN_OF_POLISHING, deleting + GAIN_OF_POLISHING
+    return slot, _Verdict(candidates.scores[slot], *promises, odds)

@@ -7,8 +7,8 @@ import numpy as np
 
 from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
 from stringsom.averages.consensus.confidence import judge
-from stringsom.averages.consensus.drafts import draft
-from stringsom.averages.consensus.originals import find_originals, informative, learn_channel
+from stringsom.averages.consensus.learning import informative, learn_channel
+from stringsom.averages.consensus.originals import find_originals
 from stringsom.averages.consensus.settings import FEWEST_READS_TO_LEARN
 from stringsom.averages.consensus.sources import Source, rate_sources
 from stringsom.averages.consensus.strands import oriented
@@ -97,7 +97,7 @@ def consensus_report(
         rated = rate_sources(checked, len(names), threads)
         trust = np.array([source.weight for source in rated])
         checked = checked.weighted(checked.weights * trust[checked.sources])
-    originals, agreeing, confidences = _solve(checked, threads)
+    originals, agreeing, confidences = solve(checked, threads)
     has_length = (checked.lengths == ANY_LENGTH) | (checked.lengths == originals.lengths)
     by_name = dict(zip(names, rated, strict=True))
     return ConsensusReport(
@@ -117,14 +117,15 @@ def learn_edit_model(
     >>> learn_edit_model(scans).confusions(1)[0][:2]
     ('l', '1')
     """
-    telling = oriented(informative(Clusters.checked(clusters, length, weights, None)[0]))
+    checked, _ = Clusters.checked(clusters, length, weights, None)
+    telling = oriented(checked[informative(checked)])
     if not telling:
         raise InputError(f"learning needs a cluster of at least {FEWEST_READS_TO_LEARN} strings")
-    originals, _, _ = _solve(telling, thread_count(n_jobs))
+    originals, _, _ = solve(telling, thread_count(n_jobs))
     return EditModel.from_pairs(telling.reads, originals[telling.owners], telling.weights)
 
 
-def _solve(clusters: Clusters, n_jobs: int) -> tuple[Packed, Array, Array]:
+def solve(clusters: Clusters, n_jobs: int) -> tuple[Packed, Array, Array]:
     """The originals, how many reads agree with each, and the confidences."""
     parameters, chunks = learn_channel(clusters, n_jobs), clusters.chunks() or [clusters]
     parts = map_chunks(
@@ -140,6 +141,6 @@ def _solve(clusters: Clusters, n_jobs: int) -> tuple[Packed, Array, Array]:
 
 
 def _solve_chunk(parameters: Parameters, clusters: Clusters) -> tuple[Packed, Array, Array]:
-    found = find_originals(parameters, clusters, draft(clusters))
-    originals = Packed.from_rows([one.codes for one in found], clusters.reads.alphabet)
-    return originals, *judge(found, clusters)
+    found = find_originals(parameters, False, clusters.batch())
+    originals = Packed(found.codes, found.offsets, clusters.reads.alphabet)
+    return originals, *judge(clusters, found.agrees, found.beats_mutations)

@@ -4,10 +4,13 @@ Unless said otherwise, they were chosen on the even clusters of the nanopore rea
 (see `benchmarks/consensus_accuracy.py`).
 """
 
+from typing import NamedTuple
+
 # Learning.
 # With fewer reads, a consensus is mostly one of them, and so hides that one's errors.
 FEWEST_READS_TO_LEARN = 3
-SYMBOLS_TO_LEARN = 150_000
+# The last round has this share of the symbols, within these bounds, and the first a part of that.
+SHARE_TO_LEARN, FEWEST_TO_LEARN, MOST_TO_LEARN, FIRST_ROUND = 1 / 8, 80_000, 500_000, 1 / 4
 # The prior probability that a read has nothing to do with its cluster. It bounds what one can do.
 OUTLIER = 1e-3
 
@@ -24,7 +27,7 @@ OVERLAP_PENALTY, LEAST_OVERLAP_SCORE = 2, 0.25
 MOST_LOSS, LOSS_A_READ, LOSS_A_SYMBOL = 20.0, 2.0, 3.0
 
 # Confidence. The gains of mutations are scaled by this, again because reads share errors.
-SHARPNESS, SHARPNESS_WITH_LENGTH = 0.5, 0.7
+SHARPNESS, SHARPNESS_WITH_LENGTH = 0.5, 0.75
 # A read agrees if it has at most this share of errors, or only so few. The median of unrelated DNA
 # reads is further than that from each.
 MOST_ERRORS, FEW_ERRORS = 0.3, 4
@@ -36,8 +39,33 @@ SOURCE_PRIOR, SOURCE_RIVALS = 15.0, 20.0
 # would let one good source overrule two that agree.
 POWER_A_COPY = 0.25
 
+# Drafts. The first is voted on by so many reads, against the most central of the first few.
+FIRST_VOTERS, CONTENDERS, SYMBOLS_TO_CONTEND = 9, 5, 64
+# All the reads vote again, up to so many times, while more than this share of the symbols changes.
+MOST_POLLS, SETTLED = 3, 0.02
+# Unrelated strings of A symbols agree in under this share over √A, for A from 4 to 16. A read that
+# does, and has so many times the errors of most, has no vote.
+CHANCE_AGREEMENT, OUTLIER_LEAD = 1.15, 2.0
+
+# Windows. A symbol is in doubt if this share of the reads differs there, or this share differs
+# there or next to it, or if those that agree lead by less than this.
+DOUBT, NEARBY_DOUBT, SURE_MARGIN = 0.25, 0.5, 2.0
+
+
+class Cutting(NamedTuple):
+    """Where a window may end."""
+
+    shortest: int
+    clearance: int  # From any symbol in doubt.
+    most_dissent: float  # The share of the reads that differ on either side.
+
+
+# A given length can call for an edit that few reads back, which needs more of its surroundings.
+CUTTING, CUTTING_WITH_LENGTH = Cutting(5, 3, 0.2), Cutting(12, 5, 0.1)
+# Hopeful guesses at what an edit loses for each vote against it, and at what polishing then wins.
+LOSS_A_VOTE, GAIN_OF_POLISHING = 1.0, 2.0
+
 # The search.
-CONTENDERS = 5
 PROPOSALS = 6
 LEAST_SUPPORT = 0.12  # Of a cluster's weight. A symbol with fewer votes is not worth scoring.
 SPACINGS = (3, 12)  # The gains of edits this far apart nearly add up.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.averages.consensus.clusters import Clusters
-from stringsom.averages.consensus.drafts import draft
-from stringsom.averages.consensus.originals import informative
+from stringsom.averages.consensus.drafts import drafts
+from stringsom.averages.consensus.learning import informative
 from stringsom.averages.consensus.settings import POWER_A_COPY, SOURCE_PRIOR, SOURCE_RIVALS
-from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
+from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import stream_chunks
 
@@ -23,11 +23,11 @@ class Source(NamedTuple):
 
 
 def rate_sources(clusters: Clusters, count: int, n_jobs: int) -> list[Source]:
-    """Compare each source's copies with the medians. A source with few stays near the average.
+    """Compare each source's copies with the drafts. A source with few stays near the average.
 
-    Medians under the learned weights would only flatter the best source, so there is one round.
+    Drafts under the learned weights would only flatter the best source, so there is one round.
     """
-    chunks = informative(clusters).chunks()
+    chunks = clusters[informative(clusters)].chunks()
     parts = stream_chunks(_count_errors, chunks, count, n_jobs=n_jobs, distribute=True)
     errors, expected, symbols = sum(parts, np.zeros((3, count)))
     average = (errors.sum() + 0.5) / (symbols.sum() + 1)
@@ -48,12 +48,9 @@ def _count_errors(count: int, clusters: Clusters) -> Array:
 
     So a source that was given the hard cases is not blamed for them.
     """
-    owners, drafts = clusters.owners, [cluster.draft for cluster in draft(clusters)]
-    symbols = np.array(list(map(len, drafts)))[owners]
-    edits = [
-        bounded_distance(clusters.reads.row(row), drafts[own], UNBOUNDED, False)
-        for row, own in enumerate(owners)
-    ]
+    owners, originals = clusters.owners, drafts(clusters)
+    symbols = originals.lengths[owners]
+    edits = Levenshtein().paired(clusters.reads, originals, np.arange(len(owners)), owners)
     errors = np.minimum(edits, symbols + 1)
     expected = (np.bincount(owners, errors) / clusters.sizes)[owners]
     return np.array(
