@@ -146,7 +146,7 @@ def _force(search: _Search, parts: list[Array], verdicts: list[_Verdict], lackin
     trials, trial_verdicts = parts.copy(), verdicts.copy()
     gains = np.array([_promise(verdict, step) for verdict in verdicts])
     while lacking and gains.max() > -np.inf:
-        number = gains.argmax()
+        number = int(gains.argmax())
         part, score, goal = parts[number], verdicts[number].score, len(parts[number]) + step
         if len(trials[number]) == goal:
             parts[number], verdicts[number] = trials[number], trial_verdicts[number]

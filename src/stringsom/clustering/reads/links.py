@@ -1,0 +1,82 @@
+"""Link each string to the nearest earlier one that is found, and follow the links to roots."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.clustering.reads.seeds import Seeds, candidates, index_seeds
+from stringsom.clustering.reads.settings import Search
+from stringsom.metrics.unit.band import bounded_distance
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks, slices_by_cost
+from stringsom.runtime.jit import kernel
+from stringsom.symbols.nucleotides import complements_of, reverse_complement
+from stringsom.symbols.packed import Packed
+
+_SYMBOLS_A_CHUNK = 300_000
+
+
+class Links(NamedTuple):
+    """The link of each string. One that has none is linked to itself."""
+
+    readings: Array  # Twice the number of the other string, plus 1 if it is of the other strand.
+    edits: Array
+    lengths: Array  # Of the longer of the two.
+
+    @property
+    def exist(self) -> Array:
+        """Whether each string is linked to another."""
+        return np.not_equal(self.readings, 2 * np.arange(len(self.readings)))
+
+    @property
+    def shares(self) -> Array:
+        """The edits a base."""
+        return self.edits / np.maximum(self.lengths, 1)
+
+    def roots(self, is_kept: Array) -> Array:
+        """The reading in which the kept links from each string end."""
+        readings = np.where(is_kept, self.readings, 2 * np.arange(len(is_kept)))
+        while ((further := readings[readings >> 1] ^ (readings & 1)) != readings).any():
+            readings = further
+        return readings
+
+
+def link(strings: Packed, limits: Array, search: Search, n_jobs: int) -> Links:
+    """A link has at most `limits[n]` edits, for a longer string of n bases."""
+    source = strings.codes, strings.offsets, complements_of(strings.alphabet)[1]
+    runs = [(run.start, run.stop) for run in slices_by_cost(strings.lengths, _SYMBOLS_A_CHUNK)]
+    shared = source, index_seeds(strings, search), limits, search
+    found = map_chunks(_link_run, runs, *shared, n_jobs=n_jobs, description="Linking reads")
+    readings, edits = np.concatenate(found).T
+    return Links(readings, edits, np.maximum(strings.lengths, strings.lengths[readings >> 1]))
+
+
+@kernel
+def _link_run(
+    strings: tuple[Array, Array, Array],
+    seeds: Seeds,
+    limits: Array,
+    search: Search,
+    run: tuple[int, int],
+) -> Array:
+    codes, offsets, complements = strings
+    found, scratch = np.empty((run[1] - run[0], 2), np.int64), np.empty(len(limits), np.int32)
+    for number in range(*run):
+        read = codes[offsets[number] : offsets[number + 1]]
+        reverse_complement(read, complements, scratch)
+        readings, scores = candidates(seeds, number, search.holders)
+        nearest, fewest, least_score = 2 * number, len(limits), 0.0
+        for _ in range(min(search.tries, len(scores))):
+            best = scores.argmax()
+            if scores[best] <= least_score:
+                break
+            reading = readings[best]
+            other = codes[offsets[reading >> 1] : offsets[(reading >> 1) + 1]]
+            limit = min(limits[max(len(read), len(other))], fewest - 1)
+            own = scratch[: len(read)] if reading & 1 else read
+            edits = bounded_distance(own, other, limit, False)
+            if edits <= limit:
+                nearest, fewest, least_score = reading, edits, scores[best] / 2
+            scores[best] = 0
+        found[number - run[0], 0], found[number - run[0], 1] = nearest, fewest
+    return found
