@@ -5,7 +5,7 @@ import pytest
 
 import stringsom as ss
 from stringsom.formats import finnish_commands, read_lexicon, text
-from stringsom.maps.training import Checkpoint
+from stringsom.maps.training.run import Checkpoint
 
 TRAIN, TEST, DICTIONARY = finnish_commands()
 

@@ -4,7 +4,7 @@ import pytest
 import stringsom as ss
 from stringsom.maps.batch import Assignment, batch_map
 from stringsom.maps.grid import NO_UNIT, Grid
-from stringsom.maps.growth import growing_grids
+from stringsom.maps.training.growth import growing_grids
 
 
 @pytest.mark.parametrize("topology", ["hexagonal", "rectangular"])

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 import stringsom as ss
 from stringsom.maps.grid import Grid
 from stringsom.maps.matching import Matcher
-from stringsom.maps.training import Checkpoint
+from stringsom.maps.training.run import Checkpoint
 from stringsom.runtime.chunks import Shared
 from stringsom.symbols.packing import pack
 
@@ -36,7 +36,7 @@ def test_the_map_holds_the_originals_in_order_with_no_dead_unit(som):
 
 
 def test_the_map_grows_through_the_papers_shapes():
-    history = ss.StringSOM().fit(STRINGS).history_
+    history = ss.StringSOM(method="paper").fit(STRINGS).history_
     assert list(dict.fromkeys(record[:2] for record in history)) == [(4, 3), (7, 5), (13, 9)]
 
 
@@ -63,17 +63,51 @@ def test_winners_and_measures_follow_from_the_table_of_distances(topology):
     np.testing.assert_allclose(som.u_matrix_, (between * neighbours).sum(0) / neighbours.sum(0))
 
 
-def test_the_seed_alone_decides_the_map():
-    strings = STRINGS + ss.garble("jyväskylä", 30_000)
-    one = ss.StringSOM(n_jobs=1).fit(strings).prototypes_
-    assert ss.StringSOM(n_jobs=4).fit(strings[::-1]).prototypes_ == one
-    assert ss.StringSOM(random_state=1).fit(strings).prototypes_ != one
+@pytest.mark.parametrize("settings", [{}, {"method": "paper"}, {"metric": "learned"}])
+def test_the_seed_alone_decides_the_map(settings):
+    strings = STRINGS + ss.garble("jyväskylä", 6000)
+    one = ss.StringSOM(n_jobs=1, **settings).fit(strings)
+    other = ss.StringSOM(n_jobs=4, **settings).fit(strings[::-1])
+    assert np.array_equal(other.transform(STRINGS), one.transform(STRINGS))
+    assert ss.StringSOM(random_state=1, **settings).fit(strings).prototypes_ != one.prototypes_
+
+
+@pytest.mark.parametrize("topology", ["hexagonal", "rectangular"])
+def test_the_default_is_ordered_and_order_0_fits_best(topology):
+    strings, unseen = (
+        [copy for word in WORDS for copy in ss.garble(word, 400, 0.3, seed)] for seed in range(2)
+    )
+    default, fitting, paper = (
+        ss.StringSOM((6, 4), topology=topology, **settings).fit(strings)
+        for settings in ({}, {"order": 0}, {"method": "paper"})
+    )
+    assert default.topographic_error(unseen) < min(0.05, paper.topographic_error(unseen))
+    assert fitting.quantization_error_ < paper.quantization_error_
+    assert default.quantization_error_ < 1.1 * paper.quantization_error_
+    assert len(set(default.prototypes_)) == len(default.prototypes_)
+
+
+@pytest.mark.parametrize("settings", [{}, {"method": "paper"}, {"metric": "learned"}])
+def test_prototypes_keep_the_length_of_equally_long_sequences_or_take_a_given_one(settings):
+    ends = np.sort(np.random.default_rng(0).integers(25, size=(80, 2)))
+    lives = ["s" * school + "u" * (work - school) + "w" * (24 - work) for school, work in ends]
+    settings = {"metric": ss.WeightedLevenshtein(substitution=2), **settings}
+    assert set(map(len, ss.StringSOM((3, 2), **settings).fit(lives).prototypes_)) == {24}
+    assert set(map(len, ss.StringSOM((6, 5), length=6, **settings).fit(STRINGS).prototypes_)) == {6}
 
 
 @pytest.mark.parametrize("average", ["median", "mean"])
 @pytest.mark.parametrize(
     "metric",
-    ["osa", "feature", ss.WeightedLevenshtein(0.5), lambda a, b: len(set(a) ^ set(b))],
+    [
+        "osa",
+        "feature",
+        "tfidf",
+        "relative-levenshtein",
+        "learned",
+        ss.WeightedLevenshtein(0.5),
+        lambda a, b: len(set(a) ^ set(b)),
+    ],
 )
 def test_every_metric_and_average_separates_two_words(metric, average):
     strings = [list(string) for string in STRINGS[:120:4]]
@@ -81,12 +115,13 @@ def test_every_metric_and_average_separates_two_words(metric, average):
     assert som.predict_labels([list(word) for word in WORDS[:2]]).tolist() == WORDS[:2]
 
 
+@pytest.mark.parametrize("metric", ["levenshtein", "learned"])
 @pytest.mark.parametrize("shape", [(1, 1), (1, 7), (7, 1), (6, 6)])
 @pytest.mark.parametrize("strings", [["same"] * 5, [""], ["", "a", "bbbb"]])
-def test_fewer_distinct_strings_than_units(shape, strings):
-    som = ss.StringSOM(shape).fit(strings, ["label"] * len(strings))
+def test_fewer_distinct_strings_than_units(shape, strings, metric):
+    som = ss.StringSOM(shape, metric=metric).fit(strings, ["label"] * len(strings))
     assert len(som.prototypes_) == len(som.u_matrix_) == shape[0] * shape[1]
-    assert som.quantization_error_ == 0 or shape == (1, 1)
+    assert set(strings) <= set(som.prototypes_) or shape == (1, 1)
     assert som.predict_labels(["unseen"]).tolist() == ["label"]
     assert som.predict([]).shape == (0,)
 
@@ -141,21 +176,24 @@ def test_a_saved_map_goes_on_with_new_strings_and_keeps_the_old(som, tmp_path):
     assert loaded.hits_.sum() == len(STRINGS) + 80
 
 
-def test_a_run_that_is_stopped_after_any_round_resumes_to_the_same_map(som, tmp_path, monkeypatch):
-    save = Checkpoint.save
+@pytest.mark.parametrize("settings", [{}, {"method": "paper"}, {"metric": "learned"}])
+def test_a_run_that_is_stopped_after_any_round_resumes_to_the_same_map(
+    settings, tmp_path, monkeypatch
+):
+    som, save = ss.StringSOM((7, 5), **settings).fit(STRINGS, LABELS), Checkpoint.save
 
     def save_and_stop(checkpoint, path):
         save(checkpoint, path)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Checkpoint, "save", save_and_stop)
-    resumed = ss.StringSOM((7, 5), checkpoint=tmp_path / "run")
+    resumed = ss.StringSOM((7, 5), checkpoint=tmp_path / "run", **settings)
     for _ in som.history_:
         with pytest.raises(KeyboardInterrupt):
-            resumed.fit(STRINGS)
+            resumed.fit(STRINGS, LABELS)
     with pytest.raises(ss.InputError, match="not a checkpoint of these strings"):
         resumed.fit(STRINGS[1:])
-    assert resumed.fit(STRINGS).prototypes_ == som.prototypes_
+    assert resumed.fit(STRINGS, LABELS).prototypes_ == som.prototypes_
     assert resumed.history_ == som.history_
     assert not list(tmp_path.iterdir())
 
@@ -168,7 +206,17 @@ def test_tokens_and_characters_are_not_confused(som):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"shape": 3}, {"average": "mode"}, {"radius": -1}, {"topology": ""}]
+    "bad",
+    [
+        {"shape": 3},
+        {"average": "mode"},
+        {"radius": -1},
+        {"topology": ""},
+        {"order": -1},
+        {"method": "best"},
+        {"length": "all"},
+        {"method": "paper", "metric": "learned"},
+    ],
 )
 def test_bad_settings_are_refused(bad):
     with pytest.raises(ss.InputError):

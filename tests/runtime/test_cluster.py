@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import stringsom as ss
-from stringsom.maps.training import Checkpoint
+from stringsom.maps.training.run import Checkpoint
 from stringsom.runtime import cluster
 from stringsom.runtime.chunks import map_chunks
 from stringsom.symbols.packed import Packed

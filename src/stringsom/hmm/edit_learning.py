@@ -1,7 +1,7 @@
 """Learn an edit model from pairs of strings, by expectation-maximisation."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,12 +26,14 @@ _MOST_PROBABILITIES = 2**20
 _CELLS_A_BATCH = 2**16
 _LONGEST_PIECE = 256
 _MOST_REPETITIONS = 1e6
+_LEAST_SHARE = 0.02  # Of a string at a block of references, for their edits to be counted.
 
 # The estimator's settings.
 _ROUNDS = 6
 # What the first guess counts for among all symbols' events, and those among one symbol's.
 _FIRST_WEIGHT = 100.0
 _POOLED_WEIGHT = 32.0
+_SLOPE_FLOOR = 1.0  # In edits. Ascent trusts a smaller slope less.
 
 
 class _Batch(NamedTuple):
@@ -68,19 +70,18 @@ class EditEstimator:
         """A model that has seen no edits, with the contexts that are common in `references`."""
         columns, most = self.classes[ProfileLayout.of(references).symbols], _MOST_PROBABILITIES
         contexts = Contexts.grow(columns, self.events.kinds, depth, most // self.events.count)
-        return self._estimate(contexts, np.zeros((len(contexts), self.events.count)))
+        return self.estimate(contexts, np.zeros((len(contexts), self.events.count)))
 
     def update(self, model: PairHMM, counted: Iterable[tuple[Array, Array]]) -> PairHMM:
         """The next model, from pairs of `Events.at` and the expected counts of those events."""
-        counts = np.zeros(len(model.weights))
-        for events, expected in counted:
-            np.add.at(counts, events.ravel(), expected.ravel())
-        return self._estimate(model.contexts, counts.reshape(-1, self.events.count)[:-1])
+        return self.estimate(model.contexts, _by_context(model, counted))
 
-    def _estimate(self, contexts: Contexts, counts: Array) -> PairHMM:
-        """Each context borrows from its parent, and each symbol from all symbols together."""
-        for level in reversed(contexts.levels):
-            np.add.at(counts, contexts.parents[level], counts[level].copy())
+    def estimate(self, contexts: Contexts, counts: Array) -> PairHMM:
+        """The model for `counts` of shape (contexts, events).
+
+        Each context borrows from its parent, and each symbol from all symbols together.
+        """
+        counts = _with_descendants(contexts, counts)
         alone, probabilities = counts[: contexts.kinds], np.empty_like(counts)
         probabilities[: contexts.kinds] = smoothed(alone, self._pooled(alone), _POOLED_WEIGHT)
         for level in contexts.levels:
@@ -98,6 +99,65 @@ class EditEstimator:
         table = pooled * events.is_possible
         table[-1, events.deleted] = pooled.sum() - pooled[events.inserted].sum()
         return normalised(table)
+
+
+class Ascent:
+    """Gradient ascent on a model's probabilities, by RMSProp.
+
+    The log odds in a context are the sum of its own and its ancestors', so what is learned in one
+    context carries over to its like.
+    """
+
+    def __init__(self, model: PairHMM) -> None:
+        self.model, self._squares, self._steps = model, np.zeros(1), 0
+
+    def step(self, counts: Array, rate: float) -> None:
+        """Go up the gradient that `count_edits` gives."""
+        contexts, probabilities = self.model.contexts, self.model.probabilities
+        slopes = _with_descendants(contexts, counts - probabilities * counts.sum(1, keepdims=True))
+        self._steps += 1
+        self._squares = self._squares + (slopes**2 - self._squares) / self._steps
+        changes = rate * slopes / (np.sqrt(self._squares) + _SLOPE_FLOOR)
+        for level in contexts.levels:
+            changes[level] += changes[contexts.parents[level]]
+        self.model = replace(self.model, probabilities=normalised(probabilities * np.exp(changes)))
+
+
+def count_edits(model: PairHMM, observed: Packed, references: Packed, shares: Array) -> Array:
+    """The expected counts (contexts, events) of the edits that turn references into strings.
+
+    `shares` (strings, references) says how much each pair counts, and may be negative.
+    """
+    classes = model.events.classes(observed.alphabet)
+    sites = model.sites(ProfileLayout.of(references), classes)
+    symbols, codes = np.unique(observed.codes, return_inverse=True)
+    events = model.events.at(sites, symbols[:, None], classes)
+    by_block = np.pad(shares, [(0, 0), (0, -len(references) % LANES)]).reshape(
+        len(shares), -1, LANES
+    )
+    blocks, strings = np.nonzero(np.abs(by_block).sum(2).T > _LEAST_SHARE)
+    comparisons = Comparisons(
+        codes.astype(np.int32), observed.offsets, strings.copy(), blocks.copy()
+    )
+    profiles = Profiles(model.weights.take(events), sites.starts, sites.size)
+    expected = expected_counts(profiles, comparisons, by_block[strings, blocks])
+    return _by_context(model, [(events, expected)])
+
+
+def _by_context(model: PairHMM, counted: Iterable[tuple[Array, Array]]) -> Array:
+    counts = np.zeros(len(model.weights))
+    for events, expected in counted:
+        np.add.at(counts, events.ravel(), expected.ravel())
+    return counts.reshape(-1, model.events.count)[:-1]
+
+
+def _with_descendants(contexts: Contexts, counts: Array) -> Array:
+    """For each context, its own counts and those of all the contexts that extend it."""
+    counts = counts.copy()
+    for level in reversed(contexts.levels):
+        parents, firsts = np.unique(contexts.parents[level], return_index=True)
+        counts[parents] += np.add.reduceat(counts[level], firsts)
+    return counts
 
 
 def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth: int) -> PairHMM:

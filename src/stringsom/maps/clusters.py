@@ -8,6 +8,7 @@ import numpy as np
 
 from stringsom.errors import InputError, check_count
 from stringsom.maps.grid import NO_UNIT, Grid
+from stringsom.maps.scaling import Scaling
 from stringsom.maps.string_som import StringSOM
 from stringsom.metrics.choice import MetricLike
 from stringsom.runtime.arrays import Array
@@ -50,11 +51,7 @@ def embed(strings: Sequence[Any], metric: MetricLike) -> Array:
     packed = pack(strings)
     chosen = np.random.default_rng(0).permutation(len(packed))[:_LANDMARKS]
     squares = np.nan_to_num(cdist(packed, packed[chosen], metric, np.float64), posinf=0) ** 2
-    products = squares - squares[chosen].mean(0)
-    products = -0.5 * (products - products.mean(1, keepdims=True))
-    spreads, axes = np.linalg.eigh((products[chosen] + products[chosen].T) / 2)
-    spreads, axes = spreads[-_DIMENSIONS:], axes[:, -_DIMENSIONS:]
-    return np.asarray(products @ (axes / np.sqrt(np.where(spreads > _TINY, spreads, np.inf))))
+    return Scaling.of(squares[chosen], _DIMENSIONS).place(squares)
 
 
 def _ward(grid: Grid, vectors: Array, weights: Array) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from stringsom.storage.model_file import Saveable, State
 MAX_UNITS = 1_000_000
 TOPOLOGIES = ("hexagonal", "rectangular")
 NO_UNIT = -1
+TOUCHING_DISTANCE = 1.5  # Takes in the corners of a square, but no further hexagon.
 
 _ROUNDING = 1e-6
 
@@ -60,7 +61,7 @@ class Grid(Saveable):
     @cached_property
     def touching(self) -> Array:
         """Like `neighbours`, but on a rectangular grid with those that share only a corner."""
-        return np.ascontiguousarray(self.within(1.5)[0][:, 1:])
+        return np.ascontiguousarray(self.within(TOUCHING_DISTANCE)[0][:, 1:])
 
     @cached_property
     def edges(self) -> Array:

@@ -44,20 +44,20 @@ def sammon(
     landmarks, others = unique[:_LANDMARKS], unique[_LANDMARKS:]
     anchors = project(landmarks, metric, generator, _LANDMARK_STEPS)
     chunks = [others[run] for run in slices(len(others), _STRINGS_A_CHUNK)]
-    shared = landmarks, _own_distances(landmarks, metric), anchors, metric
+    shared = landmarks, own_distances(landmarks, metric), anchors, metric
     placed = map_chunks(_place, chunks, *shared, n_jobs=n_jobs, description="Projecting")
     return np.concatenate([anchors, *placed])[inverse]
 
 
 def project(strings: Packed, metric: Metric, generator: np.random.Generator, steps: int) -> Array:
     """Project a few strings together, starting from classical scaling: x is the longer axis."""
-    distances = _dissimilarities(strings, strings, _own_distances(strings, metric), metric)
+    distances = dissimilarities(strings, strings, own_distances(strings, metric), metric)
     points = _classical_scaling(distances, generator)
     _relax(points, points, distances, steps)
     return points
 
 
-def _own_distances(strings: Packed, metric: Metric) -> Array:
+def own_distances(strings: Packed, metric: Metric) -> Array:
     """Each string's distance to itself, which under a likelihood is not 0."""
     if metric.is_symmetric:
         return np.zeros(len(strings))
@@ -65,11 +65,12 @@ def _own_distances(strings: Packed, metric: Metric) -> Array:
     return np.concatenate([metric.table(run, run).diagonal() for run in runs])
 
 
-def _dissimilarities(strings: Packed, landmarks: Packed, own: Array, metric: Metric) -> Array:
+def dissimilarities(strings: Packed, landmarks: Packed, own: Array, metric: Metric) -> Array:
+    """Distances made symmetric, and 0 between equals. `own` is the landmarks' `own_distances`."""
     distances = metric.table(strings, landmarks).astype(np.float64)
     if not metric.is_symmetric:
         distances += metric.table(landmarks, strings).T - own
-        distances = (distances - _own_distances(strings, metric)[:, None]) / 2
+        distances = (distances - own_distances(strings, metric)[:, None]) / 2
     return np.asarray(np.nan_to_num(distances.clip(0), posinf=0))
 
 
@@ -91,7 +92,7 @@ def _classical_scaling(distances: Array, generator: np.random.Generator) -> Arra
 
 
 def _place(landmarks: Packed, own: Array, anchors: Array, metric: Metric, strings: Packed) -> Array:
-    distances = _dissimilarities(strings, landmarks, own, metric)
+    distances = dissimilarities(strings, landmarks, own, metric)
     points: Array = anchors[distances.argmin(1)]
     _relax(points, anchors, distances, _OTHER_STEPS)
     return points

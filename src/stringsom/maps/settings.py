@@ -1,6 +1,46 @@
 """The tuned constants of maps. Those without a note on their choice were set by judgement."""
 
-# The start of a string map: a small grid over the Sammon projection of a sample.
+# The default method's were chosen on the lives, the misspellings and the speech strings without
+# the speakers of fold 1, who served as the held-out strings.
+
+# The layout. Twice the landmarks and dimensions gave no better maps.
+LANDMARKS, DIMENSIONS = 128, 32
+VECTORS_A_UNIT = 48  # On the grids before the last.
+LAYOUT_RADII = (1.5, 1.2, 1.0, 0.85, 0.7, 0.7)  # Ending at 1 cost the lives 0.01 of their fit.
+SPELLING_RADIUS = 0.45
+
+# Refinement. Fifteen rounds, or three times the strings, each lowered the topographic error by a
+# further 0.02, and took over twice as long.
+REFINING_ROUNDS = 6
+REFINED_A_UNIT, REFINED_SHARE = (32, 200), 1 / 6  # The fewest and the most; of the data.
+PULLING_STRINGS = 160
+STRING_STARTS = 0.4  # The share of other starts that are strings rather than prototypes.
+# How much a unit's neighbours draw it, beside its strings, for each unit of `order`. It brought
+# neighbours a tenth closer at no cost in fit.
+TENSION = 0.3
+# Above this topographic error, `order` is scaled down in proportion. At its full price, a map of
+# 100 words gave up a tenth of them, and still had an error of 0.19.
+WITHIN_REACH = 0.115
+LEAST_SWAP = 0.2  # Of a unit's mean hits. Swaps that gain less only scattered the words.
+
+# Samples shrink for strings that are longer than this on average.
+SHORT, FEWEST_A_UNIT = 32, 8
+
+# Learned costs.
+CLASS_CODE = 1.0  # Beside the length of a string's vector. At 0.5, 40 words lay in 55 regions.
+SMALLEST_CLASS = 0.1  # That is sure of a unit, as a share of a unit's mean hits.
+OTHER_CLASSES = 0.2  # What a string counts for at a neighbour of another class.
+RESPELLING_RADII = (0.6, 0.6)
+LEARNING_RADII, CONTEXT = (0.7, 0.7), 3
+FEWEST_FOR_COSTS, SHORT_FOR_COSTS = 12_000, 8
+TUNING_RADII, TUNING_RATE = (1.0, 0.6, 0.3, 0.12), 0.25
+TUNING_STEPS, TUNING_BATCH = 14, 1024
+TEMPERATURE = 1.5
+# Beside 1 for the odds of the class. More order costs accuracy: twice as much, 3 points on Arabic.
+LIKELIHOOD_WEIGHT, ORDER_WEIGHT = 0.3, 2.5
+ORDER_MARGIN = 2.0  # By which a neighbour is to beat the other units. It helps on unseen strings.
+
+# The start of the paper's map: a small grid over the Sammon projection of a sample.
 LONGEST_FIRST_SIDE = 4
 PROJECTED_STRINGS = 128
 SAMMON_STEPS = 20

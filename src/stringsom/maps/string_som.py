@@ -8,27 +8,34 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from stringsom.averages.generalized import POWERS
+from stringsom.averages.lengths import Length, average_length
 from stringsom.averages.lists import Objective, check_size
 from stringsom.errors import InputError, check_choice, check_limit
 from stringsom.maps.estimator import StringEstimator, one_column, table_width
 from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
-from stringsom.maps.matching import BestMatches, Matcher
-from stringsom.maps.string_map import RoundRecord, StringMap, weighted_mean
-from stringsom.maps.string_samples import Pool
-from stringsom.maps.training import Checkpoint, plan_stages, train
+from stringsom.maps.matching import Matcher
+from stringsom.maps.string_map import StringMap, weighted_mean
+from stringsom.maps.training.plan import METHODS, Recipe
+from stringsom.maps.training.run import Checkpoint, train
+from stringsom.maps.training.string_samples import Pool
+from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
 from stringsom.search.scan import cdist
 from stringsom.storage.atomic import PathLike
 from stringsom.storage.model_file import State, checked_type
+from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.columns import Seed, check_labels, check_weights, random_generator
-from stringsom.symbols.distinct import distinct
+from stringsom.symbols.distinct import Distinct, distinct
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack
+from stringsom.symbols.states import step_names
 
-MAX_RADIUS = 5
+MAX_RADIUS, MAX_ORDER = 5, 10
+LEARNED = "learned"
 
 
 class StringSOM(
@@ -36,20 +43,29 @@ class StringSOM(
     StringEstimator,
     StringMap,
 ):
-    """Kohonen and Somervuo's map: a grid of prototype strings in which neighbours are alike.
+    """A self-organizing map: a grid of prototype strings in which neighbours are alike.
 
-    A round of training takes time in proportion to distinct strings × units; memory is linear.
+    Training takes time in proportion to distinct strings × units at most; memory is linear.
 
     Parameters
     ----------
     shape : (columns, rows)
     average : "median" or "mean"
-        What each prototype is of the strings in its neighbourhood.
+        Whether prototypes lower the sum of their strings' distances, or of the squares.
     metric : a name, a metric object or a function
+        With "learned", the map learns edit costs as it trains, and uses labels if it gets any.
+    method : "ordered" or "paper"
+        "ordered" lays the strings out as a relational SOM does, and then refines each prototype for
+        fit and order together. "paper" is Kohonen and Somervuo's growing batch map.
+    order : float
+        What a topographic error costs the method "ordered", as a share of the usual distance
+        between two strings. 0 gives the best fit.
+    length : int, "any" or None
+        The length of the prototypes. By default, equally long sequences keep theirs.
     topology : "hexagonal" or "rectangular"
     radius : float
-        The width of the neighbourhood at the end, in units. At 0 each prototype ends as the average
-        of its own strings, which fits them best; 0.5 to 1 gives a smoother map.
+        Above 0, each prototype ends as the average of a neighbourhood this wide, in units, and is
+        not refined. 0.5 to 1 gives a smooth map, in which prototypes repeat.
     warm_start : bool
         Make `fit` go on from the trained map, as `partial_fit` does.
     checkpoint : path or None
@@ -62,6 +78,7 @@ class StringSOM(
     ----------
     prototypes_ : list of strings, one for each unit, row by row
     positions_ : (units, 2), with neighbours 1 apart
+    metric_ : the metric object; for "learned", an `EditModel`
     labels_ : (strings,), the winning unit of each training string
     hits_ : (units,), the weight of the training strings that each unit won
     u_matrix_ : (units,), the mean distance to the neighbours' prototypes
@@ -86,6 +103,9 @@ class StringSOM(
         average: str = "median",
         metric: MetricLike = "levenshtein",
         *,
+        method: str = "ordered",
+        order: float = 0.8,
+        length: Length = None,
         topology: str = "hexagonal",
         radius: float = 0.0,
         warm_start: bool = False,
@@ -96,6 +116,9 @@ class StringSOM(
         self.shape = shape
         self.average = average
         self.metric = metric
+        self.method = method
+        self.order = order
+        self.length = length
         self.topology = topology
         self.radius = radius
         self.warm_start = warm_start
@@ -104,14 +127,14 @@ class StringSOM(
         self.n_jobs = n_jobs
 
     def fit(self, X: Strings, y: Any = None, sample_weight: Any = None) -> Self:
-        """Train on the strings `X`. Labels `y` play no part in that; they label the units."""
+        """Train on the strings `X`. Labels `y` label the units; only learned costs use them."""
         return self._fit(X, y, sample_weight, self.warm_start and hasattr(self, "grid_"))
 
     def partial_fit(self, X: Strings, y: Any = None, sample_weight: Any = None) -> Self:
         """Go on training with new strings.
 
         The earlier ones still count: each prototype stands in for them, with the weight of its
-        hits. Hits and labels add up.
+        hits. Hits and labels add up. Learned costs stay as they are.
         """
         return self._fit(X, y, sample_weight, hasattr(self, "grid_"))
 
@@ -134,70 +157,80 @@ class StringSOM(
         return -self.quantization_error(X, sample_weight)
 
     def _fit(self, X: Strings, y: Any, sample_weight: Any, goes_on: bool) -> Self:
-        grid, objective = self._settings()
-        if goes_on and grid != self.grid_:
-            raise InputError(f"a trained map keeps its grid, which is {self.grid_}")
-        strings = pack(X, self.alphabet_ if goes_on else None)
-        if not len(strings):
-            raise InputError("there are no strings to train on")
-        check_size(strings)
-        weights = check_weights(sample_weight, len(strings), "sample_weight")
-        if not (goes_on or weights.all()):  # Strings without weight must not renumber the symbols.
-            strings = pack(strings, pack(strings[np.flatnonzero(weights)].unpack()).alphabet)
+        strings, weights = _weighted(X, sample_weight, self.alphabet_ if goes_on else None)
         # A pipeline hands its target to every step, and one of several columns is not labels.
         is_unlabelled = y is None or table_width(y) > 1
         labels = None if is_unlabelled else check_labels(one_column(y), len(strings))
-        old_hits, votes = (self.hits_, self._votes) if goes_on else (np.zeros(len(grid)), None)
+        old_hits, votes = (self.hits_, self._votes) if goes_on else (np.zeros(1), None)
         if goes_on:
             start = pack(self._prototypes, strings.alphabet)
             data = distinct(Packed.concatenate([strings, start]), np.r_[weights, old_hits])
         else:
             start, data = None, distinct(strings, weights)
+        recipe, classes = self._recipe(data.strings[data.weights.nonzero()[0]], goes_on), None
+        if labels and recipe.learns_costs:
+            data, classes = _by_class(data, labels[1], weights)
 
-        prototypes, history, matches = self._train(data.strings, data.weights, start)
-        winners, distances, disorder = (field[data.inverse[: len(strings)]] for field in matches)
+        reached, pool, places = self._train(recipe, data, classes, start)
+        prototypes = checked_type(reached.prototypes, Packed)
+        matcher = Matcher(prototypes, reached.costs or recipe.objective.metric, recipe.grid)
+        matches, rows = matcher.match(pool.strings, len(places), self.n_jobs), places[data.inverse]
+        winners, distances, disorder = (field[rows[: len(strings)]] for field in matches)
         if labels:
             new_votes = Votes(labels[0], winners, labels[1], weights)
             votes = (votes + new_votes if votes else new_votes).merged()
-        self._set_map(grid, objective.metric, prototypes, votes)
-        self.labels_ = winners
-        self.hits_ = old_hits + np.bincount(winners, weights, len(grid))
+        self._set_map(recipe.grid, matcher.metric, prototypes, votes)
+        self.labels_, self.history_ = winners, list(reached.history)
+        self.hits_ = old_hits + np.bincount(winners, weights, len(recipe.grid))
         self.quantization_error_ = weighted_mean(distances, weights)
         self.topographic_error_ = weighted_mean(disorder, weights)
-        self.history_ = history
+        if steps := step_names(X):
+            self.metadata["steps"] = steps
         return self
 
-    def _settings(self) -> tuple[Grid, Objective]:
+    def _recipe(self, strings: Packed, goes_on: bool) -> Recipe:
         if np.shape(self.shape) != (2,):
             raise InputError(f"shape must be (columns, rows), not {self.shape!r}")
-        if not isinstance(self.radius, Real) or not self.radius >= 0:
-            raise InputError(f"radius must be a number from 0 up, not {self.radius!r}")
-        check_limit(self.radius, MAX_RADIUS, "the radius")
+        for name, most in (("radius", MAX_RADIUS), ("order", MAX_ORDER)):
+            value = getattr(self, name)
+            if not isinstance(value, Real) or not float(value) >= 0:
+                raise InputError(f"{name} must be a number from 0 up, not {value!r}")
+            check_limit(float(value), most, f"the {name}")
         check_choice(self.average, tuple(POWERS), "average")
-        objective = Objective(resolve_metric(self.metric), POWERS[self.average])
-        return Grid(*self.shape, self.topology), objective
+        check_choice(self.method, METHODS, "method")
+        grid, is_learned = Grid(*self.shape, self.topology), self.metric == LEARNED
+        if is_learned and self.method == "paper":
+            raise InputError("the paper's method does not learn costs: choose one or the other")
+        if goes_on and grid != self.grid_:
+            raise InputError(f"a trained map keeps its grid, which is {self.grid_}")
+        length = average_length(strings, self.length)
+        objective = Objective(self._first_metric(strings, goes_on), POWERS[self.average], length)
+        settings = self.method, float(self.radius), float(self.order)
+        return Recipe(grid, objective, *settings, is_learned and not goes_on, goes_on)
+
+    def _first_metric(self, strings: Packed, goes_on: bool) -> Metric:
+        """A map that goes on keeps the costs or the rarities that it has learned."""
+        if goes_on and (self.metric == LEARNED or isinstance(self.metric_, TfIdf)):
+            return self.metric_
+        return resolve_metric("levenshtein" if self.metric == LEARNED else self.metric, strings)
 
     def _train(
-        self, strings: Packed, weights: Array, start: Packed | None
-    ) -> tuple[Packed, list[RoundRecord], BestMatches]:
-        grid, objective = self._settings()
-        stages = plan_stages(grid, float(self.radius), len(strings), start is not None)
+        self, recipe: Recipe, data: Distinct, classes: Array | None, start: Packed | None
+    ) -> tuple[Checkpoint, Pool, Array]:
+        """The state after the last round, the pool, and the place of each of `data` in it."""
         reached = Checkpoint("", int(random_generator(self.random_state).integers(2**62)), start)
         if self.checkpoint is not None:
             seed = self.random_state if isinstance(self.random_state, int) else None
-            job = (strings, weights, start, stages, objective, seed)
+            job = (data.strings, data.weights, classes, start, recipe, seed)
             reached = reached.resumed(self.checkpoint, job)
-        pool, places = Pool.draw(strings, weights, reached.seed)
-        rounds = train(pool, objective, stages, reached, self.n_jobs)
+        pool, places = Pool.draw(data.strings, data.weights, reached.seed, classes)
+        rounds = train(pool, recipe, reached, self.n_jobs)
         for reached in track(rounds, "Training the map"):
             if self.checkpoint is not None:
                 reached.save(self.checkpoint)
         if self.checkpoint is not None:
             Path(self.checkpoint).unlink(missing_ok=True)
-        prototypes = checked_type(reached.prototypes, Packed)
-        matcher = Matcher(prototypes, objective.metric, grid)
-        matches = matcher.match(pool.strings, len(strings), self.n_jobs)
-        return prototypes, list(reached.history), BestMatches(*(field[places] for field in matches))
+        return reached, pool, places
 
     def _state(self) -> State:
         return {
@@ -211,3 +244,22 @@ class StringSOM(
             "errors": [self.quantization_error_, self.topographic_error_],
             "history": self.history_,
         }
+
+
+def _weighted(X: Strings, sample_weight: Any, alphabet: Alphabet | None) -> tuple[Packed, Array]:
+    strings = pack(X, alphabet)
+    if not len(strings):
+        raise InputError("there are no strings to train on")
+    check_size(strings)
+    weights = check_weights(sample_weight, len(strings), "sample_weight")
+    if alphabet is None and not weights.all():  # Strings without weight must not renumber symbols.
+        strings = pack(strings, pack(strings[np.flatnonzero(weights)].unpack()).alphabet)
+    return strings, weights
+
+
+def _by_class(data: Distinct, classes: Array, weights: Array) -> tuple[Distinct, Array]:
+    """Part each distinct string by the classes of its copies, and give the class of each part."""
+    count = classes.max() + 1
+    pairs, inverse = np.unique(data.inverse * count + classes, return_inverse=True)
+    parts = Distinct(data.strings[pairs // count], np.bincount(inverse, weights), inverse)
+    return parts, pairs % count

@@ -48,10 +48,10 @@ class VectorMap(Saveable):
         n_jobs: int | None = -1,
     ) -> Self:
         """Fit a map to the rows of a dense or sparse matrix, in time units × non-zero values."""
-        rows = _sparse_rows(vectors)
+        rows = sparse_rows(vectors)
         if not rows.shape[0]:
             raise InputError("a map needs at least one vector")
-        samples = _Vectors(rows, check_weights(sample_weight, rows.shape[0]), n_jobs)
+        samples = VectorSamples(rows, check_weights(sample_weight, rows.shape[0]), n_jobs)
         shares = samples.weights / samples.weights.sum()
         starts = random_generator(random_state).choice(len(shares), len(grid), p=shares)
         first_radius = max(max(grid.shape) / 4, VECTOR_LAST_RADIUS)
@@ -63,10 +63,10 @@ class VectorMap(Saveable):
 
     def match(self, vectors: Any, n_jobs: int | None = -1) -> tuple[Array, Array]:
         """The nearest unit to each row, and the squared distance to it."""
-        rows = _sparse_rows(vectors)
+        rows = sparse_rows(vectors)
         if rows.shape[1] != self.weights.shape[1]:
             raise InputError(f"the map has {self.weights.shape[1]} dimensions, not {rows.shape[1]}")
-        return _match(self.weights, rows, n_jobs)
+        return nearest_vectors(self.weights, rows, n_jobs)
 
     def distances(self, first: Array, second: Array) -> Array:
         """The Euclidean distance between the prototypes of each pair of units."""
@@ -88,7 +88,7 @@ def in_blocks(by_unit: Array, filler: float = 0) -> Array:
 
 
 @dataclass(frozen=True)
-class _Vectors:
+class VectorSamples:
     """Weighted vectors, as the samples of the batch map."""
 
     rows: csr_array
@@ -96,7 +96,7 @@ class _Vectors:
     n_jobs: int | None
 
     def assign(self, prototypes: Array, grid: Grid) -> Assignment:
-        winners, squares = _match(prototypes, self.rows, self.n_jobs)
+        winners, squares = nearest_vectors(prototypes, self.rows, self.n_jobs)
         return Assignment(winners, float(np.average(np.sqrt(squares), weights=self.weights)))
 
     def average(self, prototypes: Array, winners: Array, neighbourhood: Neighbourhood) -> Array:
@@ -110,7 +110,8 @@ class _Vectors:
         return xxh3_64_intdigest(prototypes.tobytes())
 
 
-def _sparse_rows(vectors: Any) -> csr_array:
+def sparse_rows(vectors: Any) -> csr_array:
+    """Dense or sparse vectors as the kernels take them."""
     rows = csr_array(vectors, dtype=np.float32)
     if rows.ndim != 2 or not np.isfinite(rows.data).all():
         raise InputError("vectors must be the rows of a matrix of finite numbers")
@@ -119,7 +120,8 @@ def _sparse_rows(vectors: Any) -> csr_array:
     return rows
 
 
-def _match(prototypes: Array, rows: csr_array, n_jobs: int | None) -> tuple[Array, Array]:
+def nearest_vectors(prototypes: Array, rows: csr_array, n_jobs: int | None) -> tuple[Array, Array]:
+    """The nearest of `prototypes` to each of the `sparse_rows`, and the squared distance."""
     # |x - w|² = |x|² + |w|² - 2 x·w, in which only the non-zero values of x take part.
     slopes = in_blocks(-2 * prototypes)
     intercepts = in_blocks(np.square(prototypes).sum(1, keepdims=True), np.inf)

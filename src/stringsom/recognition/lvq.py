@@ -193,9 +193,8 @@ class StringLVQ(ClassifierMixin, StringEstimator, Recognizer):  # type: ignore[m
         if self.som is not None:
             som: StringSOM = clone(self.som)
         elif self.method == "paper":
-            som = StringSOM(
-                self.shape, self.average, random_state=self.random_state, n_jobs=self.n_jobs
-            )
+            som = StringSOM(self.shape, self.average, method="paper")
+            som.set_params(random_state=self.random_state, n_jobs=self.n_jobs)
         else:
             return None
         return som.fit(data.strings, data.classes[data.labels], data.weights)

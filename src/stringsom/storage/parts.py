@@ -15,7 +15,7 @@ PARTS = {
     "metrics.TfIdf": "metrics.tfidf:TfIdf",
     "metrics.WeightedLevenshtein": "metrics.weighted:WeightedLevenshtein",
     "search.Index": "search.index:Index",
-    "maps.Checkpoint": "maps.training:Checkpoint",
+    "maps.Checkpoint": "maps.training.run:Checkpoint",
     "maps.Grid": "maps.grid:Grid",
     "maps.StringSOM": "maps.string_som:StringSOM",
     "maps.VectorMap": "maps.vectors:VectorMap",

@@ -90,7 +90,8 @@ def _recognizers(
     samples = commands.train.strings, commands.train.labels
     yield "Conventional dictionary", StringLVQ.from_dictionary(commands.dictionary, jobs)
     for average in ("mean", "median"):
-        som = StringSOM((9, 9), average, random_state=seed, n_jobs=jobs).fit(*samples)
+        som = StringSOM((9, 9), average, method="paper", random_state=seed, n_jobs=jobs)
+        som.fit(*samples)
         for suffix, rounds in (("", 0), (" after LVQ", None)):
             model = StringLVQ("paper", som=som, rounds=rounds, random_state=seed, n_jobs=jobs)
             yield f"{average.title()}-SOM{suffix}", model.fit(*samples)

@@ -22,7 +22,10 @@ def train_map(
     symbols: options.Symbols = None,
     shape: options.Shape = None,
     average: options.Average = None,
-    metric: options.Metric = None,
+    metric: Annotated[str | None, Parameter(metavar="NAME|FILE")] = None,
+    method: Literal["ordered", "paper"] | None = None,
+    order: float | None = None,
+    length: Annotated[int | Literal["any"] | None, Parameter(metavar="N|any")] = None,
     topology: Literal["hexagonal", "rectangular"] | None = None,
     radius: float | None = None,
     start: Annotated[Path | None, options.UPDATED, Parameter(name="--from", metavar="MAP")] = None,
@@ -38,10 +41,19 @@ def train_map(
     ----------
     shape
         The size of the map; 13x9 by default.
+    metric
+        learned, to learn edit costs from the strings and their labels; levenshtein (the default);
+        the name of any other metric; or a file with learned costs.
+    method
+        ordered (the default), or paper for Kohonen and Somervuo's growing batch map.
+    order
+        How much order counts beside fit: 0.8 by default, and 0 for the best fit.
+    length
+        The length of the prototypes. By default, equally long sequences keep theirs.
     topology
         The kind of grid; hexagonal by default.
     radius
-        The width of the neighbourhood at the end: 0 (the default) fits best, 1 is smoother.
+        Above 0, the width of the neighbourhood that each prototype ends as the average of.
     start
         A saved map to go on from, with its settings and columns.
     checkpoint
@@ -49,13 +61,20 @@ def train_map(
     """
     from stringsom.cli import inputs
     from stringsom.maps.grid import Grid
-    from stringsom.maps.string_som import StringSOM
+    from stringsom.maps.string_som import LEARNED, StringSOM
 
     earlier = inputs.load_model(start, inputs.MAP) if start else None
     if earlier and (shape or topology or metric):
         raise InputError("a map that goes on --from another keeps its shape, topology and metric")
-    som = earlier or StringSOM(metric=inputs.load_metric(metric))
-    settings = {"average": average, "topology": topology, "radius": radius}
+    som = earlier or StringSOM(metric=LEARNED if metric == LEARNED else inputs.load_metric(metric))
+    settings = {
+        "average": average,
+        "method": method,
+        "order": order,
+        "length": length,
+        "topology": topology,
+        "radius": radius,
+    }
     som.set_params(**{name: value for name, value in settings.items() if value is not None})
     if shape:
         som.shape = options.parse_shape(shape)

@@ -5,7 +5,7 @@ import numpy as np
 from stringsom.maps import settings
 from stringsom.maps.grid import Grid
 from stringsom.maps.sammon import project
-from stringsom.maps.string_samples import StringSamples
+from stringsom.maps.training.string_samples import StringSamples
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
 
@@ -43,13 +43,13 @@ def first_prototypes(samples: StringSamples, grid: Grid, seed: int) -> Packed:
 
 def grow(samples: StringSamples, prototypes: Packed, old: Grid, new: Grid) -> Packed:
     """Give each new unit the average over the lists of the old units that it lies between."""
-    sources, strengths = _surrounding_units(old, new)
+    sources, strengths = surrounding_units(old, new)
     starts = prototypes[np.take_along_axis(sources, strengths.argmax(1)[:, None], 1).ravel()]
     strengths[strengths.max(1) == 1] = 0  # A unit that was there before stays as it is.
     return samples.blend(starts, samples.match(prototypes, old).winners, sources, strengths)
 
 
-def _surrounding_units(old: Grid, new: Grid) -> tuple[Array, Array]:
+def surrounding_units(old: Grid, new: Grid) -> tuple[Array, Array]:
     """The four old units around each new one, and their bilinear weights: both (units, 4)."""
     x = new.positions[:, 0] * (old.columns - 1) / max(new.columns - 1, 1)
     y = np.arange(len(new)) // new.columns * (old.rows - 1) / max(new.rows - 1, 1)

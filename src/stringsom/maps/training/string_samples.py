@@ -1,6 +1,7 @@
 """Strings as the samples of a batch map."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -27,16 +28,20 @@ class Pool:
     strings: Shared[Packed]
     weights: Array
     priorities: Array
+    classes: Array | None = None  # Where training uses labels. A string then recurs for each.
 
     @classmethod
-    def draw(cls, strings: Packed, weights: Array, seed: int) -> tuple["Pool", Array]:
+    def draw(
+        cls, strings: Packed, weights: Array, seed: int, classes: Array | None = None
+    ) -> tuple["Pool", Array]:
         """The pool, and each string's place in it. Those with no weight lie past its end."""
         counted, priorities = weights > 0, weights.copy()
         priorities[counted] /= 1 - np.random.default_rng(seed).random(counted.sum())
         order = np.argsort(-priorities)
         head, places = order[: counted.sum()], np.empty_like(order)
         places[order] = np.arange(len(order))
-        return cls(Shared(strings[order]), weights[head], priorities[head]), places
+        classes = None if classes is None else classes[head]
+        return cls(Shared(strings[order]), weights[head], priorities[head], classes), places
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -46,7 +51,13 @@ class Pool:
         if size >= len(self):
             return self
         weights = np.maximum(self.weights[:size], self.priorities[size])
-        return Pool(self.strings, weights, self.priorities[:size])
+        classes = None if self.classes is None else self.classes[:size]
+        return Pool(self.strings, weights, self.priorities[:size], classes)
+
+    @cached_property
+    def counted(self) -> Packed:
+        """The strings that the weights are of."""
+        return self.strings.value[: len(self)]
 
 
 @dataclass
@@ -84,7 +95,7 @@ class StringSamples:
         if neighbourhood.radius:
             return averages
         grid = neighbourhood.grid
-        return self._reseed_dead_units(averages, self.match(prototypes, grid), grid)
+        return self.reseeded(averages, winners, self.match(prototypes, grid).distances, grid)
 
     def blend(
         self,
@@ -115,6 +126,10 @@ class StringSamples:
     def fingerprint(self, prototypes: Packed) -> str:
         return xxh3_64_hexdigest(prototypes.codes.tobytes() + prototypes.offsets.tobytes())
 
+    def generator(self, prototypes: Packed) -> np.random.Generator:
+        """Random numbers for a round. They are the same if it is resumed from a checkpoint."""
+        return np.random.default_rng(int(self.fingerprint(prototypes), 16))
+
     def _is_outdated(self, winners: Array, neighbourhood: Neighbourhood) -> Array:
         """Which units have another list than the one that their prototype is the average of."""
         if self._averaged is None or self._averaged[2] is not neighbourhood:
@@ -125,21 +140,32 @@ class StringSamples:
         has_changed[old_winners[moved]] = has_changed[winners[moved]] = True
         return np.asarray(has_changed[neighbourhood.table[0]].any(1))
 
-    def _reseed_dead_units(self, prototypes: Packed, matches: BestMatches, grid: Grid) -> Packed:
+    def reseeded(self, prototypes: Packed, winners: Array, distances: Array, grid: Grid) -> Packed:
         """Give each unit that wins nothing a common string close to a nearby prototype.
 
         A far one would lower the quantization error no more, and would tear the map.
         """
-        by_unit = _members_by_unit(matches.winners, len(grid))
+        by_unit = _members_by_unit(winners, len(grid))
         if np.diff(by_unit[1]).all():
             return prototypes
-        merits = self.pool.weights / np.where(matches.distances > 0, matches.distances, np.inf) ** 2
-        losses = np.bincount(matches.winners, self.pool.weights * matches.distances, len(grid))
-        seeds = _choose_seeds(by_unit, merits, losses, grid.positions)
-        dead = np.flatnonzero(seeds >= 0)
-        picks = np.arange(len(grid))
-        picks[dead] = len(grid) + np.arange(len(dead))
-        return Packed.concatenate([prototypes, self.pool.strings.value[seeds[dead]]])[picks]
+        merits = self.pool.weights / np.where(distances > 0, distances, np.inf) ** 2
+        losses = np.bincount(winners, self.pool.weights * distances, len(grid))
+        return self.replaced(prototypes, _choose_seeds(by_unit, merits, losses, grid.positions))
+
+    def replaced(self, prototypes: Packed, rows: Array) -> Packed:
+        """The pool's strings at `rows`, but where a row is -1, the prototype in that place."""
+        changed, picks = np.flatnonzero(rows >= 0), np.arange(len(rows))
+        picks[changed] = len(rows) + np.arange(len(changed))
+        strings = self.at_length(self.pool.strings.value[rows[changed]])
+        return Packed.concatenate([prototypes, strings])[picks]
+
+    def at_length(self, strings: Packed) -> Packed:
+        """The nearest strings of the length that prototypes must have, if there is one."""
+        if self.objective.length is None or (strings.lengths == self.objective.length).all():
+            return strings
+        count = len(strings)
+        alone = Lists(np.arange(count), np.ones(count), np.arange(count + 1))
+        return improve(strings, strings, alone, self.objective, 1, self.n_jobs)
 
 
 @kernel

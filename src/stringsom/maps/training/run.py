@@ -1,29 +1,21 @@
-"""The course of a string map's training: its stages, their radii, and checkpoints."""
+"""The course of a string map's training, from its first prototypes on, and its checkpoints."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from stringsom.averages.lists import Objective
 from stringsom.errors import InputError
-from stringsom.maps import settings
 from stringsom.maps.batch import Bookmark, batch_map
-from stringsom.maps.grid import Grid
-from stringsom.maps.growth import first_prototypes, grow, growing_grids
 from stringsom.maps.string_map import RoundRecord
-from stringsom.maps.string_samples import Pool, StringSamples
+from stringsom.maps.training.growth import first_prototypes, grow
+from stringsom.maps.training.layout import lay_out
+from stringsom.maps.training.plan import Recipe, Stage, layout_size, plan_stages
+from stringsom.maps.training.string_samples import Pool, StringSamples
+from stringsom.metrics.base import Metric
 from stringsom.storage.atomic import PathLike, check_writable
 from stringsom.storage.model_file import Saveable, State, checked_type, fingerprint, load
 from stringsom.symbols.packed import Packed
-
-
-class Stage(NamedTuple):
-    """Some rounds on one grid, with a sample of the data or with all of them."""
-
-    grid: Grid
-    radii: tuple[float, ...]
-    sample_size: int
 
 
 @dataclass(frozen=True)
@@ -33,6 +25,7 @@ class Checkpoint(Saveable):
     job: str
     seed: int
     prototypes: Packed | None = None
+    costs: Metric | None = None  # If they are being learned.
     stage: int = 0
     bookmark: Bookmark | None = None
     history: tuple[RoundRecord, ...] = ()
@@ -57,51 +50,48 @@ class Checkpoint(Saveable):
             str(state["job"]),
             int(state["seed"]),
             checked_type(state["prototypes"], Packed),
+            state.get("costs") and checked_type(state["costs"], Metric),
             int(state["stage"]),
             Bookmark(*state["bookmark"]),
             tuple(RoundRecord(*record) for record in state["history"]),
         )
 
 
-def plan_stages(
-    grid: Grid, final_radius: float, string_count: int, is_ordered: bool
-) -> list[Stage]:
-    """Grow to `grid` on samples, unless the map `is_ordered` already; then settle on all data."""
-    stages = []
-    for step in [] if is_ordered else growing_grids(grid):
-        radii = settings.ORDERING_RADII + (settings.SHRINKING_RADII if step == grid else ())
-        sample_size = max(settings.FEWEST_STRINGS, settings.STRINGS_A_UNIT * len(step))
-        stages.append(Stage(step, tuple(max(r, final_radius) for r in radii), sample_size))
-    closing = tuple(radius for radius in settings.CLOSING_RADII if radius > final_radius)
-    return [
-        *stages,
-        Stage(grid, closing + (final_radius,) * settings.MOST_FINAL_ROUNDS, string_count),
-    ]
-
-
 def train(
-    pool: Pool, objective: Objective, stages: list[Stage], reached: Checkpoint, n_jobs: int | None
+    pool: Pool, recipe: Recipe, reached: Checkpoint, n_jobs: int | None
 ) -> Iterator[Checkpoint]:
     """Go on from `reached`, and yield the state after each round."""
-    prototypes, bookmark = reached.prototypes, reached.bookmark
+    unit_classes = None
+    if recipe.method != "paper" and (reached.prototypes is None or pool.classes is not None):
+        sample = pool.sample(layout_size(recipe.grid, pool))
+        layout = lay_out(StringSamples(sample, recipe.objective, 0, n_jobs), recipe.grid)
+        unit_classes = layout.classes
+        reached = replace(reached, prototypes=reached.prototypes or layout.prototypes)
+    stages = plan_stages(recipe, pool, unit_classes)
     for index in range(reached.stage, len(stages)):
-        grid, radii, sample_size = stages[index]
-        samples = StringSamples(pool.sample(sample_size), objective, stages[-1].radii[-1], n_jobs)
-        if prototypes is None:
-            prototypes = first_prototypes(samples, grid, reached.seed)
-        elif index > reached.stage and grid != stages[index - 1].grid:
-            prototypes = grow(samples, prototypes, stages[index - 1].grid, grid)
-        if len(prototypes) != len(grid):
-            raise InputError("the checkpoint does not fit the map")
-        for done in batch_map(samples, prototypes, grid, radii, bookmark):
-            prototypes = done.prototypes
+        grid, radii, sample_size, kind = stages[index]
+        objective = recipe.objective._replace(metric=reached.costs or recipe.objective.metric)
+        samples = kind(pool.sample(sample_size), objective, recipe.radius, n_jobs)
+        bookmark = reached.bookmark if index == reached.stage else None
+        start = samples.at_length(_start(samples, stages, index, reached))
+        for done in batch_map(samples, start, grid, radii, bookmark):
             record = RoundRecord(grid.columns, grid.rows, done.radius, done.assignment.error)
             reached = replace(
                 reached,
-                prototypes=prototypes,
+                prototypes=done.prototypes,
+                costs=samples.objective.metric if recipe.learns_costs else None,
                 stage=index,
                 bookmark=done.bookmark,
                 history=(*reached.history, record),
             )
             yield reached
-        bookmark = None
+
+
+def _start(samples: StringSamples, stages: list[Stage], index: int, reached: Checkpoint) -> Packed:
+    """The prototypes that a stage begins with, or resumes with."""
+    old, new = stages[reached.stage].grid, stages[index].grid
+    if reached.prototypes is None:
+        return first_prototypes(samples, new, reached.seed)
+    if len(reached.prototypes) != len(old):
+        raise InputError("the checkpoint does not fit the map")
+    return reached.prototypes if old == new else grow(samples, reached.prototypes, old, new)

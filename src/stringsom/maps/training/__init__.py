@@ -1,0 +1,1 @@
+"""The training of a map of strings: its start, its kinds of round, and their sequence."""

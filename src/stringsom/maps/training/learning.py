@@ -1,0 +1,172 @@
+"""Rounds in which a map learns its edit costs: first by likelihood, then for order and accuracy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from stringsom.hmm.edit_learning import Ascent, EditEstimator, as_repetitions, count_edits
+from stringsom.hmm.edit_model import EditModel
+from stringsom.hmm.pair import PairHMM
+from stringsom.maps import settings
+from stringsom.maps.batch import Assignment, Neighbourhood
+from stringsom.maps.grid import Grid
+from stringsom.maps.training.string_samples import StringSamples
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import map_chunks, slices, stream_chunks
+from stringsom.runtime.probabilities import softmax
+from stringsom.symbols.packed import Packed
+
+_PAIRS_A_CHUNK, _FEWEST_STRINGS_A_CHUNK = 2**17, 256
+
+
+@dataclass
+class CostLearning(StringSamples):
+    """Rounds of expectation-maximisation, after each of which `objective` holds the new costs.
+
+    A string counts as a copy of its winner's prototype and, less, of those around it. With
+    `unit_classes`, its winner is the nearest unit of its own class. An edit may depend on `context`
+    symbols beside it.
+    """
+
+    unit_classes: Array | None = None
+    context: int = 0
+
+    def assign(self, prototypes: Packed, grid: Grid) -> Assignment:
+        def nearest(rows: Array) -> tuple[Array, Array]:
+            distances = self.objective.metric.table(self.pool.counted[rows], prototypes)
+            return np.where(self._may_win(rows), distances, np.inf).argmin(1), distances.min(1)
+
+        parts = map_chunks(nearest, _chunks(np.arange(len(self.pool)), grid), n_jobs=self.n_jobs)
+        winners, distances = map(np.concatenate, zip(*parts, strict=True))
+        return Assignment(winners, float(np.average(distances, weights=self.pool.weights)))
+
+    def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
+        def shares(rows: Array) -> Array:
+            units, strengths = neighbourhood.table
+            nearby = _spread(units[winners[rows]], strengths, len(units))
+            weights = self._repetitions[rows, None]
+            return np.asarray(
+                nearby * np.where(self._may_win(rows), 1, settings.OTHER_CLASSES) * weights
+            )
+
+        def reestimated(model: PairHMM) -> PairHMM:
+            counts = self._count(
+                model, prototypes, np.arange(len(winners)), shares, neighbourhood.grid
+            )
+            return self._estimator.estimate(model.contexts, counts)
+
+        model = self.objective.metric
+        if not isinstance(model, EditModel) or (self.context and not model.contexts.levels):
+            model = EditModel.of(
+                reestimated(self._estimator.first_guess(prototypes[winners], self.context))
+            )
+        self._use(reestimated(model))
+        return prototypes
+
+    def fingerprint(self, prototypes: Packed) -> str:
+        metric = self.objective.metric
+        costs = metric.probabilities.tobytes() if isinstance(metric, EditModel) else b""
+        return xxh3_64_hexdigest(super().fingerprint(prototypes).encode() + costs)
+
+    def _count(
+        self,
+        model: PairHMM,
+        prototypes: Packed,
+        rows: Array,
+        shares: Callable[[Array], Array],
+        grid: Grid,
+    ) -> Array:
+        """`count_edits` for some of the pool; `shares` gives those of any rows."""
+
+        def count(some: Array) -> Array:
+            return count_edits(model, self.pool.counted[some], prototypes, shares(some))
+
+        return np.asarray(sum(stream_chunks(count, _chunks(rows, grid), n_jobs=self.n_jobs)))
+
+    def _may_win(self, rows: Array) -> Array:
+        """The units of each string's class, or all if its class has none: (strings, units)."""
+        if self.unit_classes is None or self.pool.classes is None:
+            return np.ones((1, 1), bool)
+        is_own = self.pool.classes[rows, None] == self.unit_classes
+        return np.asarray(is_own | ~is_own.any(1, keepdims=True))
+
+    def _use(self, model: PairHMM) -> None:
+        self.objective = self.objective._replace(metric=EditModel.of(model))
+
+    @cached_property
+    def _estimator(self) -> EditEstimator:
+        return EditEstimator.of(self.pool.strings.value)
+
+    @cached_property
+    def _repetitions(self) -> Array:
+        return as_repetitions(self.pool.weights)
+
+
+class Respelling(CostLearning):
+    """Rounds that learn costs, and then give each unit the average of its strings under them."""
+
+    def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
+        super().average(prototypes, winners, neighbourhood)
+        grid, rows = neighbourhood.grid, np.arange(len(winners))
+        averages = self.blend(prototypes, winners, *Neighbourhood(grid, self.final_radius).table)
+        if self.final_radius:
+            return averages
+        edits = Levenshtein().paired(self.pool.counted, averages, rows, winners)
+        return self.reseeded(averages, winners, edits, grid)
+
+
+@dataclass
+class CostTuning(CostLearning):
+    """Rounds of gradient ascent on the costs, with steps in proportion to the round's radius.
+
+    They raise the odds that a string's winner is of its class, the odds that its runner-up touches
+    the winner (by `order`), and, to keep the costs true, its likelihood.
+    """
+
+    order: float = 0.0
+    batch_size: int = 1
+
+    def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
+        grid, weights, random = neighbourhood.grid, self.pool.weights, self.generator(prototypes)
+        assert isinstance(self.objective.metric, EditModel)
+        ascent = Ascent(self.objective.metric)
+        for _ in range(settings.TUNING_STEPS):
+            times = random.multinomial(self.batch_size, weights / weights.sum())
+            shares = partial(self._gradient, ascent.model, prototypes, times, grid)
+            counts = self._count(ascent.model, prototypes, np.flatnonzero(times), shares, grid)
+            ascent.step(counts, settings.TUNING_RATE * neighbourhood.radius)
+        self._use(ascent.model)
+        return prototypes
+
+    def _gradient(
+        self, model: PairHMM, prototypes: Packed, times: Array, grid: Grid, rows: Array
+    ) -> Array:
+        """In the log likelihood at each unit, for strings that were drawn so many `times`."""
+        distances = EditModel.of(model).table(self.pool.counted[rows], prototypes)
+        scores = -distances / settings.TEMPERATURE
+        in_class = softmax(np.where(self._may_win(rows), scores, -np.inf), 1)
+        slopes = (1 + settings.LIKELIHOOD_WEIGHT) * in_class - softmax(scores, 1)
+        if len(grid) > 1:
+            winners = scores.argmax(1)
+            is_beside = _spread(grid.touching[winners], 1.0, len(grid))
+            scores[np.arange(len(rows)), winners] = -np.inf
+            beside = softmax(np.where(is_beside, scores, -np.inf), 1)
+            anywhere = softmax(scores - settings.ORDER_MARGIN * is_beside, 1)
+            slopes += settings.ORDER_WEIGHT * self.order * (beside - anywhere)
+        return np.asarray(slopes * times[rows, None])
+
+
+def _chunks(rows: Array, grid: Grid) -> list[Array]:
+    size = max(_PAIRS_A_CHUNK // len(grid), _FEWEST_STRINGS_A_CHUNK)
+    return [rows[run] for run in slices(len(rows), size)]
+
+
+def _spread(units: Array, values: Array | float, unit_count: int) -> Array:
+    """A table (rows, `unit_count`) with `values` at each row's `units`, and 0 elsewhere."""
+    table = np.zeros((len(units), unit_count + 1))  # The last column stands for NO_UNIT.
+    np.put_along_axis(table, units, values, 1)
+    return table[:, :-1]

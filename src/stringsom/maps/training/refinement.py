@@ -1,0 +1,208 @@
+"""Improve prototypes one by one, for the fit and the order of the map together.
+
+A median serves only the strings that its unit wins. Here a unit also sees those that it could win,
+and those for which it is, or could be, the runner-up.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.averages.lists import Objective, best_edits
+from stringsom.maps import settings
+from stringsom.maps.batch import Assignment, Neighbourhood
+from stringsom.maps.grid import NO_UNIT, TOUCHING_DISTANCE, Grid
+from stringsom.maps.sammon import dissimilarities, own_distances
+from stringsom.maps.training.rivalry import (
+    CANDIDATES,
+    FAR,
+    RIVALS,
+    Prices,
+    Rivals,
+    adopt_cheapest,
+    pulls,
+)
+from stringsom.maps.training.string_samples import StringSamples
+from stringsom.maps.training.swaps import best_swaps
+from stringsom.metrics.base import Metric
+from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices, stream_chunks
+from stringsom.search.scan import scan_nearest
+from stringsom.symbols.packed import Packed, offsets_of
+
+_FEWEST_UNITS_A_GROUP, _MOST_UNITS_A_GROUP = 16, 64
+_PAIRS_A_GROUP = 2**22
+_STRINGS_TO_GAUGE = 32
+
+
+@dataclass
+class Refinement(StringSamples):
+    """Rounds in which each unit in turn takes the candidate that costs the whole map least.
+
+    `order` is the price of a topographic error, as a share of the usual distance between strings.
+    """
+
+    order: float = 0.0
+    _nearest: tuple[Array, Array] = field(init=False)  # Units and distances, (strings, RIVALS).
+
+    def assign(self, prototypes: Packed, grid: Grid) -> Assignment:
+        metric = self.objective.metric
+        self._nearest = scan_nearest(self.pool.counted, prototypes, metric, RIVALS, self.n_jobs)
+        winners, distances = (table[:, 0] for table in self._nearest)
+        return Assignment(winners, float(np.average(distances, weights=self.pool.weights)))
+
+    def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
+        grid, random = neighbourhood.grid, self.generator(prototypes)
+        units, distances = self._nearest
+        if self.order:
+            partners = best_swaps(units, distances, self.pool.weights, grid)
+            prototypes, units = prototypes[partners], partners[units]
+        others = self._other_starts(prototypes, units[:, 0].copy(), distances[:, 0], grid, random)
+        proposer = _Proposer(
+            Packed.concatenate([self.pool.counted, prototypes]),
+            Packed.concatenate([prototypes, others]),
+            Rivals.of(units, distances, grid),
+            self._prices(grid),
+            self.objective._replace(power=1),
+            self._edit_size,
+            grid,
+        )
+        return self._adopt(proposer, random.permutation(len(grid)))
+
+    def _adopt(self, proposer: "_Proposer", units: Array) -> Packed:
+        """Trials are prepared ahead on other threads, so only their outcomes see earlier ones."""
+        size = _PAIRS_A_GROUP // len(proposer.strings)
+        runs = slices(len(units), min(max(size, _FEWEST_UNITS_A_GROUP), _MOST_UNITS_A_GROUP))
+        rivals, chosen = Rivals(*map(np.copy, proposer.rivals)), {}
+        groups, places = [units[run] for run in runs], proposer.grid.positions
+        for trials in stream_chunks(proposer.trials, groups, n_jobs=self.n_jobs):
+            for unit, candidates, rows, distances in trials:
+                best = adopt_cheapest(rivals, proposer.prices, places[unit], rows, distances)
+                chosen[unit] = candidates.row(best)
+        return Packed.from_rows([chosen[unit] for unit in sorted(chosen)], proposer.starts.alphabet)
+
+    def _other_starts(
+        self,
+        prototypes: Packed,
+        winners: Array,
+        distances: Array,
+        grid: Grid,
+        random: np.random.Generator,
+    ) -> Packed:
+        """For each unit, the prototype of a random neighbour, or a random string that it wins."""
+        around = np.column_stack([grid.neighbours, np.arange(len(grid))])
+        draws = random.random(around.shape) * (around != NO_UNIT)
+        donors = around[np.arange(len(grid)), draws.argmax(1)]
+        lots = self.pool.weights * (distances > 0) / random.exponential(size=len(winners))
+        luckiest_last, members = lots.argsort(), np.full(len(grid), -1)
+        members[winners[luckiest_last]] = luckiest_last
+        rows = np.where(random.random(len(grid)) < settings.STRING_STARTS, members[donors], -1)
+        return self.reseeded(self.replaced(prototypes[donors], rows), winners, distances, grid)
+
+    def _prices(self, grid: Grid) -> Prices:
+        """Where a map is far from ordered, order would cost too much of its fit."""
+        weights, power = self.pool.weights, self.objective.power
+        order = self.order / max(1, self._disorder(grid) / settings.WITHIN_REACH)
+        tension = settings.TENSION * order * weights.sum() / grid.neighbours.size
+        weights = np.r_[weights, np.full(len(grid), tension)]
+        return Prices(weights, power, order * self._usual_distance**power)
+
+    def _disorder(self, grid: Grid) -> float:
+        """About the topographic error of the last assignment."""
+        units, distances = self._nearest
+        if len(grid) < 3:
+            return 0.0
+        rows, places = np.nonzero(distances[:, 1:] == distances[:, 1:2])
+        gaps = grid.positions[units[rows, 0]] - grid.positions[units[rows, places + 1]]
+        errors = np.bincount(rows, np.hypot(*gaps.T) > TOUCHING_DISTANCE) / np.bincount(rows)
+        return float(np.average(errors, weights=self.pool.weights))
+
+    @cached_property
+    def _usual_distance(self) -> float:
+        some, metric = self.pool.counted[:_STRINGS_TO_GAUGE], self.objective.metric
+        return _typical(dissimilarities(some, some, own_distances(some, metric), metric))
+
+    @cached_property
+    def _edit_size(self) -> float:
+        """How much one substitution usually adds to a distance."""
+        some, metric = self.pool.counted[:_STRINGS_TO_GAUGE], self.objective.metric
+        middles = (some.offsets[:-1] + some.lengths // 2)[some.lengths > 0]
+        edited = Packed(some.codes.copy(), some.offsets, some.alphabet)
+        edited.codes[middles] = (edited.codes[middles] + 1) % len(some.alphabet)
+        return _typical(metric.table(edited, some).diagonal() - own_distances(some, metric))
+
+
+class _Trial(NamedTuple):
+    """Candidates for one unit, and their distances from the strings that they may matter to."""
+
+    unit: int
+    candidates: Packed
+    rows: Array
+    distances: Array
+
+
+class _Proposer(NamedTuple):
+    """A unit's candidates are its two starts, and the edits of each that its strings pull for."""
+
+    strings: Packed  # The sample, and then the prototypes, each of which draws its neighbours.
+    starts: Packed  # Each unit's prototype, and then each unit's other start.
+    rivals: Rivals
+    prices: Prices
+    objective: Objective
+    edit_size: float
+    grid: Grid
+
+    def trials(self, units: Array) -> list[_Trial]:
+        """The trial of each of some units."""
+        metric, twice = self.objective.metric, np.tile(units, 2)
+        starts = self.starts[np.r_[units, len(self.grid) + units]]
+        distances = _table(metric, self.strings, starts)
+        is_near = self._reach(distances, twice)
+        places, step = self.grid.positions[twice], self.edit_size
+        lists = pulls(self.rivals, self.prices, places, distances, _true_columns(is_near), step)
+        edits = best_edits(starts, self.strings, lists, self.objective, CANDIDATES // 2 - 1)
+        offers = _side_by_side(starts, edits)
+        rows, offsets = _true_columns(is_near[: len(units)] | is_near[len(units) :])
+        trials = []
+        for place, unit in enumerate(units.tolist()):
+            candidates = offers[place * CANDIDATES : (place + 1) * CANDIDATES]
+            near = rows[offsets[place] : offsets[place + 1]]
+            trials.append(
+                _Trial(unit, candidates, near, _table(metric, self.strings[near], candidates))
+            )
+        return trials
+
+    def _reach(self, distances: Array, units: Array) -> Array:
+        """For each start, which strings could have an edit of it among their two nearest."""
+        is_near = np.ascontiguousarray(
+            (distances <= self.rivals.seconds[:, None] + self.edit_size).T
+        )
+        is_neighbour = is_near[:, -len(self.grid) :]
+        is_neighbour[:] = False
+        starts, sides = np.nonzero(self.grid.neighbours[units] != NO_UNIT)
+        is_neighbour[starts, self.grid.neighbours[units[starts], sides]] = True
+        return is_near
+
+
+def _side_by_side(starts: Packed, edits: Packed) -> Packed:
+    """For each unit in turn: its prototype and that one's edits, its other start and that one's."""
+    numbers = len(starts) + np.arange(len(edits)).reshape(len(starts), -1)
+    own, other = np.split(np.column_stack([np.arange(len(starts)), numbers]), 2)
+    return Packed.concatenate([starts, edits])[np.hstack([own, other]).ravel()]
+
+
+def _true_columns(table: Array) -> tuple[Array, Array]:
+    """The columns that are true, row by row, and the offsets of the rows among them."""
+    counts, (height, width) = np.count_nonzero(table, axis=1), table.shape
+    return np.flatnonzero(table) - np.repeat(np.arange(height) * width, counts), offsets_of(counts)
+
+
+def _table(metric: Metric, strings: Packed, references: Packed) -> Array:
+    return np.asarray(np.minimum(metric.table(strings, references), FAR, dtype=np.float32))
+
+
+def _typical(distances: Array) -> float:
+    usable = distances[(distances > 0) & (distances < FAR)]
+    return float(np.median(usable)) if len(usable) else 1.0
