@@ -168,7 +168,7 @@ def test_a_table_that_cannot_fit_in_memory_points_to_the_index():
         lambda: ss.WeightedLevenshtein(substitutions={"ab": 1}),
         lambda: ss.WeightedLevenshtein(insertions=2),
         lambda: ss.FeatureDistance(0),
-        lambda: ss.distance("a", "b", "hamming"),
+        lambda: ss.distance("a", "b", "jaro"),
         lambda: ss.distance("a", "b", ss.Levenshtein),
         lambda: ss.align("a", "b", "feature"),
         lambda: ss.cdist(["a"], ["b"], n_jobs=0),

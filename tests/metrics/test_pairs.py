@@ -25,6 +25,8 @@ METRICS = [
     "tfidf",
     "relative-levenshtein",
     ss.WeightedLevenshtein(0.5, 1.25, substitutions={("a", "b"): 0.25, ("ab", "c"): 0.5}),
+    ss.WeightedLevenshtein(0.5, 1.25, 0.75),
+    ss.WeightedLevenshtein(deletions={"c": 0.5}, substitutions={("a", "b"): 0.25}),
     LEARNED,
     lambda a, b: abs(len(a) - len(b)) / 2,
 ]
@@ -129,7 +131,7 @@ def test_anything_past_max_distance_gets_the_next_whole_number(metric, limit):
         assert np.array_equal(call(a, b, metric, max_distance=limit), expected)
 
 
-@pytest.mark.parametrize("odd", ["cafe\u0301", "кафе", np.str_("cafe")])
+@pytest.mark.parametrize("odd", ["cafe\u0301", "кафе", "caf😀", np.str_("cafe")])
 def test_one_odd_string_late_in_a_long_column(odd):
     a, b = ["cafe"] * 30_000, ["caf\u00e9"] * 30_000
     a[20_000] = odd

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from naive import edit_distance, single_edits
 
 import stringsom as ss
+from stringsom.metrics import edit_paths
 
 pytestmark = pytest.mark.kernels
 
@@ -66,3 +67,22 @@ def test_a_piece_is_one_edit_in_one_direction():
 def test_pieces_of_every_form_count_and_are_saved(pair, a, b, tmp_path):
     ss.WeightedLevenshtein(substitutions={pair: 0.25}).save(tmp_path / "costs")
     assert ss.distance(a, b, ss.load(tmp_path / "costs")) == 0.25
+
+
+@settings(max_examples=25)
+@given(metrics, st.sampled_from([0.02, 0.2, 1]), st.integers(0, 60), st.integers(0, 99))
+def test_a_band_and_saved_rows_give_the_whole_tables_path(metric, error_rate, gap, seed):
+    a = ss.garble("abcacb" * 50, 1, 0.5, seed)[0]
+    b = ss.garble(a[:40] + a[40 + gap :], 1, error_rate, seed, alphabet="abc")[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(edit_paths, "_ALWAYS_WHOLE", 10**9)
+        expected = ss.align(a, b, metric)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(edit_paths, "CELLS_AT_ONCE", 500)
+        assert ss.align(a, b, metric) == expected
+    assert ss.distance(a, b, metric) == expected.cost == ss.cdist([a], [b], metric).item()
+
+
+def test_long_strings_are_aligned_at_any_costs():
+    meant = "a modern barn " * 3000
+    assert ss.align(meant.replace("mod", "rnod", 20), meant, OPTICAL).cost == 5

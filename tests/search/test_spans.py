@@ -104,3 +104,18 @@ def test_a_sum_of_fractions_is_within_its_own_limit():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ss.StringSOMError, match=message):
         ss.find(*arguments)
+
+
+@pytest.mark.parametrize("metric", ["levenshtein", "osa"])
+@pytest.mark.parametrize("length", [5, 20, 64, 150])
+def test_a_short_str_gives_the_spans_that_its_bytes_do(metric, length):
+    draw = random.Random(length)
+    for seed in range(20):
+        pattern = "".join(draw.choices("abcdef", k=length))
+        copies = ss.garble(pattern, 3, 0.1, seed, alphabet="abcdef")
+        text = "".join(copy + "xy" * draw.randrange(3) for copy in copies)
+        for limit in (None, length // 6):
+            expected = ss.find(pattern.encode(), text.encode(), metric, limit)
+            assert [span[:3] for span in ss.find(pattern, text, metric, limit)] == [
+                span[:3] for span in expected
+            ]

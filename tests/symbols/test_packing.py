@@ -1,3 +1,4 @@
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -10,13 +11,14 @@ from hypothesis import strategies as st
 import stringsom as ss
 from stringsom.symbols.columns import check_labels, check_weights
 from stringsom.symbols.distinct import distinct
-from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
+from stringsom.symbols.packing import MAX_STRING_LENGTH, pack, pack_beside
 
 tokens = st.sampled_from(["AA", "", "ż", 7, (1, "a"), b"x"])
 collections = (
     st.lists(st.text("ab\0ż😀\ud800"))
     | st.lists(st.binary())
     | st.lists(st.lists(tokens))
+    | st.lists(st.lists(st.text("ab", max_size=2) | st.integers()))
     | st.lists(st.lists(tokens).map(tuple))
 )
 
@@ -36,6 +38,15 @@ def test_equal_strings_merge_in_an_order_of_their_own(strings, random):
     assert merged.strings[merged.inverse].unpack() == strings
     random.shuffle(strings)
     assert distinct(pack(strings)).strings.unpack() == merged.strings.unpack()
+
+
+def test_text_packed_in_runs_is_normalised():
+    for point in range(0, 2**16, 5):
+        letter = chr(point)
+        for text in {letter, unicodedata.normalize("NFD", letter)}:
+            if not unicodedata.is_normalized("NFC", text):
+                ((packed, _),) = pack_beside([text], [""], 100)
+                assert packed.unpack() == [unicodedata.normalize("NFC", text)]
 
 
 def test_unseen_symbols_get_the_codes_after_the_known_ones():

@@ -4,7 +4,7 @@ import numpy as np
 
 from stringsom.metrics.alignment import Path
 from stringsom.metrics.costs import EditCosts
-from stringsom.metrics.edit_table import cheapest_path
+from stringsom.metrics.edit_paths import cheapest_path
 from stringsom.runtime.arrays import Array
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from stringsom.errors import InputError
 from stringsom.metrics.alignment import AlignedRun, Alignment
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import slices
+from stringsom.runtime.chunks import slices_by_cost
 from stringsom.storage.model_file import Saveable
 from stringsom.symbols.packed import Packed
 
@@ -17,7 +17,8 @@ from stringsom.symbols.packed import Packed
 # alphabet is the references' or an extension of it. Several threads may call a scanner at once.
 Scanner: TypeAlias = Callable[[Packed, Array, int], None]
 
-_PAIRS_A_TABLE = 32  # As many as a scanner has lanes.
+# `paired` reads the diagonals of small tables, whose other entries fill lanes that would be idle.
+_PAIRS_A_RUN, _CELLS_A_RUN = 32, 2**13
 
 
 class BoundedScanner(Protocol):
@@ -66,7 +67,8 @@ class Metric(Saveable):
         """
         distances = np.empty(len(rows), self.dtype)
         order = np.lexsort((columns, targets.lengths[columns]))
-        for run in slices(len(order), _PAIRS_A_TABLE):
+        cells = (sources.lengths[rows] * targets.lengths[columns])[order]
+        for run in slices_by_cost(np.maximum(cells, _CELLS_A_RUN // _PAIRS_A_RUN), _CELLS_A_RUN):
             pairs = order[run]
             references, places = np.unique(columns[pairs], return_inverse=True)
             table = self.table(sources[rows[pairs]], targets[references])

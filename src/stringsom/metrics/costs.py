@@ -56,16 +56,15 @@ class EditCosts(NamedTuple):
     match: Array  # (classes,)
     deletion: Array  # (classes,)
     insertion: Array  # (classes,)
-    transposition: float = np.inf
     rules: Rules = NO_RULES
     # If not 0, `deletion` has a row of this length for each place in the target, as in a profile.
     deletion_stride: int = 0
 
     @classmethod
-    def unit(cls, symbol_count: int, transposition: float) -> "EditCosts":
+    def unit(cls, symbol_count: int) -> "EditCosts":
         """Every substitution, insertion and deletion costs 1."""
         classes, one = np.zeros(symbol_count, np.int32), np.ones(1)
-        return cls(classes, np.ones((1, 1)), np.zeros(1), one, one, transposition)
+        return cls(classes, np.ones((1, 1)), np.zeros(1), one, one)
 
 
 @inline

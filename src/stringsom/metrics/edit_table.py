@@ -1,120 +1,129 @@
-"""The edit table of two strings at any costs, for alignments, paired distances and spans."""
+"""The edit table of two strings at any costs, for distances, alignments and spans.
+
+Row i and column j are the cost of turning ``source[:j]`` into ``target[:i]``. Only the last few
+rows are kept, in a ring. Long strings are first tried in a band around the diagonal, which is
+enough if the gaps that it takes to leave the band would cost more than the best path inside it.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 
-from stringsom.errors import check_limit
-from stringsom.metrics.alignment import Alignment, Path
 from stringsom.metrics.costs import SOURCE, TARGET, EditCosts, has_piece
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.symbols.packed import Packed, string_at
 
-MAX_ALIGNMENT_CELLS = 200_000_000
+# How a cell is reached. A rule's number is added to FIRST_RULE.
+START, PAIRING, DELETION, INSERTION, FIRST_RULE = range(5)
 
+Band: TypeAlias = tuple[int, int]  # The columns before and after the main diagonal.
 
-def cheapest_alignment(pair: Packed, costs: EditCosts) -> Alignment:
-    """Align the first string of `pair` to the second."""
-    return Alignment.along(cheapest_path(pair.row(0), pair.row(1), costs), *pair.unpack())
-
-
-def cheapest_path(source: Array, target: Array, costs: EditCosts, free_start: bool = False) -> Path:
-    """The cheapest way to turn `source` or, with `free_start`, any suffix of it into `target`."""
-    check_limit(len(source) * len(target), MAX_ALIGNMENT_CELLS, "the product of the two lengths")
-    return _traceback(source, target, costs, free_start)
+_FIRST_SLACK = 16
+_NO_CHOICES = np.empty((0, 0), np.uint8)
 
 
 def paired_costs(
     sources: Packed, targets: Packed, rows: Array, columns: Array, costs: EditCosts
 ) -> Array:
-    """`Metric.paired` in float64, in memory linear in the strings' lengths."""
-    table = np.empty((_rows_needed(costs), sources.longest + 1))
+    """`Metric.paired` in float64."""
     sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
-    return _paired(*sides, rows, columns, costs, table)
+    return _paired(*sides, rows, columns, costs, new_ring(sources.longest, costs), _NO_CHOICES)
 
 
 def last_rows(sources: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
     """The cost of turning each prefix of each row, or its best suffix, into `target`."""
-    rows = np.empty((_rows_needed(costs), sources.shape[1] + 1))
-    totals = np.empty((len(sources), sources.shape[1] + 1), np.float32)
+    width, stop = sources.shape[1], len(target) + 1
+    ring, totals = new_ring(width, costs), np.empty((len(sources), width + 1), np.float32)
     for source, out in zip(sources, totals, strict=True):
-        out[:] = rows[_fill_table(source, target, costs, free_start, rows)]
+        fill_rows(source, target, costs, free_start, (stop, width), 0, stop, ring, _NO_CHOICES)
+        out[:] = ring[len(target) % len(ring)]
     return totals
 
 
-def _rows_needed(costs: EditCosts) -> int:
-    return 1 + max(2, costs.rules.pieces.shape[2])
+def new_ring(longest_source: int, costs: EditCosts) -> Array:
+    """Room for as many rows as an edit can span."""
+    return np.empty((1 + max(1, costs.rules.pieces.shape[2]), longest_source + 1))
+
+
+def sufficient_band(source: Array, target: Array, costs: EditCosts) -> Band:
+    """A band that holds every cheapest path."""
+    return _widen(source, target, costs, new_ring(len(source), costs), _NO_CHOICES)[0]
 
 
 @inline
-def _pairing_cost(costs: EditCosts, source: int, target: int) -> float:
+def pairing_cost(costs: EditCosts, source: int, target: int) -> float:
+    """The cost of a match or a substitution."""
     if source == target:
         return float(costs.match[costs.classes[source]])
     return float(costs.substitution[costs.classes[source], costs.classes[target]])
 
 
 @inline
-def is_swap(source: Array, j: int, first: int, second: int) -> bool:
-    """Whether the source has, at j, the two target symbols in the other order."""
-    return bool(0 <= j < len(source) - 1 and source[j] == second and source[j + 1] == first)
-
-
-@inline
-def _deletion_cost(costs: EditCosts, source: int, place: int) -> float:
+def deletion_cost(costs: EditCosts, source: int, place: int) -> float:
+    """The cost of deleting a symbol before a `place` in the target."""
     return float(costs.deletion[np.uint64(place * costs.deletion_stride + costs.classes[source])])
 
 
-@inline
-def full_table(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
-    """Entry [i, j] is the cost of turning source[:j] into target[:i]."""
-    table = np.empty((len(target) + 1, len(source) + 1))
-    _fill_table(source, target, costs, free_start, table)
-    return table
-
-
 @leaf
-def _fill_table(
-    source: Array, target: Array, costs: EditCosts, free_start: bool, table: Array
-) -> int:
-    """Return the place of the last row. A table with too few rows uses them in turn."""
-    has_rules, transposes = len(costs.rules.costs) > 0, costs.transposition < np.inf
-    row = above = table[0]
-    best = row[0] = 0.0
-    last = 0
-    for j in range(len(source)):
-        best = min(0.0 if free_start else np.inf, best + _deletion_cost(costs, source[j], 0))
-        if has_rules and costs.rules.starts[1]:
-            best = min(best, _by_rules(source, target, costs, table, 0, j + 1)[0])
-        row[j + 1] = best
-    for i in range(len(target)):
-        last = last + 1 if last + 1 < len(table) else 0
-        row, above, two_above = table[last], row, above
-        insertion = costs.insertion[costs.classes[target[i]]]
-        may_rewrite = has_rules and _has_rules_for(costs, target[i])
-        best = above[0] + insertion
-        if may_rewrite:
-            best = min(best, _by_rules(source, target, costs, table, i + 1, 0)[0])
-        row[0] = best
-        for j in range(len(source)):
-            paired = above[j] + _pairing_cost(costs, source[j], target[i])
-            if transposes and i and is_swap(source, j - 1, target[i - 1], target[i]):
-                paired = min(paired, two_above[j - 1] + costs.transposition)
-            if may_rewrite and costs.rules.may_end[source[j]]:
-                paired = min(paired, _by_rules(source, target, costs, table, i + 1, j + 1)[0])
-            deleted = best + _deletion_cost(costs, source[j], i + 1)
-            best = row[j + 1] = min(deleted, min(paired, above[j + 1] + insertion))
-    return last
+def fill_rows(
+    source: Array,
+    target: Array,
+    costs: EditCosts,
+    free_start: bool,
+    band: Band,
+    top: int,
+    stop: int,
+    ring: Array,
+    choices: Array,
+) -> None:
+    """Fill the band of the rows from `top` until `stop`. With `free_start`, row 0 costs nothing.
+
+    Unless it is empty, `choices` gets a row for each, which starts at the band's first column.
+    Of equally cheap steps a pairing comes first, then a rule, a deletion and an insertion.
+    """
+    here = (top - 1) % len(ring)
+    for i in range(top, stop):
+        here = here + 1 if here + 1 < len(ring) else 0
+        row, above = ring[here], ring[here - 1]
+        low, high, best = max(i - band[0], 0), min(i + band[1], len(source)), np.inf
+        insertion = costs.insertion[costs.classes[target[i - 1]]] if i else np.inf
+        may_rewrite = len(costs.rules.costs) > 0 and _has_rules_for(costs, target, i)
+        for j in range(max(low - len(ring), 0), low):
+            row[j] = np.inf
+        for j in range(low, high + 1):
+            symbol = source[np.uint64(j - 1)] if j else 0
+            deleted = best + deletion_cost(costs, symbol, i) if j else np.inf
+            if i and j:
+                best = above[np.uint64(j - 1)] + pairing_cost(costs, symbol, target[i - 1])
+            else:
+                best = 0.0 if not i and (free_start or not j) else np.inf
+            choice = PAIRING if i else START
+            if may_rewrite and (not j or costs.rules.may_end[symbol]):
+                rewritten, rule = _by_rules(source, target, costs, ring, i, j)
+                best, choice = (
+                    min(best, rewritten),
+                    FIRST_RULE + rule if rewritten < best else choice,
+                )
+            inserted = above[np.uint64(j)] + insertion if i else np.inf
+            if len(choices):
+                choice = DELETION if deleted < best else choice
+                choices[i - top, j - low] = INSERTION if inserted < min(best, deleted) else choice
+            best = row[np.uint64(j)] = min(deleted, min(best, inserted))
+        for j in range(high + 1, min(high + len(ring), len(source)) + 1):
+            row[j] = np.inf
 
 
 @inline
-def _has_rules_for(costs: EditCosts, symbol: int) -> bool:
-    """Whether some rule's target is empty or ends in `symbol`."""
+def _has_rules_for(costs: EditCosts, target: Array, i: int) -> bool:
+    """Whether some rule's target is empty, or ends as ``target[:i]`` does."""
     starts = costs.rules.starts
-    return bool(starts[1] > 0 or starts[symbol + 2] > starts[symbol + 1])
+    return bool(starts[1] > 0 or (i > 0 and starts[target[i - 1] + 2] > starts[target[i - 1] + 1]))
 
 
-@leaf
+@inline_leaf
 def _by_rules(
-    source: Array, target: Array, costs: EditCosts, table: Array, i: int, j: int
+    source: Array, target: Array, costs: EditCosts, ring: Array, i: int, j: int
 ) -> tuple[float, int]:
     """The least cost of reaching cell [i, j] by a rule, and that rule."""
     rules, best, chosen = costs.rules, np.inf, -1
@@ -124,12 +133,46 @@ def _by_rules(
                 rules, rule, TARGET, target, i
             ):
                 before = (
-                    (i - rules.lengths[rule, TARGET]) % len(table),
+                    (i - rules.lengths[rule, TARGET]) % len(ring),
                     j - rules.lengths[rule, SOURCE],
                 )
-                if table[before] + rules.costs[rule] < best:
-                    best, chosen = table[before] + rules.costs[rule], rule
+                if ring[before] + rules.costs[rule] < best:
+                    best, chosen = ring[before] + rules.costs[rule], rule
     return best, chosen
+
+
+@leaf
+def _widen(
+    source: Array, target: Array, costs: EditCosts, ring: Array, no_choices: Array
+) -> tuple[Band, float]:
+    """The first of ever wider bands that holds every cheapest path, and their cost."""
+    surplus, shorter = len(source) - len(target), min(len(source), len(target))
+    gap = _cheapest_gap(costs) if shorter > 8 * _FIRST_SLACK else 0.0
+    slack = _FIRST_SLACK if gap > 0 else shorter
+    while True:
+        band = slack + max(-surplus, 0), slack + max(surplus, 0)
+        fill_rows(source, target, costs, False, band, 0, len(target) + 1, ring, no_choices)
+        cost = ring[len(target) % len(ring), len(source)]
+        if slack >= shorter or cost < gap * (abs(surplus) + 2 * slack + 1):
+            return band, cost
+        enough = int(min((cost / gap - abs(surplus)) / 2 + 1, shorter))
+        slack = max(enough, slack + 1) if enough <= 8 * slack else 4 * slack
+
+
+@leaf
+def _cheapest_gap(costs: EditCosts) -> float:
+    """The least that a step off the diagonal costs; or 0 if any edit pays, as odds can."""
+    gap, rules = np.inf, costs.rules
+    for row in range(len(costs.substitution)):
+        for cost in costs.substitution[row]:
+            gap = 0.0 if cost < 0 else gap
+    for table in (costs.deletion, costs.insertion):
+        for cost in table:
+            gap = min(gap, cost)
+    for rule, cost in enumerate(rules.costs):
+        steps = abs(rules.lengths[rule, SOURCE] - rules.lengths[rule, TARGET])
+        gap = min(gap, cost / steps) if steps else gap
+    return gap
 
 
 @kernel
@@ -139,41 +182,11 @@ def _paired(
     rows: Array,
     columns: Array,
     costs: EditCosts,
-    table: Array,
+    ring: Array,
+    no_choices: Array,
 ) -> Array:
     totals = np.empty(len(rows))
     for pair in range(len(totals)):
         source, target = string_at(sources, rows[pair]), string_at(targets, columns[pair])
-        totals[pair] = table[_fill_table(source, target, costs, False, table), len(source)]
+        totals[pair] = _widen(source, target, costs, ring, no_choices)[1]
     return totals
-
-
-@kernel
-def _traceback(source: Array, target: Array, costs: EditCosts, free_start: bool) -> Path:
-    table = full_table(source, target, costs, free_start)
-    i, j = len(target), len(source)
-    step = i + j
-    path = Path(np.full(step + 1, j), np.full(step + 1, i), np.empty(step))
-    while i or (j and not (free_start and table[0, j] == 0)):
-        # The sums repeat those that filled the table, so comparing for equality is exact.
-        pairing = _pairing_cost(costs, source[j - 1], target[i - 1]) if i and j else np.inf
-        deletion = _deletion_cost(costs, source[j - 1], i) if j else np.inf
-        insertion = costs.insertion[costs.classes[target[i - 1]]] if i else np.inf
-        rules = costs.rules
-        by_rule, rule = (
-            _by_rules(source, target, costs, table, i, j) if len(rules.costs) else (np.inf, -1)
-        )
-        if i and j and table[i, j] == table[i - 1, j - 1] + pairing:
-            cost, i, j = pairing, i - 1, j - 1
-        elif table[i, j] == by_rule:
-            cost = rules.costs[rule]
-            i, j = i - rules.lengths[rule, TARGET], j - rules.lengths[rule, SOURCE]
-        elif not i or (j and table[i, j] == table[i, j - 1] + deletion):
-            cost, j = deletion, j - 1
-        elif min(i, j) < 2 or table[i, j] == table[i - 1, j] + insertion:
-            cost, i = insertion, i - 1
-        else:
-            cost, i, j = costs.transposition, i - 2, j - 2
-        step -= 1
-        path.source_positions[step], path.target_positions[step], path.costs[step] = j, i, cost
-    return Path(path.source_positions[step:], path.target_positions[step:], path.costs[step:])

@@ -10,7 +10,8 @@ from stringsom.metrics.base import BoundedScanner, Metric, Scanner
 from stringsom.metrics.costs import EditCosts
 from stringsom.metrics.unit.band import whole_limit
 from stringsom.metrics.unit.batches import pair_distances, pair_marks
-from stringsom.metrics.unit.marks import MarkedRun
+from stringsom.metrics.unit.marks import MarkedAlignment, MarkedRun
+from stringsom.metrics.unit.paths import path_marks
 from stringsom.metrics.unit.scan import UnitScanner
 from stringsom.metrics.unit.spans import unit_span_costs
 from stringsom.runtime.arrays import Array
@@ -54,7 +55,8 @@ class Levenshtein(Metric):
         )
 
     def align(self, pair: Packed) -> Alignment:
-        return self.alignments(pair[:1], pair[1:])[0]
+        marks = path_marks(pair.row(0), pair.row(1), bool(self.transpositions))
+        return MarkedAlignment(pair.string(0), pair.string(1), marks.tobytes())
 
     def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
         return MarkedRun(sources, targets, *pair_marks(sources, targets, bool(self.transpositions)))
@@ -66,8 +68,8 @@ class Levenshtein(Metric):
         return 2 * length
 
     def costs(self, alphabet: Alphabet) -> EditCosts:
-        """The costs for the codes of `alphabet`."""
-        return EditCosts.unit(len(alphabet), 1.0 if self.transpositions else np.inf)
+        """The costs for the codes of `alphabet`, but for transpositions."""
+        return EditCosts.unit(len(alphabet))
 
     def _state(self) -> State:
         return {"transpositions": self.transpositions}

@@ -7,13 +7,22 @@ import numpy as np
 
 from stringsom.metrics.alignment import Alignment
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
 from stringsom.metrics.unit.marks import MarkedAlignment
 from stringsom.metrics.unit.texts import text_distance, text_marks, text_table
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.alphabet import String
 from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
 
-_SWAPS = {"levenshtein": False, "osa": True}
+# The metrics that can go straight to a kernel, and their types: others need not be hashable.
+_SWAPS: dict[Any, bool] = {
+    "levenshtein": False,
+    "osa": True,
+    Levenshtein(): False,
+    Levenshtein(True): True,
+}
+_UNIT = {str, Levenshtein}
 _SMALL_TABLE_PAIRS, _SMALL_TABLE_SYMBOLS = 400, 500  # Past those, a scan repays its set-up.
 _FIRST, _SECOND = np.arange(2).reshape(2, 1)
 
@@ -28,12 +37,16 @@ def distance(a: String, b: String, metric: MetricLike = "levenshtein") -> Any:
     >>> distance(["L", "EH", "F", "T"], ["L", "AE", "F"])
     2
     """
-    if type(a) is str is type(b) and type(metric) is str and metric in _SWAPS:
-        a, b = normalize("NFC", a), normalize("NFC", b)
+    is_text = type(a) is str is type(b)
+    if (is_text or type(a) is bytes is type(b)) and type(metric) in _UNIT and metric in _SWAPS:
+        if is_text:
+            a, b = normalize("NFC", a), normalize("NFC", b)  # type: ignore[arg-type]
         if len(a) <= MAX_STRING_LENGTH >= len(b):
-            return text_distance()(a, b, _SWAPS[metric])
-    pair = pack([a, b])
-    return resolve_metric(metric).paired(pair, pair, _FIRST, _SECOND).item()
+            return text_distance()(a, b, is_text, _SWAPS[metric])
+    pair, metric = pack([a, b]), resolve_metric(metric)
+    if isinstance(metric, Levenshtein):
+        return bounded_distance(pair.row(0), pair.row(1), UNBOUNDED, bool(metric.transpositions))
+    return metric.paired(pair, pair, _FIRST, _SECOND).item()
 
 
 def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment:
@@ -47,16 +60,18 @@ def align(a: String, b: String, metric: MetricLike = "levenshtein") -> Alignment
     ~ | | | ~ | +
     s i t t i n g
     """
-    if type(a) is str is type(b) and type(metric) is str and metric in _SWAPS:
-        a, b = normalize("NFC", a), normalize("NFC", b)
+    is_text = type(a) is str is type(b)
+    if (is_text or type(a) is bytes is type(b)) and type(metric) in _UNIT and metric in _SWAPS:
+        if is_text:
+            a, b = normalize("NFC", a), normalize("NFC", b)  # type: ignore[arg-type]
         if len(a) <= MAX_STRING_LENGTH >= len(b):
-            return MarkedAlignment(a, b, text_marks()(a, b, _SWAPS[metric]))
+            return MarkedAlignment(a, b, text_marks()(a, b, is_text, _SWAPS[metric]))
     return resolve_metric(metric).align(pack([a, b]))
 
 
 def small_table(queries: object, references: object, metric: MetricLike) -> Array | None:
     """All distances between two short lists of words at unit costs; None for anything else."""
-    if type(queries) is not list or type(references) is not list or type(metric) is not str:
+    if type(queries) is not list or type(references) is not list or type(metric) not in _UNIT:
         return None
     if metric not in _SWAPS or not 0 < len(queries) * len(references) <= _SMALL_TABLE_PAIRS:
         return None

@@ -10,11 +10,12 @@ from unicodedata import normalize
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics.alignment import Alignment
+from stringsom.metrics.alignment import AlignedRun, Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.costs import NO_RULES, EditCosts, Rewrite, Rules
-from stringsom.metrics.edit_table import cheapest_alignment, last_rows, paired_costs
-from stringsom.metrics.weighted_scan import scan_at_costs
+from stringsom.metrics.edit_paths import cheapest_path
+from stringsom.metrics.edit_table import last_rows, paired_costs
+from stringsom.metrics.weighted_scan import LANES, pair_at_costs, scan_at_costs
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.alphabet import Alphabet
@@ -22,6 +23,8 @@ from stringsom.symbols.packed import Packed, longest_first
 
 MAX_COST = 1e12  # Squared sums of such costs still fit in a float32.
 
+# A longer pair is worth a band of its own: sooner if there are too few to fill half the lanes.
+_LONGEST_IN_LANES, _LONGEST_IN_IDLE_LANES = 2048, 256
 _GLOBAL_COSTS = ("insertion", "deletion", "substitution")
 _SYMBOL_COSTS = ("insertions", "deletions", "substitutions")
 
@@ -117,10 +120,31 @@ class WeightedLevenshtein(Metric):
         self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
     ) -> Array:
         costs = self.costs(sources.alphabet)
-        return paired_costs(sources, targets, rows, columns, costs).astype(self.dtype)
+        longer = np.maximum(sources.lengths[rows], targets.lengths[columns])
+        most = _LONGEST_IN_LANES if 2 * len(rows) >= LANES else _LONGEST_IN_IDLE_LANES
+        is_alone, distances = (
+            (longer > most) | bool(len(costs.rules.costs)),
+            np.empty(len(rows), self.dtype),
+        )
+        if is_alone.any():
+            alone = rows[is_alone], columns[is_alone]
+            distances[is_alone] = paired_costs(sources, targets, *alone, costs)
+        if not is_alone.all():
+            together = np.flatnonzero(~is_alone)
+            together = together[longer[together].astype(np.uint16).argsort(kind="stable")]
+            sides = (sources.codes, sources.offsets), (targets.codes, targets.offsets)
+            distances[together] = pair_at_costs(*sides, rows[together], columns[together], costs)
+        return distances
 
     def align(self, pair: Packed) -> Alignment:
-        return cheapest_alignment(pair, self.costs(pair.alphabet))
+        return self.alignments(pair[:1], pair[1:])[0]
+
+    def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
+        costs = self.costs(sources.alphabet)
+        return [
+            Alignment.along(cheapest_path(sources.row(row), targets.row(row), costs), *pair)
+            for row, pair in enumerate(zip(sources.unpack(), targets.unpack(), strict=True))
+        ]
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
         costs, target = self.costs(pattern.alphabet, backwards), pattern.codes

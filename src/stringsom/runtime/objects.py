@@ -1,4 +1,4 @@
-"""Let kernels read Python's lists, `str` and `bytes` in place, through CPython's C API.
+"""Let kernels read Python's containers and strings in place, through CPython's C API.
 
 Numba would copy a list item by item, and takes microseconds to find the type of a `str`. A function
 under `on_objects` holds the GIL instead, and sees each object as a pointer, which it borrows.
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, get_type_hints
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import NativeValue, box, intrinsic, models, register_model, unbox
@@ -44,24 +45,70 @@ def on_objects(function: Callable[..., Any]) -> Callable[[], Callable[..., Any]]
     return compiled
 
 
+def _is_exactly(api: Any, item: Any, kind: str) -> Any:
+    return api.builder.icmp_unsigned("==", api.get_type(item), api.get_c_object(f"Py{kind}_Type"))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
-def list_item(_: Any, items: Any, index: Any) -> Any:
-    """``list_item(items, index)``, which must be there."""
+def size_of(_: Any, items: Any) -> Any:
+    """``size_of(items)``: the length of exactly a list or a tuple, and -1 for anything else."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return context.get_python_api(builder).list_getitem(*values)
+        api, size = (
+            context.get_python_api(builder),
+            cgutils.alloca_once_value(builder, cgutils.intp_t(-1)),
+        )
+        for kind, length in (("List", api.list_size), ("Tuple", api.tuple_size)):
+            with builder.if_then(_is_exactly(api, values[0], kind)):
+                builder.store(length(values[0]), size)
+        return builder.load(size)
+
+    return types.intp(items), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def item_of(_: Any, items: Any, index: Any) -> Any:
+    """``item_of(items, index)``, for an index from 0 and below ``size_of(items)``."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        api = context.get_python_api(builder)
+        kind = ir.FunctionType(api.pyobj, [api.pyobj, api.py_ssize_t])
+        getters = [
+            cgutils.get_or_insert_function(builder.module, kind, f"Py{name}_GetItem")
+            for name in ("List", "Tuple")
+        ]
+        return builder.call(builder.select(_is_exactly(api, values[0], "List"), *getters), values)
 
     return _OBJECT(items, types.intp), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def list_size(_: Any, items: Any) -> Any:
-    """``list_size(items)``: the length of a list."""
+def number_in(_: Any, numbers: Any, key: Any, new: Any) -> Any:
+    """``number_in(numbers, key, new)``: ``numbers.setdefault(key, new)`` for a dict of int values.
+
+    It is -1 unless `key` is exactly a `str` or an `int`, whose comparison runs no Python code.
+    """
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return context.get_python_api(builder).list_size(*values)
+        api, (numbers, key, new) = context.get_python_api(builder), values
+        result = cgutils.alloca_once_value(builder, cgutils.intp_t(-1))
+        is_plain = builder.or_(_is_exactly(api, key, "Unicode"), _is_exactly(api, key, "Long"))
+        with builder.if_then(is_plain, likely=True):
+            found = api.dict_getitem(numbers, key)
+            with builder.if_else(cgutils.is_null(builder, found), likely=False) as (
+                absent,
+                present,
+            ):
+                with absent:
+                    value = api.long_from_ssize_t(new)
+                    api.dict_setitem(numbers, key, value)
+                    api.decref(value)
+                    builder.store(new, result)
+                with present:
+                    builder.store(api.long_as_longlong(found), result)
+        return builder.load(result)
 
-    return types.intp(items), emit
+    return types.intp(numbers, key, types.intp), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -9,17 +9,16 @@ from stringsom.errors import InputError
 from stringsom.metrics.alignment import AlignedRun, Alignments
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
-from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, slices_by_cost
+from stringsom.runtime.chunks import map_chunks
 from stringsom.search.limit import checked_limit
 from stringsom.search.scan import cut_off
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.packing import Strings, pack, pack_beside
+from stringsom.symbols.packing import Strings, pack_beside, pack_together, runs_beside
 from stringsom.symbols.states import as_strings
 
-_SYMBOLS_A_CHUNK = 2**17  # At unit costs, where time grows about as the length does.
-_CELLS_A_CHUNK = 2**22
+_SYMBOLS_A_CHUNK = 2**17
 
 
 def paired_distances(
@@ -66,12 +65,10 @@ def _chunks(a: Any, b: Any, given: MetricLike) -> tuple[Metric, Iterable[tuple[P
             "To compare all with all, use stringsom.cdist"
         )
     metric = resolve_metric(given)
-    if isinstance(metric, Levenshtein) and type(a) is list is type(b):
+    if type(a) is list is type(b) and not isinstance(metric, TfIdf):  # It needs all of `b` first.
         return metric, pack_beside(a, b, _SYMBOLS_A_CHUNK)
-    targets = pack(b)
-    sources = pack(a, targets.alphabet if targets else None)
-    runs = slices_by_cost((sources.lengths + 16) * (targets.lengths + 16), _CELLS_A_CHUNK)
-    return resolve_metric(metric, targets), [(sources[run], targets[run]) for run in runs]
+    sources, targets = pack_together(a, b)
+    return resolve_metric(metric, targets), runs_beside(sources, targets, _SYMBOLS_A_CHUNK)
 
 
 def _measure(metric: Metric, limit: float, chunk: tuple[Packed, Packed]) -> Array:

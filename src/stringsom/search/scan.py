@@ -17,7 +17,7 @@ from stringsom.runtime.chunks import map_chunks, slices, slices_by_cost, thread_
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.search.limit import checked_limit
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.packing import Strings, pack
+from stringsom.symbols.packing import Strings, pack, pack_together
 
 _REFERENCES_A_PANEL = 2048
 _QUERIES_A_TILE = 256
@@ -116,13 +116,9 @@ def cdist(
         if max_distance is not None:
             cut_off(small, checked_limit(max_distance, resolve_metric(metric)))
         return small
-    is_square = queries is references
-    references = pack(references)
+    queries, references = pack_together(queries, references)
     metric = resolve_metric(metric, references)
     limit = checked_limit(max_distance, metric)
-    queries = (
-        references if is_square else pack(queries, references.alphabet if references else None)
-    )
     out = _allocate(len(queries), len(references), metric.dtype if dtype is None else dtype)
     if metric.is_symmetric and 0 < 2 * len(references) <= _FEWEST_LANES <= len(queries):
         turned = pack(references, queries.alphabet), queries

@@ -15,17 +15,21 @@ import numpy as np
 
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
+from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.unit.bit_parallel import WORD_BITS
 from stringsom.metrics.unit.spans import LANES
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import kernel
 from stringsom.search.limit import ROUNDING, checked_limit
+from stringsom.search.span_choice import cheapest_length, room_before, short_text_spans, take
 from stringsom.symbols.alphabet import Alphabet, String
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
 
 _SYMBOLS_A_WINDOW = 2048
 _SYMBOLS_A_BATCH = 2**18
+_SHORT_TEXT = 2**15  # Columns of one word, which take about as long as setting up a search.
 _ASCII = Alphabet("str", tuple(map(chr, range(128))))
 
 
@@ -57,19 +61,45 @@ def find(
     """
     metric = resolve_metric(metric)
     limit = checked_limit(max_distance, metric)
+    is_text = type(pattern) is str is type(text) and type(metric) is Levenshtein
+    found = _in_short_text(pattern, text, metric, limit, max_distance is None) if is_text else None
+    of_nothing, spans = found or _in_any_text(pattern, text, metric, limit, max_distance is None)
+    if not spans and (max_distance is None or of_nothing <= limit):
+        return [Span(0, 0, of_nothing, text[:0])]
+    return spans
+
+
+def _in_short_text(
+    pattern: Any, text: Any, metric: Any, limit: float, only_nearest: bool
+) -> tuple[float, list[Span]] | None:
+    """`_in_any_text` for a `str` at unit costs, or None if that is needed after all."""
+    pattern = normalize("NFC", pattern)
+    size = (len(text) + 8 * len(pattern)) * (len(pattern) // WORD_BITS + 1)
+    if not pattern or size > _SHORT_TEXT or not is_normalized("NFC", text):
+        return None
+    highest = int(min(limit, len(pattern) - 1))
+    found = short_text_spans()(pattern, text, metric.transpositions, highest, only_nearest)
+    if not found.shape[1]:
+        return None
+    rows = sorted(found.tolist())
+    return len(pattern), [Span(start, end, cost, text[start:end]) for cost, start, end in rows]
+
+
+def _in_any_text(
+    pattern: String, text: Any, metric: Metric, limit: float, only_nearest: bool
+) -> tuple[float, list[Span]]:
+    """The distance of the empty span, and the spans that are nearer than that."""
     codes, alphabet = _numbered(text)
     reference = pack([pattern], alphabet)
     nothing = Packed(reference.codes[:0], np.zeros(2, np.int64), reference.alphabet)
     of_nothing, spans = metric.table(nothing, reference).item(), []
     if len(codes) and len(reference.codes):
         highest = min(limit, of_nothing * (1 - ROUNDING))
-        *places, distances = _Search(metric, reference, codes).spans(highest, max_distance is None)
+        *places, distances = _Search(metric, reference, codes).spans(highest, only_nearest)
         starts, ends = _as_given(np.array(places), text).tolist()
         strings = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         spans = list(map(Span, starts, ends, distances.astype(metric.dtype).tolist(), strings))
-    if not spans and (max_distance is None or of_nothing <= limit):
-        return [Span(0, 0, of_nothing, text[:0])]
-    return spans
+    return of_nothing, spans
 
 
 @dataclass(frozen=True)
@@ -169,33 +199,26 @@ def _windows(text: Array, firsts: Array, width: int, backwards: bool) -> Array:
 
 @kernel
 def _cheapest(costs: Array, room: Array, usual: int) -> tuple[Array, Array]:
-    """The cheapest length in each row and its cost. Of equals it is the one nearest to `usual`."""
-    lengths, least = np.ones(len(costs), np.int64), costs[:, 1].copy()
+    lengths, least = np.empty(len(costs), np.int64), np.empty(len(costs), costs.dtype)
     for row in range(len(costs)):
-        for length in range(2, min(room[row] + 1, costs.shape[1])):
-            if (costs[row, length], abs(length - usual)) < (least[row], abs(lengths[row] - usual)):
-                lengths[row], least[row] = length, costs[row, length]
+        lengths[row] = cheapest_length(costs[row], room[row], usual)
+        least[row] = costs[row, lengths[row]]
     return lengths, least
 
 
 @kernel
 def _room(ends: Array, is_taken: Array, longest: int) -> Array:
-    """The length of the free stretch before each end."""
-    room = np.zeros(len(ends), np.int64)
+    room = np.empty(len(ends), np.int64)
     for row, end in enumerate(ends):
-        while room[row] < min(end, longest) and not is_taken[end - room[row] - 1]:
-            room[row] += 1
+        room[row] = room_before(end, is_taken, longest)
     return room
 
 
 @kernel
 def _take(starts: Array, ends: Array, is_taken: Array) -> Array:
-    """Mark each span in turn unless it overlaps a marked one; return which were marked."""
     is_free = np.empty(len(starts), np.bool_)
     for row in range(len(starts)):
-        is_free[row] = not is_taken[starts[row] : ends[row]].any()
-        if is_free[row]:
-            is_taken[starts[row] : ends[row]] = True
+        is_free[row] = take(starts[row], ends[row], is_taken)
     return is_free
 
 

@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -17,12 +17,16 @@ from stringsom.symbols.alphabet import Alphabet, Form
 from stringsom.symbols.columns import is_missing
 from stringsom.symbols.numbering import Numbering
 from stringsom.symbols.packed import Packed, offsets_of
-from stringsom.symbols.points import FIRST_COMBINING, read_points
+from stringsom.symbols.points import FIRST_COMBINING, are_all, read_points, read_tokens
 from stringsom.symbols.states import as_strings
 
 Strings: TypeAlias = Iterable[Any] | Packed
 
 MAX_STRING_LENGTH = 100_000
+
+_LEAST_SIZE = 8  # Of a string, in sharing out work.
+_BASIC_PLANE = 2**16  # In it, only marks and the letters of Hangul syllables join others.
+_JAMO = slice(0x1100, 0x1200)
 
 
 def pack(strings: Strings, alphabet: Alphabet | None = None) -> Packed:
@@ -56,32 +60,68 @@ def pack_beside(
 ) -> Iterator[tuple[Packed, Packed]]:
     """Pack two equally long lists in step, in runs of about `size` symbols on the first side.
 
-    Bytes and Latin text are packed a run at a time, which keeps them in the processor's cache.
+    Bytes and most text are packed a run at a time, which keeps them in the processor's cache.
     Their codes are their code points, so the alphabet has symbols that do not occur.
     """
-    start, is_text = 0, bool(firsts) and isinstance(firsts[0], str)
-    while start < len(firsts):
-        codes, offsets, highest = read_points()(firsts, start, start + size // 8, size, is_text)
-        stop = start + len(offsets) - 1
-        others, other_offsets, top = read_points()(seconds, start, stop, sys.maxsize, is_text)
-        alphabet = _first_points(is_text, 256 if max(highest, top) < 256 else FIRST_COMBINING)
-        sources, targets = Packed(codes, offsets, alphabet), Packed(others, other_offsets, alphabet)
-        is_read = len(sources) == len(targets) > 0 and max(highest, top) < FIRST_COMBINING
-        if not is_read or max(sources.longest, targets.longest) > MAX_STRING_LENGTH:
-            targets = pack(seconds)
-            sources = pack(firsts, targets.alphabet)
-            sources, targets = sources[start:], targets[start:]
-            for rows in slices_by_cost(sources.lengths + 8, size):
-                yield sources[rows], targets[rows]
-            return
-        yield sources, targets
-        start = stop
+    start = 0
+    while start < len(firsts) and (run := _run_of_points(firsts, seconds, start, size)):
+        yield run
+        start += len(run[0])
+    if start < len(firsts):
+        sources, targets = pack_together(firsts, seconds)
+        yield from runs_beside(sources[start:], targets[start:], size)
+
+
+def pack_together(observed: Strings, references: Strings) -> tuple[Packed, Packed]:
+    """Pack two collections so that the alphabet of the first extends that of the second."""
+    packed = pack(references)
+    if observed is references:
+        return packed, packed
+    return pack(observed, packed.alphabet if packed else None), packed
+
+
+def runs_beside(sources: Packed, targets: Packed, size: int) -> list[tuple[Packed, Packed]]:
+    """Cut two equally long collections in step, as `pack_beside` does."""
+    runs = slices_by_cost(np.maximum(sources.lengths, _LEAST_SIZE), size)
+    return [(sources[rows], targets[rows]) for rows in runs]
+
+
+def _run_of_points(
+    firsts: list[Any], seconds: list[Any], start: int, size: int
+) -> tuple[Packed, Packed] | None:
+    """The next run of `pack_beside`, unless a string in it needs more care than being copied."""
+    is_text = isinstance(firsts[0], str)
+    codes, offsets, highest = read_points()(
+        firsts, start, start + size // _LEAST_SIZE, size, is_text
+    )
+    stop = start + len(offsets) - 1
+    others, other_offsets, other_highest = read_points()(seconds, start, stop, sys.maxsize, is_text)
+    count = 1 << max(highest, other_highest).bit_length()
+    if not len(offsets) == len(other_offsets) > 1 or count > _BASIC_PLANE:
+        return None
+    if count > FIRST_COMBINING and not all(
+        are_all(_is_inert(count), side) for side in (codes, others)
+    ):
+        return None
+    alphabet = _first_points(is_text, count)
+    run = Packed(codes, offsets, alphabet), Packed(others, other_offsets, alphabet)
+    return run if max(side.longest for side in run) <= MAX_STRING_LENGTH else None
 
 
 @cache
 def _first_points(is_text: bool, count: int) -> Alphabet:
     points = range(count)
     return Alphabet("str", tuple(map(chr, points))) if is_text else Alphabet("bytes", tuple(points))
+
+
+@cache
+def _is_inert(count: int) -> Array:
+    """Whether each of the first code points is in NFC and cannot join the one before it."""
+    symbols = _first_points(True, count).symbols
+    is_inert = np.fromiter(map(partial(unicodedata.is_normalized, "NFC"), symbols), bool, count)
+    is_inert &= np.fromiter(map(unicodedata.category, symbols), "U1", count) != "M"
+    is_inert[_JAMO] = False
+    return is_inert
 
 
 def _form_of(item: object, row: int) -> Form:
@@ -124,6 +164,14 @@ def _pack_points(items: list[Any], alphabet: Alphabet) -> Packed:
 
 
 def _pack_tokens(items: list[Any], alphabet: Alphabet) -> Packed:
+    seen: dict[Any, int] = {}
+    codes, offsets = read_tokens()(items, seen)
+    if not len(offsets):
+        codes, offsets, seen = _number_any_tokens(items, alphabet)
+    return _recode(Packed(codes, offsets, Alphabet(alphabet.form, tuple(seen))), alphabet)
+
+
+def _number_any_tokens(items: list[Any], alphabet: Alphabet) -> tuple[Array, Array, Numbering]:
     if not set(map(type, items)) <= {list, tuple}:
         _check_one_kind(items, alphabet)
         items = [item.tolist() if isinstance(item, np.ndarray) else item for item in items]
@@ -139,7 +187,7 @@ def _pack_tokens(items: list[Any], alphabet: Alphabet) -> Packed:
         if type(token) is not str and is_missing(token):
             row = np.searchsorted(offsets, np.argmax(codes == seen[token]), "right") - 1
             raise InputError(f"a token in row {row} is missing ({token!r})")
-    return _recode(Packed(codes, offsets, Alphabet(alphabet.form, tuple(seen))), alphabet)
+    return codes, offsets, seen
 
 
 def _recode(packed: Packed, alphabet: Alphabet) -> Packed:

@@ -1,4 +1,4 @@
-"""Copy the code points of `str`, or the values of `bytes`, straight out of Python's objects."""
+"""Read strings straight out of Python's objects: code points, the values of bytes, and tokens."""
 
 from typing import Any
 
@@ -7,8 +7,8 @@ import numpy as np
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import prefetch
-from stringsom.runtime.jit import inline, leaf
-from stringsom.runtime.objects import array_at, contents, list_item, list_size, on_objects
+from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.objects import array_at, contents, item_of, number_in, on_objects, size_of
 
 FIRST_COMBINING = 0x300  # Text whose code points are all lower is in NFC.
 _AHEAD = 24  # Strings lie anywhere in memory, so each is asked for this many places early.
@@ -35,6 +35,17 @@ def _widen(string: Array, points: Array) -> None:
     lanes.store(points, start, lanes.load_first(string[start:], SPARE))
 
 
+@kernel
+def two_points(a: Any, b: Any, is_text: bool) -> tuple[Array, Array]:
+    """The int32 points of two `str` or, if not `is_text`, `bytes`, for a function on objects."""
+    first, second = contents(a, is_text), contents(b, is_text)
+    middle, end = first[1], first[1] + second[1]
+    points = np.empty(end + SPARE, np.int32)
+    copy_points(first[0], first[1], first[2], points)
+    copy_points(second[0], second[1], second[2], points[middle:])
+    return points[:middle], points[middle:end]
+
+
 def _read_points(
     items: list[Any], start: int, stop: int, most_points: int, is_text: bool
 ) -> tuple[Array, Array, int]:
@@ -43,12 +54,12 @@ def _read_points(
     It ends early once it has `most_points`, and before an item that is not exactly a `str` or,
     if not `is_text`, `bytes`.
     """
-    most, count = max(min(stop, list_size(items)) - start, 0), 0
+    most, count = max(min(stop, size_of(items)) - start, 0), 0
     offsets = np.empty(most + 1, np.int64)
     addresses, widths = np.empty(most, np.intp), np.empty(most, np.uint8)
     offsets[0] = 0
     while count < most and offsets[count] < most_points:
-        address, length, width = contents(list_item(items, start + count), is_text)
+        address, length, width = contents(item_of(items, start + count), is_text)
         if not width:
             break
         addresses[count], widths[count] = address, width
@@ -75,3 +86,34 @@ def _copy_all(addresses: Array, widths: Array, offsets: Array, points: Array) ->
         for index in range(offsets[len(addresses)]):
             highest = max(highest, points[index])
     return int(highest)
+
+
+@on_objects
+def read_tokens(items: list[Any], numbers: dict[Any, int]) -> tuple[Array, Array]:
+    """The codes and offsets of lists or tuples of `str` and `int`; no offsets for anything else.
+
+    The tokens are numbered in the order in which they come, in the empty dict `numbers`.
+    """
+    offsets, count = np.zeros(size_of(items) + 1, np.int64), 0
+    for row in range(len(offsets) - 1):
+        offsets[row + 1] = offsets[row] + size_of(item_of(items, row))
+        if offsets[row + 1] < offsets[row]:
+            return np.empty(0, np.int32), offsets[:0]
+    codes = np.empty(offsets[-1], np.int32)
+    for row in range(len(offsets) - 1):
+        tokens = item_of(items, row)
+        for place in range(offsets[row], offsets[row + 1]):
+            codes[place] = number_in(numbers, item_of(tokens, place - offsets[row]), count)
+            if codes[place] < 0:
+                return codes, offsets[:0]
+            count += codes[place] == count
+    return codes, offsets
+
+
+@leaf
+def are_all(is_chosen: Array, points: Array) -> bool:
+    """Whether `is_chosen` is true of each of `points`."""
+    count = 0
+    for index in range(len(points)):
+        count += is_chosen[np.uint32(points[index])]
+    return count == len(points)

@@ -17,9 +17,9 @@ from stringsom.runtime.jit import inline, kernel, leaf
 UNBOUNDED = 2**29
 
 # Chosen by timing simulated pairs of 100 to 100,000 symbols.
-_FIRST_SLACK = 48  # The fewest edits that a band allows, besides the difference in length.
+_FIRST_SLACK, _WIDEST_FIRST_SLACK = 48, 512  # The edits besides the difference in length.
 _TALL_FROM = 360  # The columns saved from which one stripe of many words beats many of one.
-_LONGEST_LEAP = 6
+_MOST_GROWTH = 3  # From one band to the next: edits that come in a burst promise too many more.
 FEW_ROWS = 2 * WORD_BITS  # With no more rows, a band saves too little to risk a second pass.
 
 
@@ -53,7 +53,11 @@ def by_widening(
 ) -> int:
     """`bounded_distance` in ever wider bands, from about `guess`. `edge` is room for a row."""
     surplus, unkept = len(second) - len(first), edge[:0].view(np.uint64)
-    slack = _next_slack(_FIRST_SLACK, guess - abs(surplus)) if len(first) > FEW_ROWS else limit
+    slack = (
+        _next_slack(_FIRST_SLACK, guess - abs(surplus), _WIDEST_FIRST_SLACK)
+        if len(first) > FEW_ROWS
+        else limit
+    )
     while True:
         tried = min(abs(surplus) + slack, limit)
         row = low = height = 0
@@ -66,15 +70,15 @@ def by_widening(
             row += height
         if low <= high or tried == limit:
             return int(edge[len(second)] >> 1) if low <= high else limit + 1
-        slack = _next_slack(2 * slack, slack * len(first) // (row - height // 2))
+        slack = _next_slack(
+            2 * slack, slack * len(first) // (row - height // 2), _MOST_GROWTH * slack
+        )
 
 
 @leaf
-def _next_slack(least: int, expected: int) -> int:
-    """Well over what is `expected` if edits go on at the same rate, unless that is a leap."""
-    if expected > _LONGEST_LEAP * least:
-        return _LONGEST_LEAP * least // 2
-    return max(least, expected + expected // 2)
+def _next_slack(least: int, expected: int, most: int) -> int:
+    """Well over the edits that are `expected` if they go on at the same rate."""
+    return min(max(least, expected + expected // 2), most)
 
 
 @inline

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from stringsom.metrics.alignment import (
@@ -27,6 +27,8 @@ _STEPS: dict[int, tuple[Operation, int, int, float]] = {
     DELETE: ("delete", 1, 0, 1.0),
     TRANSPOSE: ("transpose", 2, 2, 1.0),
 }
+_new_edit = partial(tuple.__new__, Edit)  # Twice as quick as calling the class.
+_ONE_STEP = re.compile(b".")
 _UP_TO_AN_EDIT = re.compile(b"\\%c*+." % MATCH)
 
 
@@ -38,12 +40,11 @@ class MarkedAlignment(Alignment):
 
     @cached_property
     def steps(self) -> tuple[Edit, ...]:
-        return self._spell((0, mark) for mark in self._marks)
+        return self._spell(_ONE_STEP.findall(self._marks))
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
-        runs = _UP_TO_AN_EDIT.findall(self._marks.rstrip(bytes([MATCH])))
-        return self._spell((len(run) - 1, run[-1]) for run in runs)
+        return self._spell(_UP_TO_AN_EDIT.findall(self._marks.rstrip(bytes([MATCH]))))
 
     @property
     def cost(self) -> float:
@@ -52,14 +53,16 @@ class MarkedAlignment(Alignment):
     def __len__(self) -> int:
         return len(self._marks) - self._marks.count(MATCH)
 
-    def _spell(self, marks: Iterator[tuple[int, int]]) -> tuple[Edit, ...]:
-        """The step of each mark, which comes after a number of matches that are left out."""
+    def _spell(self, runs: list[bytes]) -> tuple[Edit, ...]:
+        """The last step of each run of marks. Those before it must be matches."""
         source, target, steps, i, j = self._source, self._target, [], 0, 0
-        for matches, mark in marks:
-            operation, taken, given, cost = _STEPS[mark]
-            i, j = i + matches, j + matches
-            steps.append(Edit(operation, i, j, source[i : i + taken], target[j : j + given], cost))
-            i, j = i + taken, j + given
+        for run in runs:
+            (operation, taken, given, cost), matches = _STEPS[run[-1]], len(run) - 1
+            start, place = i + matches, j + matches
+            i, j = start + taken, place + given
+            steps.append(
+                _new_edit((operation, start, place, source[start:i], target[place:j], cost))
+            )
         return tuple(steps)
 
 

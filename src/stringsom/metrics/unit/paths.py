@@ -54,6 +54,13 @@ def new_workspace(rows: int, columns: int) -> Workspace:
 
 
 @kernel
+def path_marks(first: Array, second: Array, swaps: bool) -> Array:
+    """The marks of the steps from `first` to `second`."""
+    reach, marks = new_workspace(len(first), len(second))
+    return marks[trace(first, second, swaps, reach, marks) :]
+
+
+@kernel
 def trace_path(first: Array, second: Array, path: Array) -> int:
     """The distance. Symbol i of `second` aligns with ``first[path[i]:path[i + 1]]``.
 

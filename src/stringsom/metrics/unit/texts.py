@@ -1,37 +1,36 @@
-"""The distances and alignments of a few `str`, without the microseconds that packing takes."""
+"""The distances and alignments of a few `str` or `bytes`, without the time that packing takes."""
 
 from typing import Any
 
 import numpy as np
 
 from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
-from stringsom.metrics.unit.paths import new_workspace, trace
+from stringsom.metrics.unit.paths import path_marks
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import kernel, leaf
-from stringsom.runtime.objects import contents, list_size, new_bytes, on_objects
+from stringsom.runtime.jit import leaf
+from stringsom.runtime.objects import new_bytes, on_objects, size_of
 from stringsom.symbols.packed import string_at
-from stringsom.symbols.points import FIRST_COMBINING, SPARE, copy_points, points_of
+from stringsom.symbols.points import FIRST_COMBINING, points_of, two_points
 
 
 @on_objects
-def text_distance(a: str, b: str, swaps: bool) -> int:
+def text_distance(a: Any, b: Any, is_text: bool, swaps: bool) -> int:
     """The Levenshtein distance, or with `swaps` the OSA distance."""
-    first, second = _points(a, b)
+    first, second = two_points(a, b, is_text)
     return bounded_distance(first, second, UNBOUNDED, swaps)
 
 
 @on_objects
-def text_marks(a: str, b: str, swaps: bool) -> Any:
+def text_marks(a: Any, b: Any, is_text: bool, swaps: bool) -> Any:
     """The marks of their alignment, as `bytes`."""
-    first, second = _points(a, b)
-    reach, marks = new_workspace(len(first), len(second))
-    return new_bytes(marks[trace(first, second, swaps, reach, marks) :])
+    first, second = two_points(a, b, is_text)
+    return new_bytes(path_marks(first, second, swaps))
 
 
 @on_objects
 def text_table(queries: list[Any], references: list[Any], swaps: bool, most_points: int) -> Array:
     """All distances; or no rows, unless each list is of Latin `str` that have `most_points`."""
-    rows, columns = list_size(queries), list_size(references)
+    rows, columns = size_of(queries), size_of(references)
     codes, offsets, highest = points_of(queries, 0, rows, most_points, True)
     others, ends, other = points_of(references, 0, columns, most_points, True)
     is_read = len(offsets) > rows and len(ends) > columns and max(highest, other) < FIRST_COMBINING
@@ -49,13 +48,3 @@ def _fill_table(
         for column in range(table.shape[1]):
             query, reference = string_at(queries, row), string_at(references, column)
             table[row, column] = bounded_distance(query, reference, UNBOUNDED, swaps)
-
-
-@kernel
-def _points(a: str, b: str) -> tuple[Array, Array]:
-    first, second = contents(a, True), contents(b, True)
-    middle, end = first[1], first[1] + second[1]
-    points = np.empty(end + SPARE, np.int32)
-    copy_points(first[0], first[1], first[2], points)
-    copy_points(second[0], second[1], second[2], points[middle:])
-    return points[:middle], points[middle:end]

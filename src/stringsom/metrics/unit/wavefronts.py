@@ -9,12 +9,11 @@ import numpy as np
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import leading_zeros, trailing_zeros
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.jit import inline, inline_leaf, leaf
 
 _UNREACHED = -(2**30)
 _RUN = 8  # Symbols compared at once.
-# So many steps take about as long as a symbol in the narrowest band of bit-vectors.
-_STEPS_A_SYMBOL = 2
+_STEPS_A_SYMBOL = 3  # So many take about as long as a symbol in the narrowest band of bit-vectors.
 _FREE_STEPS = 20
 
 
@@ -26,8 +25,8 @@ def slot(edits: int, diagonal: int) -> int:
 
 @leaf
 def triangle_size(length: int) -> int:
-    """The int32 that `spread_waves` may need for a second string of this length: over twice it."""
-    return slot(int(np.sqrt(_FREE_STEPS + _STEPS_A_SYMBOL * length)) + 2, 0)
+    """The int32 that `spread_waves` needs for a second string of this length: more than a row."""
+    return slot(int(np.sqrt(_FREE_STEPS + 2 * _STEPS_A_SYMBOL * length)) + 2, 0)
 
 
 @leaf
@@ -46,8 +45,10 @@ def spread_waves(
         reach[place] = _UNREACHED
     reach[slot(-1, 0)] = -1
     for edits in range(limit + 1):
-        if steps > _FREE_STEPS + _STEPS_A_SYMBOL * furthest:
-            return False, edits * len(second) // (furthest + 1)
+        if steps > _FREE_STEPS + len(second) // 8:
+            guess, budget = edits * len(second) // (furthest + 1), _STEPS_A_SYMBOL * len(second)
+            if guess * guess - edits * edits > budget or steps > 2 * budget:
+                return False, guess
         above, wave = reach[slot(edits - 1, -edits - 1) :], reach[slot(edits, -edits) :]
         for place in range(2 * edits + 1):
             wave[place] = max(max(above[place + 1], above[place + 2]) + 1, above[place])
@@ -79,7 +80,7 @@ def _add_swaps(first: Array, second: Array, edits: int, above: Array, wave: Arra
             wave[place] = max(wave[place], j + 2 * is_swap)
 
 
-@leaf
+@inline_leaf
 def common_prefix(first: Array, second: Array, i: int, j: int, most: int) -> int:
     """How many symbols are equal from `i` and `j` on, up to `most`."""
     run = 0
@@ -93,7 +94,7 @@ def common_prefix(first: Array, second: Array, i: int, j: int, most: int) -> int
     return run
 
 
-@leaf
+@inline_leaf
 def common_suffix(first: Array, second: Array, i: int, j: int, most: int) -> int:
     """How many symbols are equal just before `i` and `j`, up to `most`."""
     run = 0

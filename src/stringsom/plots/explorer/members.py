@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stringsom.metrics.base import Metric
-from stringsom.metrics.edit_table import MAX_ALIGNMENT_CELLS
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.plots.edit_marks import aligner_of, edit_marks
 from stringsom.plots.samples import ShownStrings
@@ -18,7 +17,7 @@ from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import pack
 
 MAX_MEMBERS, MAX_MEMBER_SYMBOLS = 200_000, 5_000_000
-MAX_ALIGNED_MEMBERS, MAX_ALIGNED_CELLS = 30_000, 2 * MAX_ALIGNMENT_CELLS
+MAX_ALIGNED_MEMBERS, MAX_ALIGNED_CELLS = 30_000, 400_000_000
 
 _ALIGNED_AT_A_TIME = 500
 
@@ -67,7 +66,7 @@ def _own_marks(
     if isinstance(aligner, Levenshtein) and not aligner.transpositions:
         return marks
     cells = strings.lengths * prototypes.lengths[owners]
-    aligned = np.flatnonzero(cells <= MAX_ALIGNMENT_CELLS)[:MAX_ALIGNED_MEMBERS]
+    aligned = np.flatnonzero(cells <= MAX_ALIGNED_CELLS // 2)[:MAX_ALIGNED_MEMBERS]
     aligned = aligned[cells[aligned].cumsum() <= MAX_ALIGNED_CELLS]
     strings = pack(strings, prototypes.alphabet)
     for part in track(list(slices(len(aligned), _ALIGNED_AT_A_TIME)), "Aligning"):
