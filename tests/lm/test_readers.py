@@ -305,3 +305,18 @@ def test_our_ten_best_are_kaldis(data_dir, name):
         assert ours.scores[:10] == pytest.approx(theirs.scores, abs=1e-3)
         scores = dict(zip(ours.texts, ours.scores, strict=True))
         assert [scores[text] for text in theirs.texts] == pytest.approx(theirs.scores, abs=1e-3)
+
+
+@given(st.lists(st.sampled_from(["a=-1", "l=2", "W=x", "W=", "W=a=b", "y", "W='z'", "a=nan"])))
+def test_a_run_of_links_is_read_as_its_lines_would_be_one_by_one(tmp_path, extras):
+    lines = [f"J={n} S={n} E={n + 1} {extra}\n" for n, extra in enumerate(extras * 2)]
+
+    def outcome(indent):
+        (tmp_path / "a.slf").write_text("VERSION=1.0\n" + "".join(indent + x for x in lines))
+        try:
+            (best,) = (lattice.nbest(1) for lattice in read_hypotheses(tmp_path / "a.slf"))
+        except FormatError as error:
+            return str(error)
+        return best.texts, best.scores.tolist()
+
+    assert outcome("") == outcome(" ")

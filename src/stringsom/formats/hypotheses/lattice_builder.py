@@ -4,6 +4,8 @@ import math
 import re
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -38,23 +40,34 @@ class LatticeBuilder:
     def __init__(self, path: str) -> None:
         self.path = path
         self.nodes, self.labels = Numbering(), Numbering({"": 0})
-        self._numbers, self._scores = array("i"), array("d")
+        self._ends, self._labels = array("i"), array("i")
+        self._acoustic, self._language = array("d"), array("d")
 
     def __len__(self) -> int:
-        return len(self._scores) // 2
+        return len(self._labels)
 
-    def add(self, source: str, target: str, label: str, acoustic: float, language: float) -> None:
-        """Add a link with its natural-log scores."""
-        self._numbers.extend((self.nodes[source], self.nodes[target], self.labels[label]))
-        self._scores.extend((acoustic, language))
-        if len(self._scores) > 2 * MAX_LINKS:
+    def extend(
+        self,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        labels: Sequence[str],
+        acoustic: Sequence[float],
+        language: Sequence[float],
+    ) -> None:
+        """Add links with their natural-log scores."""
+        ends = chain.from_iterable(zip(sources, targets, strict=True))
+        self._ends.extend(map(self.nodes.__getitem__, ends))
+        self._labels.extend(map(self.labels.__getitem__, labels))
+        self._acoustic.extend(acoustic)
+        self._language.extend(language)
+        if len(self._labels) > MAX_LINKS:
             check_limit(len(self), MAX_LINKS, f"the number of links in a lattice in {self.path}")
 
     def links(self) -> Links:
         """The links so far, with the numbers of their nodes and labels."""
-        numbers = np.array(self._numbers, np.int32).reshape(-1, 3).T
-        acoustic, language = np.array(self._scores).reshape(-1, 2).T
-        return Links(numbers[0], numbers[1], numbers[2], acoustic, language, np.zeros(len(self)))
+        sources, targets = np.array(self._ends, np.int32).reshape(-1, 2).T
+        scores = np.array(self._acoustic), np.array(self._language), np.zeros(len(self))
+        return Links(sources, targets, np.array(self._labels, np.int32), *scores)
 
     def finish(
         self, id: str, links: Links, labels: Sequence[str], times: Array, ends: tuple[int, int]
@@ -87,3 +100,12 @@ def parse_number(text: str, name: str, line: int) -> float:
     except ValueError:
         pass
     raise FormatError(f"expected a number, found {text[:40]!r}", name, line)
+
+
+def parse_numbers(texts: list[str], name: str, first_line: int) -> list[float]:
+    """The `parse_number` of a text on each of some lines."""
+    with suppress(ValueError):
+        values = list(map(float, texts))
+        if not math.isnan(sum(values)):
+            return values
+    return [parse_number(text, name, line) for line, text in enumerate(texts, first_line)]
