@@ -1,6 +1,7 @@
 """A toy inflecting language: an adjective agrees with its noun, and a preposition governs case."""
 
 import copy
+import math
 import random
 from dataclasses import replace
 
@@ -74,7 +75,7 @@ def model(treebank):
 def tuned(model):
     """As tuning leaves a model: with weights that count in full, and a sharpness of its own."""
     model = copy.copy(model)
-    model.decoder_ = replace(model.decoder_, sharpness=0.8)
+    model.decoder_ = replace(model.decoder_, sharpness=0.8, reach=math.inf)
     return model
 
 

@@ -1,6 +1,8 @@
 """Tuning, error rates, confidences, medians and the simulated recognizer."""
 
 import copy
+import math
+from dataclasses import replace
 
 import jiwer
 import numpy as np
@@ -164,3 +166,24 @@ def test_the_simulation_takes_the_alphabetically_first_of_the_nearest_words():
     assert (first.texts, first.reference, empty.texts) == (["kos", "lot"], "kot", [""])
     with pytest.raises(InputError, match="error rate"):
         list(simulate(["a"], error_rate=2))
+
+
+def test_a_tuned_model_takes_a_stub_only_if_tuning_showed_one_to_be_right(model, lists, tmp_path):
+    said = "the words of another language"
+    heard = [NBest("u", [said, "", "the"], [-1, -1.001, -1.001])]
+    copy.copy(model).tune(lists).save(tmp_path / "tuned.som")
+    tuned = load(tmp_path / "tuned.som")
+    assert tuned.score([""]) > tuned.score([said]) + 1
+    assert tuned.rescore(heard)[0].text == said
+    silence = NBest("s", [said, ""], [-1, -1.001], reference="")
+    assert copy.copy(model).tune([*lists, silence]).rescore(heard)[0].text != said
+
+
+def test_skipping_hopeless_hypotheses_leaves_the_scores_of_the_rest(model, lists):
+    thorough = copy.copy(model)
+    thorough.decoder_ = replace(model.decoder_, reach=math.inf)
+    junk = [NBest(u.id, [*u.texts, "za kot za"], [*u.scores, -60]) for u in lists]
+    for quick, full in zip(model.rescore(junk), thorough.rescore(junk), strict=True):
+        best = full.scores.argmax()
+        assert (quick.text, quick.scores[best]) == (full.text, pytest.approx(full.scores[best]))
+        assert full.scores[-1] != quick.scores[-1] < quick.scores[:-1].min()

@@ -55,17 +55,12 @@ class Caution(NamedTuple):
         """That of one list."""
         return Caution(*(column[index : index + 1] for column in self))
 
-    def restrain(self, gains: Array, words: Array, chosen: Array, counts: Array) -> Array:
+    def restrain(self, gains: Array, words: Array, chosen: Array, offsets: Array) -> Array:
         """What is left of the weighted scores of hypotheses that have so many `words`.
 
-        The lists have `counts` of them, and `chosen` has the recognizer's choice in each.
+        The lists start at `offsets`, and `chosen` has the recognizer's choice in each.
         """
-        trust, ceiling, margin, chosen = (column.repeat(counts) for column in (*self, chosen))
-        leads, changes = gains - gains[chosen], abs(words - words[chosen])
-        allowed = np.maximum(words[chosen] / _WORDS_A_CHANGE, 1)
-        bounds = np.where(changes <= allowed, allowed * ceiling, 0)
-        earned = np.clip(trust * (leads - margin - _COST_OF_A_WORD * changes), 0, bounds)
-        return np.asarray(trust * gains[chosen] + np.minimum(trust * leads, earned))
+        return _restrain(self, gains, words, chosen, offsets)
 
 
 def _doubt(gaps: Array) -> Array:
@@ -93,3 +88,17 @@ def _typical_gaps(scores: Array, offsets: Array) -> tuple[Array, Array]:
             last, shares = following, shares + 1 / rank
             gaps[index], rivals[index] = (best - last) / shares, rank
     return gaps, rivals
+
+
+@kernel
+def _restrain(caution: Caution, gains: Array, words: Array, chosen: Array, offsets: Array) -> Array:
+    kept = np.empty(len(gains))
+    for index, own in enumerate(chosen):
+        trust, margin = caution.trust[index], caution.margin[index]
+        allowed = max(words[own] / _WORDS_A_CHANGE, 1)
+        for rival in range(offsets[index], offsets[index + 1]):
+            lead, changes = gains[rival] - gains[own], abs(words[rival] - words[own])
+            bound = allowed * caution.ceiling[index] if changes <= allowed else 0
+            earned = min(max(trust * (lead - margin - _COST_OF_A_WORD * changes), 0), bound)
+            kept[rival] = trust * gains[own] + min(trust * lead, earned)
+    return kept

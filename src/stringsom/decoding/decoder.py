@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Generic, Self, TypeVar
 
@@ -10,12 +10,13 @@ import numpy as np
 
 from stringsom.decoding.beam_search import expand
 from stringsom.decoding.caution import Caution
+from stringsom.decoding.contest import Contest, first_best
 from stringsom.decoding.lattice import Lattice
 from stringsom.decoding.nbest import NBest, Rescored, joined_scores
 from stringsom.decoding.scorer import Prepared, Scorer
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.word_errors import reference_of, word_errors
-from stringsom.decoding.words import tokenize
+from stringsom.decoding.words import tokenize, with_own_words
 from stringsom.errors import InputError
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -25,6 +26,7 @@ S = TypeVar("S", bound=Scorer)
 # The score of whole sentences is costly, and seldom sets two hypotheses further apart than this.
 # A hypothesis that would need more to catch up with the best is skipped.
 _LARGEST_USUAL_LEAD = 9.0
+_LEAST_USUAL_LENGTH = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +34,23 @@ class Decoder(Generic[S]):
     """A scorer with a weight for each of its names, beside 1 for the recognizer's score.
 
     `sharpness` turns differences in the weighted sum into log odds. `extra_weights` are for the
-    `extra` scores that lists bring with them.
+    `extra` scores that lists bring with them. A hypothesis that trails by more than `reach` under
+    the `screen` is not scored further. `least_length` is as in a `Contest`.
     """
 
     scorer: S
     weights: Array
     sharpness: float = 1.0
     extra_weights: Mapping[str, float] = field(default_factory=dict)
+    reach: float = np.inf
+    least_length: float = 0.0
 
     def caution(self, lists: Iterable[NBest]) -> Caution | None:
         """How far the weights are to be trusted on these lists; None if wholly."""
+        return None
+
+    def screen(self) -> "Decoder[S] | None":
+        """A decoder of the cheapest scores, if the rest are to be spent only within `reach`."""
         return None
 
     def measure(self, sentences: Packed) -> Array:
@@ -76,26 +85,18 @@ class Decoder(Generic[S]):
         """Add the weighted scores to the recognizer's."""
         sentences = tokenize(chain.from_iterable(item.texts for item in lists))
         heard, offsets = joined_scores(lists)
-        starts, counts = offsets[:-1], np.diff(offsets)
-        chosen = starts + [item.scores.argmax() for item in lists] if caution else starts[:0]
         for name, weight in self.extra_weights.items():
             heard += weight * _required(lists, name)
-
-        def totals(gains: Array) -> Array:
-            kept = caution.restrain(gains, sentences.lengths, chosen, counts) if caution else gains
-            return np.asarray(heard + kept)
-
+        contest = Contest(heard, offsets, sentences.lengths, caution, self.least_length)
+        if screen := self.screen():
+            contest.revise(screen.gains(sentences)[0])
+            sentences = with_own_words(sentences[contest.narrow(self.reach)])
         gains, costly = self.gains(sentences)
-        scores = totals(gains)
+        contest.revise(gains)
         if costly:
-            reach = _LARGEST_USUAL_LEAD * abs(self.weights[-1]) * (caution.trust if caution else 1)
-            is_hopeful = scores >= (np.maximum.reduceat(scores, starts) - reach).repeat(counts)
-            is_hopeful[chosen] = True
-            last = np.full(len(scores), np.inf)
-            last[is_hopeful] = self.weights[-1] * costly(sentences[np.flatnonzero(is_hopeful)])
-            lowest = np.minimum.reduceat(last, starts).repeat(counts)
-            scores = totals(gains + np.where(is_hopeful, last, lowest))
-        spans = zip(lists, pairwise(offsets.tolist()), strict=True)
+            kept = contest.narrow(_LARGEST_USUAL_LEAD * abs(self.weights[-1]))
+            contest.revise(gains[kept] + self.weights[-1] * costly(sentences[kept]))
+        scores, spans = contest.scores, zip(lists, pairwise(offsets.tolist()), strict=True)
         return [Rescored(item, scores[start:stop], self.sharpness) for item, (start, stop) in spans]
 
     def expand(self, lattice: Lattice, beam: float, trust: float = 1.0) -> Lattice:
@@ -122,7 +123,16 @@ class Decoder(Generic[S]):
         fitted = fit_weights(scores, errors, offsets, np.r_[1, start, np.zeros(len(extra))])
         own, others = np.split(fitted[1:] / fitted[0], [len(start)])
         extra_weights = dict(zip(extra, others.tolist(), strict=True))
-        return replace(self, weights=own, sharpness=float(fitted[0]), extra_weights=extra_weights)
+        least = _least_length(tokenize(texts).lengths, errors, heard, offsets)
+        return type(self)(self.scorer, own, float(fitted[0]), extra_weights, least_length=least)
+
+
+def _least_length(words: Array, errors: Array, heard: Array, offsets: Array) -> float:
+    """Any language model likes a stub, so the weights count only for lengths that proved right."""
+    chosen, best = first_best(heard, offsets), first_best(-errors, offsets)
+    is_better = errors[best] < errors[chosen]
+    shares = words[best[is_better]] / np.maximum(words[chosen[is_better]], 1)
+    return float(shares.min(initial=_LEAST_USUAL_LENGTH))
 
 
 def _complete_extra(lists: Sequence[NBest]) -> dict[str, Array]:

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from stringsom.averages.generalized import median
 from stringsom.decoding.words import normalise, tokenize
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics.pairs import align
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.columns import as_list
 from stringsom.symbols.packed import offsets_of
@@ -137,6 +135,8 @@ class Rescored:
 
         It is the median of the hypotheses, weighted by their posteriors, and may be a new text.
         """
+        from stringsom.averages.generalized import median
+
         texts, words, posteriors = self._likely
         voters = int((posteriors[1:] >= _LEAST_VOTE * posteriors.max()).sum()) + 1
         is_sure = posteriors[0] >= 0.5
@@ -166,6 +166,8 @@ class Rescored:
 
 def _shared_positions(words: list[str], other: list[str]) -> list[int]:
     """The positions of the words that a best alignment with `other` leaves as they are."""
+    from stringsom.metrics.pairs import align
+
     same = [
         place for place, pair in enumerate(zip(words, other, strict=False)) if pair[0] == pair[1]
     ]

@@ -51,8 +51,8 @@ class RescoredLattice(Rescored):
         local, costly = decoder.gains(sentences)
         whole = local + decoder.weights[-1] * costly(sentences) if costly else local
         if self.caution:
-            last = np.array([len(drawn)])
-            whole = self.caution.restrain(whole, sentences.lengths, last, last + 1)
+            chosen, offsets = np.array([len(drawn)]), np.array([0, len(sentences)])
+            whole = self.caution.restrain(whole, sentences.lengths, chosen, offsets)
         scores = np.log(list(drawn.values())) + self.sharpness * (whole - trust * local)[:-1]
         odds = np.exp(scores - scores.max())
         return dict(zip(drawn, (odds / odds.sum()).tolist(), strict=True))

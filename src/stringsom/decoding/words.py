@@ -120,6 +120,15 @@ def as_sentences(symbols: Sequence[str], codes: Array, offsets: Array) -> Packed
     return Packed(shifted, offsets, Alphabet("list", (*BOUNDARIES, *symbols)))
 
 
+def with_own_words(sentences: Packed) -> Packed:
+    """Some of the result of `tokenize`, without the words that only the others had."""
+    is_used = np.zeros(len(sentences.alphabet), np.bool_)
+    is_used[sentences.codes] = is_used[: len(BOUNDARIES)] = True
+    codes = (is_used.cumsum(dtype=np.int32) - 1).take(sentences.codes)
+    words = tuple(compress(sentences.alphabet.symbols, is_used.tolist()))
+    return Packed(codes, sentences.offsets, Alphabet("list", words))
+
+
 def words_of(sentences: Packed) -> Sequence[str]:
     """The distinct words in the result of `tokenize`."""
     return sentences.alphabet.symbols[len(BOUNDARIES) :]

@@ -1,5 +1,6 @@
 """Which scorers each architecture has, and their weights before any tuning."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -36,6 +37,7 @@ class Architecture(NamedTuple):
     train: Callable[[TrainingText], Iterator[Component]] | None
     reading: str
     weights: dict[str, float]
+    reach: float = math.inf  # What those scores, so weighted, hardly ever make up.
 
 
 def _simple(data: TrainingText) -> Iterator[Component]:
@@ -98,6 +100,7 @@ ARCHITECTURES = {
             "lemmas": 0.18,
             "spelling": 0.02,
         },
+        reach=7.0,
     ),
     "simple": Architecture(_simple, "mixture", {"pairs": 0.3}),
     "window": Architecture(_window, "mixture", {"pairs": 0.25, "window": 0.08}),

@@ -82,11 +82,16 @@ class EnsembleDecoder(Decoder[Ensemble], Saveable):
         is_known = (self.scorer.ngram.number(chosen.alphabet.symbols) != UNKNOWN)[chosen.codes]
         return Caution.of(*joined_scores(lists), is_known.mean() if len(is_known) else 1.0)
 
+    def screen(self) -> Decoder[Ensemble] | None:
+        if self.reach == np.inf:
+            return None
+        words = Ensemble(None, self.scorer.local[:1], None)
+        return Decoder(words, self.weights[: len(words.names)])
+
     def _state(self) -> State:
         parts = {name: getattr(self.scorer, name) for name in ("lexicon", "local", "chart")}
-        return parts | {
-            name: getattr(self, name) for name in ("weights", "sharpness", "extra_weights")
-        }
+        own = "weights", "sharpness", "extra_weights", "reach", "least_length"
+        return parts | {name: getattr(self, name) for name in own}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -103,4 +108,7 @@ class EnsembleDecoder(Decoder[Ensemble], Saveable):
         extra = state.get("extra_weights", {})  # Format 1 has none.
         if not all(type(name) is str and abs(weight) < np.inf for name, weight in extra.items()):
             raise ValueError("the weight of an extra score is out of range")
-        return cls(ensemble, weights, state["sharpness"], extra)
+        reach, least = state.get("reach", np.inf), state.get("least_length", 0.0)  # Of format 3.
+        if not (reach > 0 and 0 <= least <= 1):
+            raise ValueError("a bound on the rivals is out of range")
+        return cls(ensemble, weights, state["sharpness"], extra, reach, least)

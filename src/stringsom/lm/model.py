@@ -101,7 +101,8 @@ class LanguageModel(Rescorer, StringEstimator):
         local = [scorer for scorer in scorers if isinstance(scorer, LocalComponent)]
         chart = next((scorer for scorer in scorers if isinstance(scorer, ChartScorer)), None)
         ensemble = Ensemble(lexicon, local, chart)
-        self.decoder_ = EnsembleDecoder(ensemble, self._usual_weights(ensemble))
+        weights = self._usual_weights(ensemble)
+        self.decoder_ = EnsembleDecoder(ensemble, weights, reach=architecture.reach)
         return self
 
     def tune(self, utterances: Iterable[NBest | Lattice]) -> Self:

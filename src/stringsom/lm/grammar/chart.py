@@ -21,8 +21,11 @@ LONGEST_PIECE = 40
 LEFT, RIGHT = 0, 1
 
 _LANES = 8
-_SLOTS = LONGEST_PIECE * _LANES  # A slot is a position and a rank among its word's classes.
 _QUAD = 4
+# A slot is a position and a rank among its word's classes. The spare ones keep rows from falling on
+# the same lines of the processor's cache.
+_SLOTS = (LONGEST_PIECE + 1) * _LANES
+_LINK_SLOTS = _SLOTS + _QUAD
 
 
 class Grammar(NamedTuple):
@@ -97,7 +100,7 @@ def _pieces(offsets: Array) -> tuple[Array, Array]:
 
 
 def _new_chart() -> _Chart:
-    halves, links = (LONGEST_PIECE + 1) * _SLOTS, LONGEST_PIECE * _SLOTS * _LANES
+    halves, links = (LONGEST_PIECE + 1) * _SLOTS, LONGEST_PIECE * _LINK_SLOTS * _LANES
     sizes = halves, halves, links
     going, closed, linked = (aligned_zeros((size,), np.float64) for size in sizes)
     arcs, stops, shares = (
@@ -116,7 +119,7 @@ def _at(head: int, column: int, lane: int) -> Any:
 
 @inline
 def _link_at(head: int, dependent: int, rank: int, lane: int) -> Any:
-    return np.uint64((head * _SLOTS + dependent * _LANES + rank) * _LANES + lane)
+    return np.uint64((head * _LINK_SLOTS + dependent * _LANES + rank) * _LANES + lane)
 
 
 @inline

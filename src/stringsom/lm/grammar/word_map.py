@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from stringsom.decoding.windows import count_windows
-from stringsom.decoding.words import BOUNDARIES, END, as_sentences, words_of
+from stringsom.decoding.words import BOUNDARIES, END, with_own_words, words_of
 from stringsom.lm.grammar.class_maps import MapTraining
 from stringsom.lm.grammar.grammar_map import Description, GrammarMap
 from stringsom.lm.morphology.classes import classes_of, function_words
@@ -65,10 +65,7 @@ def _sample(sentences: Packed) -> Packed:
     if len(sentences.codes) <= _MOST_WORDS:
         return sentences
     count = len(sentences) * _MOST_WORDS // len(sentences.codes)
-    sample = sentences[np.arange(count) * len(sentences) // count]
-    used, codes = np.unique(sample.codes, return_inverse=True)
-    words = sample.alphabet.spell(used.tolist())
-    return as_sentences(words, codes.astype(np.int32), sample.offsets)
+    return with_own_words(sentences[np.arange(count) * len(sentences) // count])
 
 
 def _vectors(sentences: Packed, counts: Array) -> csr_array:

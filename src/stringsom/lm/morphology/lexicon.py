@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
-from typing import NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -33,7 +33,7 @@ from stringsom.runtime.hashing import (
     hash_texts,
     look_up,
 )
-from stringsom.runtime.jit import leaf
+from stringsom.runtime.jit import inline, inline_leaf, leaf
 from stringsom.storage.model_file import (
     Saveable,
     State,
@@ -46,6 +46,9 @@ CLASSES_A_WORD = 12
 
 # The roles in which a piece of text is looked up. For an ending in a paradigm, that is its number.
 _AS_ANALYSED, _AS_SEEN, _AS_ENDING, _AS_STEM, _AS_INFLECTION = -1, -2, -3, -4, -5
+
+_MARK_BITS = 21
+_MARK_SHIFT = np.uint64(64 - _MARK_BITS)
 
 _NOUNS = frozenset({"NOUN", "PROPN", "subst"})
 
@@ -97,6 +100,13 @@ class Analysis(NamedTuple):
 
 
 _Cells: TypeAlias = tuple[Array, Array, Array]  # The hash, the column and the value of each.
+
+
+class _Table(NamedTuple):
+    """Most guesses fail. A bit for each start of a key says so from the processor's cache."""
+
+    marks: Array
+    slots: Array
 
 
 class _Rows(NamedTuple):
@@ -184,8 +194,10 @@ class ClassLexicon(Saveable):
         return analysis
 
     @cached_property
-    def _table(self) -> Array:
-        return build_table(self.keys)
+    def _table(self) -> _Table:
+        marks = np.zeros(1 << _MARK_BITS, np.bool_)
+        marks[self.keys >> _MARK_SHIFT] = True
+        return _Table(np.packbits(marks, bitorder="little"), build_table(self.keys))
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -250,10 +262,17 @@ def _paradigm_entries(
     yield from (_Entry(ending, _AS_INFLECTION, 0, 1) for ending in inflections)
 
 
+@inline
+def _look_up(table: _Table, key: np.uint64) -> Any:
+    mark = key >> _MARK_SHIFT
+    is_marked = table.marks[mark >> np.uint64(3)] >> (mark & np.uint64(7)) & np.uint64(1)
+    return look_up(table.slots, key) if is_marked else -1
+
+
 @leaf
 def _analyse(
     units: Array,
-    table: Array,
+    table: _Table,
     rows: _Rows,
     derived: Array,
     proposals: _Rows,
@@ -264,7 +283,7 @@ def _analyse(
     for word in range(len(analysis.sizes)):
         start = stop + 1
         stop = end_of_text(units, start)
-        row, per_count = look_up(table, extend(hash_span(units, start, stop), _AS_ANALYSED)), 1.0
+        row, per_count = _look_up(table, extend(hash_span(units, start, stop), _AS_ANALYSED)), 1.0
         if row >= 0:
             analysis.derived[word] = derived[row]
         else:
@@ -272,39 +291,39 @@ def _analyse(
             weight += _add_inflections(units[start:stop], table, rows, tally)
             analysis.derived[word] = weight
             weight += _add_endings(units[start:stop], table, rows, weight, tally)
-            row = look_up(table, extend(hash_span(units, start, stop), _AS_SEEN))
+            row = _look_up(table, extend(hash_span(units, start, stop), _AS_SEEN))
             per_count = max(weight, 1e-9) / _GUESSES
         analysis.seen[word] = _add_row(rows, row, per_count, tally) / per_count
         analysis.sizes[word] = _take_best(tally, analysis.classes[word], analysis.shares[word])
 
 
-@leaf
-def _add_inflections(word: Array, table: Array, rows: _Rows, tally: _Tally) -> float:
+@inline_leaf
+def _add_inflections(word: Array, table: _Table, rows: _Rows, tally: _Tally) -> float:
     """Try each cut of the word as a known stem, and an ending of one of that stem's paradigms."""
     added = 0.0
     for cut in range(max(min(len(word), 2), len(word) - _LONGEST_INFLECTION), len(word) + 1):
         ending = hash_span(word, cut, len(word))
-        if look_up(table, extend(ending, _AS_INFLECTION)) >= 0:
-            stem = look_up(table, extend(hash_span(word, 0, cut), _AS_STEM))
+        if _look_up(table, extend(ending, _AS_INFLECTION)) >= 0:
+            stem = _look_up(table, extend(hash_span(word, 0, cut), _AS_STEM))
             for entry in range(rows.offsets[max(stem, 0)], rows.offsets[stem + 1]):
-                row = look_up(table, extend(ending, rows.columns[entry]))
+                row = _look_up(table, extend(ending, rows.columns[entry]))
                 if row >= 0:
                     added += _add_row(rows, row, rows.values[entry], tally)
     return added
 
 
-@leaf
-def _add_endings(word: Array, table: Array, rows: _Rows, derived: float, tally: _Tally) -> float:
+@inline_leaf
+def _add_endings(word: Array, table: _Table, rows: _Rows, derived: float, tally: _Tally) -> float:
     """From the longest ending down, each takes its share of the weight that is left."""
     left = _ENDINGS
     for cut in range(max(0, len(word) - _LONGEST_ENDING), len(word) + 1):
         if left > _ENDINGS_LEFT_OUT * (derived + _ENDINGS):
-            row = look_up(table, extend(hash_span(word, cut, len(word)), _AS_ENDING))
+            row = _look_up(table, extend(hash_span(word, cut, len(word)), _AS_ENDING))
             left -= _add_row(rows, row, left, tally)
     return _ENDINGS - left
 
 
-@leaf
+@inline_leaf
 def _add_row(rows: _Rows, row: int, weight: float, tally: _Tally) -> float:
     """Add a weighted row, or nothing for row -1, to the tally, and return how much that was."""
     (offsets, columns, values), (scores, touched) = rows, tally

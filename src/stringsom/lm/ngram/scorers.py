@@ -1,8 +1,7 @@
 """Scores from the words themselves: n-grams of forms, stems and endings, and how usual each is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -21,9 +20,9 @@ _STEM_LETTERS, _ENDING_LETTERS = 5, 2
 _LETTER_ORDER = 4
 _UNSEEN_COUNT = 0.03  # Added to a word's count, where that divides the weight of its lemmas.
 
-_VIEWS: dict[str, Callable[[str], str]] = {
-    "stems": itemgetter(slice(_STEM_LETTERS)),
-    "endings": lambda word: word if len(word) <= 3 else "0" + word[-_ENDING_LETTERS:],
+_VIEWS: dict[str, Callable[[Sequence[str]], list[str]]] = {
+    "stems": lambda words: [word[:_STEM_LETTERS] for word in words],
+    "endings": lambda words: [w if len(w) <= 3 else "0" + w[-_ENDING_LETTERS:] for w in words],
 }
 
 
@@ -66,7 +65,7 @@ class PieceScorer(LocalComponent):
     @classmethod
     def train(cls, view: str, sentences: Packed, n_jobs: int | None) -> Self:
         """Learn from the result of `tokenize`."""
-        pieces = number(map(_VIEWS[view], words_of(sentences)))
+        pieces = number(_VIEWS[view](words_of(sentences)))
         return cls(view, NGram.train(sentences, n_jobs=n_jobs, pieces=pieces))
 
     @property
@@ -78,7 +77,7 @@ class PieceScorer(LocalComponent):
         return self.ngram.order
 
     def prepare(self, types: WordTypes) -> ScoreWindows:
-        pieces = map(_VIEWS[self.view], types.words[len(BOUNDARIES) :])
+        pieces = _VIEWS[self.view](types.words[len(BOUNDARIES) :])
         numbers = self.ngram.number([*BOUNDARIES, *pieces])
         alone = self.ngram.values[numbers, 0]
         return lambda windows: [
