@@ -33,6 +33,10 @@ class Links(NamedTuple):
         """The edits a base."""
         return self.edits / np.maximum(self.lengths, 1)
 
+    def within(self, threshold: Array) -> Array:
+        """Whether each string has a link of at most the edits that its length allows."""
+        return np.logical_and(self.exist, self.edits <= threshold[self.lengths])
+
     def roots(self, is_kept: Array) -> Array:
         """The reading in which the kept links from each string end."""
         readings = np.where(is_kept, self.readings, 2 * np.arange(len(is_kept)))

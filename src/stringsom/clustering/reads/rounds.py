@@ -99,15 +99,18 @@ def _grouped(
     """The clusters, and the threshold that a lone read had to meet in the end."""
     links = link(groups.drafts, loose, ROUNDS[0], n_jobs)
     close = thresholds.near_usual(links, duplicates, loose) if adapts else loose
-    groups = groups.merged(links.roots(links.edits <= close[links.lengths]), n_jobs)
+    groups = groups.merged(links.roots(links.within(close)), n_jobs)
     for search in ROUNDS[1:]:
-        links, is_solid = link(groups.drafts, loose, search, n_jobs), groups.sizes >= SOLID_READS
+        links = link(groups.drafts, loose, search, n_jobs)
         if adapts:  # Drafts have no errors in their primers, so chance brings them nearer.
             close = np.minimum(close, thresholds.below_chance(groups.drafts, len(close) - 1))
-        lone = thresholds.short_of_relatives(links, is_solid, close, loose)
-        most = np.where(is_solid, close[links.lengths], lone[links.lengths])
-        groups = groups.merged(links.roots(links.edits <= most), n_jobs)
-        if len(groups.drafts) >= (1 - FEW_JOINED) * len(most):
+        lone = thresholds.short_of_relatives(links, groups.sizes >= SOLID_READS, close, loose)
+        # Only a few reads may follow a link that is not close, however they came together.
+        is_close = links.within(close)
+        followers = np.bincount(links.roots(is_close) >> 1, groups.sizes, len(is_close))
+        is_kept = is_close | (links.within(lone) & (followers < SOLID_READS))
+        groups = groups.merged(links.roots(is_kept), n_jobs)
+        if len(groups.drafts) >= (1 - FEW_JOINED) * len(is_kept):
             break
     return groups, lone
 

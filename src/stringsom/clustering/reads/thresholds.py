@@ -29,7 +29,8 @@ def given_threshold(max_distance: float, longest: int) -> Array:
     """From a share of the length, if it is below 1, or else from a number of edits."""
     lengths = np.arange(longest + 1)
     edits = max_distance * lengths + _ROUNDING if max_distance < 1 else max_distance
-    return np.array(np.minimum(edits, lengths), np.int64)
+    most: Array = np.minimum(edits, lengths).astype(np.int64)
+    return most
 
 
 def below_chance(reads: Packed, longest: int) -> Array:
@@ -48,7 +49,7 @@ def near_usual(links: Links, duplicates: int, loose: Array) -> Array:
 
 def short_of_relatives(links: Links, is_solid: Array, close: Array, loose: Array) -> Array:
     """`loose`, or less where many originals are that near each other, as those of one gene are."""
-    has_relative = is_solid & links.exist & (links.edits > close[links.lengths])
+    has_relative = is_solid & links.exist & ~links.within(close)
     if has_relative.sum() <= FEWEST_RELATIVES * is_solid.sum():
         return loose
     share = SHARE_OF_CHANCE * np.quantile(links.shares[has_relative], 0.25)
