@@ -6,17 +6,21 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import best_time, peak_megabytes
+import pandas as pd
+from harness import DATA, best_time, peak_megabytes
 from index_accuracy import build_symspell, read_misspellings, read_words, symspell_answers
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 from symspellpy import Verbosity
 
 import stringsom as ss
+from stringsom.formats import Layout, read_dataset
 from stringsom.search.scan import scan_nearest
 from stringsom.symbols.packing import pack
 
 POLISH = Path("/usr/share/dict/polish")  # Debian's wpolish
+SHOPS, NAMES = ("abt.tsv", "buy.tsv"), Layout(strings="name")
+WEIGHTED = ss.WeightedLevenshtein(1, 1, 1.5, substitutions={("a", "e"): 0.7, ("i", "e"): 0.7})
 
 
 def misspell(words, count, rng):
@@ -50,13 +54,12 @@ def rapidfuzz_peer(words, scorer=Levenshtein.distance):
     return "rapidfuzz cdist and argmin", nearest, 500
 
 
+def scanned(references, metric, k, queries):
+    return scan_nearest(pack(queries, references.alphabet), references, metric, k, n_jobs=1)
+
+
 def scan_peer(words, metric):
-    references = pack(words)
-
-    def nearest(queries):
-        return scan_nearest(pack(queries, references.alphabet), references, metric, n_jobs=1)
-
-    return "our scan", nearest, 200
+    return "our scan", partial(scanned, pack(words), metric, 1), 200
 
 
 def unit_costs(report, words, query_sets):
@@ -91,15 +94,35 @@ def unit_costs(report, words, query_sets):
 
 
 def other_metrics(report, words, queries, pairs):
-    weighted = ss.WeightedLevenshtein(1, 1, 1.5, substitutions={("a", "e"): 0.7, ("i", "e"): 0.7})
     learned = ss.EditModel.from_pairs(*zip(*pairs, strict=True))
-    metrics = {"feature": ss.FeatureDistance(), "weighted": weighted, "learned": learned}
+    metrics = {"feature": ss.FeatureDistance(), "weighted": WEIGHTED, "learned": learned}
     for name, metric in metrics.items():
         nearest = partial(ss.Index(words, metric).query, n_jobs=1)
         compare(report, f"Index, {name}", queries[:1000], nearest, scan_peer(words, metric))
     tokens, queries = list(map(list, words)), list(map(list, queries))
     nearest = partial(ss.Index(tokens).query, n_jobs=1)
     compare(report, "Index, tokens", queries, nearest, rapidfuzz_peer(tokens))
+
+
+def against_the_scan(report, words, misspellings, rng):
+    """Where a filter has little to give, the index must lose little by trying it."""
+    titles, offers = (read_dataset(DATA / "names" / name, NAMES).strings for name in SHOPS)
+    reads = ["".join(rng.choices("ACGT", k=110)) for _ in range(5200)]
+    for name, references, queries in [
+        ("300 words", rng.sample(words, 300), misspellings),
+        ("10,000 words", rng.sample(words, 10_000), misspellings[:2000]),
+        ("20 words, each 500 times", rng.sample(words, 20) * 500, misspellings[:2000]),
+        ("product titles", titles, offers),
+        ("unrelated reads", reads[200:], reads[:200]),
+    ]:
+        for metric in ("levenshtein", "feature", "relative-levenshtein", "tfidf", WEIGHTED):
+            index, packed = ss.Index(references, metric), pack(references)
+            some = queries[: len(queries) // 20] if metric is WEIGHTED else queries
+            for k in (1, 10):
+                work = f"Index, {name}, {'weighted' if metric is WEIGHTED else metric}, k={k}"
+                ours = partial(index.query, some, k, n_jobs=1)
+                scan = partial(scanned, packed, index.metric, k, some)
+                report.compare(work, ours, "our scan", scan, 0.7, memory=False)
 
 
 def building(report, words, rng):
@@ -131,11 +154,25 @@ def growth(report, rng):
         compare(report, work, queries, ours, ("400,000 of them", peer, None), target)
 
 
+def joining(report):
+    titles, offers = (pd.read_csv(DATA / "names" / name, sep="\t") for name in SHOPS)
+
+    def by_rapidfuzz():
+        table = process.cdist(offers["name"], titles["name"], scorer=Levenshtein.distance)
+        matched = titles.iloc[table.argmin(axis=1)].add_prefix("match_")
+        return offers.join(matched.reset_index(drop=True))
+
+    ours = partial(ss.join, offers, titles, "name", n_jobs=1)
+    report.compare("Join of two shops' titles", ours, "rapidfuzz and pandas", by_rapidfuzz, 2)
+
+
 def run(report):
     rng, words, pairs = random.Random(report.seed), read_words(), read_misspellings()
     rng.shuffle(pairs)
     real = [misspelling for misspelling, _ in pairs[:10_000]]
     unit_costs(report, words, {"real": real, "generated": misspell(words, 10_000, rng)})
     other_metrics(report, words, real, pairs[-5000:])
+    against_the_scan(report, words, real, rng)
     building(report, words, rng)
+    joining(report)
     growth(report, rng)

@@ -12,18 +12,16 @@ from hypothesis import strategies as st
 
 import stringsom as ss
 from stringsom.errors import InputError, InputTypeError, LimitError
-from stringsom.metrics.choice import resolve_metric
-from stringsom.search import nearest
-from stringsom.search.automaton import DEPTH
-from stringsom.search.filtered import Wanted
-from stringsom.search.found import GAVE_UP
-from stringsom.search.scan import scan_nearest
-from stringsom.symbols.packing import pack
+from stringsom.search.budget import ScanTime
+from stringsom.search.filters import by_costs
+from stringsom.search.filters.automaton import DEPTH
+from stringsom.search.index import _SEARCHES
 
 pytestmark = pytest.mark.kernels
 
 LETTERS = "abcdefghij"
 FILTERED = ["levenshtein", "osa", "feature", "trigrams", "weighted", "learned"]
+FILTERED += ["relative-osa", "relative-feature"]
 
 
 def misspell(word, edits, rng, symbols=LETTERS):
@@ -72,9 +70,14 @@ def assert_same_as_scan(index, references, queries, k, max_distance=None, weight
         assert distances[: len(best)].tolist() == row[best].tolist()
 
 
-def share_filtered(index, queries, k=1):
-    found = index._search.filter(Wanted(k, np.inf), pack(queries, index.alphabet))
-    return (found.counts != GAVE_UP).mean()
+@pytest.fixture(scope="module", autouse=True)
+def slow_scans():
+    """Filters are to be tested even on a few references, where they do not pay."""
+    with pytest.MonkeyPatch.context() as patch:
+        for search in set(_SEARCHES.values()):
+            patch.setattr(search, "scan_time", lambda *_: ScanTime(0.0, 1e12, 0.0))
+        patch.setattr(by_costs.BoundedSearch, "_most_verified", 10**9)
+        yield
 
 
 @pytest.mark.parametrize("metric", [*FILTERED, "free edits", "function"])
@@ -82,7 +85,7 @@ def share_filtered(index, queries, k=1):
     references=st.lists(st.text("abc", max_size=9), min_size=1, max_size=25),
     queries=st.lists(st.text("abcx\0", max_size=12) | st.text("xyz"), min_size=1, max_size=4),
     k=st.integers(1, 5) | st.just(30),
-    max_distance=st.sampled_from([None, None, 0, 1, 1.8, 2, 3, 9, 25]),
+    max_distance=st.sampled_from([None, None, 0, 0.25, 0.5, 1, 1.8, 2, 3, 9, 25]),
     is_weighted=st.booleans(),
 )
 def test_results_are_the_scans(metric, references, queries, k, max_distance, is_weighted):
@@ -99,9 +102,11 @@ def test_filters_answer_most_queries_of_a_large_dictionary_and_are_exact(metric)
     words = random_words(30_000, [4, 6, 7, 7, 7, 7, 7, 8, 11], rng)
     queries = [misspell(word, rng.randrange(4), rng) for word in words[:40]]
     index = ss.Index(words, metric_named(metric))
-    assert share_filtered(index, queries) > 0.7
+    assert index.filtered_share(queries) > 0.7
     assert_same_as_scan(index, words, queries, 3)
-    assert_same_as_scan(index, words, queries, None, 14 if metric == "learned" else 2)
+    assert_same_as_scan(
+        index, words, queries, None, {"learned": 14}.get(metric, 0.3 if "relative" in metric else 2)
+    )
 
 
 @pytest.mark.parametrize("metric", ["levenshtein", "osa"])
@@ -112,7 +117,7 @@ def test_strings_longer_than_the_bitmaps(metric, length):
     words = ancestors + [misspell(rng.choice(ancestors), 6, rng) for _ in range(600)]
     queries = [misspell(word, rng.randrange(10), rng) for word in words[:30]]
     index = ss.Index(words, metric)
-    assert share_filtered(index, queries) > 0.5
+    assert index.filtered_share(queries) > 0.5
     assert_same_as_scan(index, words, queries, 2)
 
 
@@ -122,7 +127,7 @@ def test_strings_on_either_side_of_the_most_n_grams_that_are_addressed():
     words = [misspell(ancestor[:length], 1, rng) for length in range(118, 140)]
     queries = [misspell(word, 1, rng) for word in words]
     index = ss.Index(words, "feature")
-    assert 0 < share_filtered(index, queries) < 1
+    assert 0 < index.filtered_share(queries) < 1
     assert_same_as_scan(index, words, queries, 2)
 
 
@@ -221,16 +226,3 @@ def test_threads_and_pickling_change_nothing():
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
-
-
-@pytest.mark.parametrize("times", [(1, 2), (2, 1)])
-def test_k_nearest_gives_the_scans_result_whichever_way_is_quicker(monkeypatch, times):
-    rng, unused_times = random.Random(5), list(times)
-    monkeypatch.setattr(nearest, "_seconds", lambda *_: unused_times.pop())
-    words = random_words(4100, range(3, 10), rng)
-    references, metric = pack(words), resolve_metric("levenshtein")
-    queries = pack([misspell(word, 2, rng, "xyz") for word in words[:1100]], references.alphabet)
-    found = nearest.k_nearest(queries, references, metric, k=2, n_jobs=1)
-    assert not unused_times
-    for ours, scanned in zip(found, scan_nearest(queries, references, metric, 2, 1), strict=True):
-        np.testing.assert_array_equal(ours, scanned, strict=True)

@@ -1,7 +1,7 @@
 """What all exact searches share: a filter answers the queries it can, and a scan the others."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost, stream_chunks
 from stringsom.runtime.jit import kernel
 from stringsom.runtime.progress import track
+from stringsom.search.budget import STAKE, ScanTime
 from stringsom.search.found import GAVE_UP, Found
 from stringsom.search.scan import Scan
 from stringsom.storage.model_file import State
@@ -22,26 +23,33 @@ M = TypeVar("M", bound=Metric)
 MAX_MATCHES = 200_000_000
 ANY_RADIUS = 2**20
 
+_NONE = np.empty(0, np.int64)
 _LONGEST_SORTED_LIST = 256  # A scan keeps its k nearest by insertion, which is slow for a large k.
 
 
 class Wanted(NamedTuple):
-    """The `k` nearest references that are no further than `max_distance`, `room` in all."""
+    """The `k` nearest references that are no further than `max_distance`, `room` in all.
+
+    `time` is what a scan would take, from which a filter has its budget.
+    """
 
     k: int
     max_distance: float
     room: int = MAX_MATCHES
+    time: ScanTime = ScanTime(0.0, 0.0, 0.0)
 
     def radii(self, queries: int) -> Array:
         """`max_distance` as a whole number, for each of so many queries."""
-        return np.array([int(min(self.max_distance, ANY_RADIUS))] * queries)
+        return np.array([int(min(self.max_distance, ANY_RADIUS))]).repeat(queries)
 
 
 class Search(Generic[M]):
     """An exact search of some references. This class only scans; subclasses add filters."""
 
-    has_filter: ClassVar[bool] = False
-    symbols_a_chunk: ClassVar[int] = 3000  # Of queries.
+    has_filter = False
+    # The nanoseconds that `filter` takes outside its budget: for a call, and for each query.
+    overheads: ClassVar[tuple[float, float]] = (0, 0)
+    symbols_a_chunk: ClassVar[int] = 10_000  # Of queries.
 
     def __init__(self, references: Packed, metric: M, saved: State | None = None) -> None:
         """Build the filter, or check and adopt the `saved` one."""
@@ -50,6 +58,10 @@ class Search(Generic[M]):
     def state(self) -> State:
         """The arrays of the filter, for saving."""
         return {}
+
+    def scan_time(self, max_distance: float) -> ScanTime:
+        """What the filter is there to save."""
+        return ScanTime(0.0, 0.0, len(self.references.codes) * self.metric.nanoseconds_a_cell)
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         """The results of the queries that the filter can answer, on the calling thread."""
@@ -62,30 +74,36 @@ class Search(Generic[M]):
 
     def find(self, wanted: Wanted, queries: Packed, n_jobs: int | None) -> Found:
         """The results of all `queries`, whose alphabet must extend the references'."""
-        count = len(queries)
-        if not self.has_filter or not count:
-            found = self.nothing(count)
-        elif count == 1:
+        if not self._is_worth_filtering(wanted.time, queries):
+            return self._scanned(wanted, queries, n_jobs)
+        if len(queries) == 1:
             found = self.filter(wanted, queries)
-            if found.counts[0] != GAVE_UP:
-                return found
-        else:
-            runs = slices_by_cost(queries.lengths + 4, self.symbols_a_chunk)
-            found = _in_chunks(self.filter, wanted, [queries[run] for run in runs], n_jobs)
+            return self._scanned(wanted, queries, n_jobs) if found.counts[0] == GAVE_UP else found
+        runs = slices_by_cost(queries.lengths + 4, self.symbols_a_chunk)
+        found = _in_chunks(self.filter, wanted, queries, runs, n_jobs)
         (given_up,) = (found.counts == GAVE_UP).nonzero()
         if not len(given_up):
             return found
-        rest = queries[given_up]
-        chunks = [rest[run] for run in self.scan.chunks(rest, len(self.scan.panels))]
-        return found.completed(_in_chunks(self._scan_all, wanted, chunks, n_jobs))
+        if len(given_up) == len(queries):
+            return self._scanned(wanted, queries, n_jobs)
+        return found.completed(self._scanned(wanted, queries[given_up], n_jobs))
 
     @cached_property
     def scan(self) -> Scan:
         """All the references, laid out for scanning when that is first needed."""
         return Scan(self.references, self.metric)
 
-    def _scan_all(self, wanted: Wanted, queries: Packed) -> Found:
-        return scan_for(self.scan, wanted, queries)
+    def _is_worth_filtering(self, time: ScanTime, queries: Packed) -> bool:
+        """Whether a scan would take so long that merely calling the filter risks little."""
+        count, symbols, (a_call, a_query) = len(queries), len(queries.codes), self.overheads
+        overhead = a_call * (1 + symbols // self.symbols_a_chunk) + a_query * count + symbols
+        return self.has_filter and count > 0 and overhead <= STAKE * time.total(count, symbols)
+
+    def _scanned(self, wanted: Wanted, queries: Packed, n_jobs: int | None) -> Found:
+        if len(queries) <= 1:
+            return scan_for(self.scan, wanted, queries)
+        runs = self.scan.chunks(queries, len(self.scan.panels), wanted.max_distance)
+        return _in_chunks(partial(scan_for, self.scan), wanted, queries, runs, n_jobs)
 
 
 def check_matches(count: int, room: int = MAX_MATCHES) -> None:
@@ -97,10 +115,11 @@ def check_matches(count: int, room: int = MAX_MATCHES) -> None:
 def _in_chunks(
     search: Callable[[Wanted, Packed], Found],
     wanted: Wanted,
-    chunks: Sequence[Packed],
+    queries: Packed,
+    runs: Sequence[slice],
     n_jobs: int | None,
 ) -> Found:
-    parts, matches = [], 0
+    parts, matches, chunks = [], 0, [queries[run] for run in runs]
     results = stream_chunks(search, chunks, wanted, n_jobs=n_jobs)
     for part in track(results, "Searching", len(chunks)):
         parts.append(part)
@@ -112,12 +131,17 @@ def _in_chunks(
 def scan_for(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
     """The results of comparing `queries` with every reference of `scan`."""
     if min(wanted.k, len(scan.references)) <= _LONGEST_SORTED_LIST:
-        indices, distances = scan.nearest(queries, wanted.k)
-        is_near = distances <= wanted.max_distance
-        return Found(is_near.sum(axis=1), indices[is_near], distances[is_near])
+        indices, distances = scan.nearest(queries, wanted.k, wanted.max_distance)
+        if wanted.max_distance == np.inf:
+            return Found(
+                np.full(len(queries), indices.shape[1]), indices.ravel(), distances.ravel()
+            )
+        near = np.flatnonzero(distances <= wanted.max_distance)
+        counts = np.bincount(near // indices.shape[1], minlength=len(queries))
+        return Found(counts, indices.take(near), distances.take(near))
     bounds = np.full(len(queries), wanted.max_distance)
-    pieces, held = [], 0
-    for rows, columns, tile in scan.tiles(queries):
+    pieces, held = [(_NONE, _NONE, np.empty(0, scan.metric.dtype))], 0
+    for rows, columns, tile in scan.tiles(queries, wanted.max_distance):
         places = _places_within(tile, bounds[rows])
         row, column = np.divmod(places, tile.shape[1])
         pieces.append((row + rows.start, column + columns.start, tile.ravel()[places]))

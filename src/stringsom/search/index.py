@@ -14,17 +14,19 @@ from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import MetricLike, resolve_metric
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
+from stringsom.metrics.relative import Relative
 from stringsom.metrics.tfidf import TfIdf
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import thread_count
-from stringsom.search.by_costs import WeightedSearch
-from stringsom.search.by_edits import UnitCostSearch
-from stringsom.search.by_ngrams import FeatureSearch
-from stringsom.search.by_prefixes import LearnedCostSearch
-from stringsom.search.by_rarity import RaritySearch
 from stringsom.search.filtered import MAX_MATCHES, Search, Wanted, check_matches
-from stringsom.search.found import Found
+from stringsom.search.filters.by_costs import WeightedSearch
+from stringsom.search.filters.by_edits import UnitCostSearch
+from stringsom.search.filters.by_ngrams import FeatureSearch
+from stringsom.search.filters.by_prefixes import LearnedCostSearch
+from stringsom.search.filters.by_rarity import RaritySearch
+from stringsom.search.filters.by_shares import RelativeSearch
+from stringsom.search.found import GAVE_UP, Found
 from stringsom.search.limit import checked_limit
 from stringsom.search.matches import Match, Matches
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
@@ -39,6 +41,7 @@ _SEARCHES: dict[type[Metric], type[Search[Any]]] = {
     WeightedLevenshtein: WeightedSearch,
     FeatureDistance: FeatureSearch,
     TfIdf: RaritySearch,
+    Relative: RelativeSearch,
     EditModel: LearnedCostSearch,
 }
 _LONGEST_WORD = 100
@@ -124,15 +127,16 @@ class Index(Saveable):
                [-1, -1]])
         """
         queries = _pack_queries(queries, self.alphabet)
-        counts, indices, distances = self.graph(queries, k, max_distance, n_jobs)
+        counts, indices, distances = self._find(queries, k, max_distance, n_jobs)
         shape = (len(counts), int(counts.max(initial=0) if k is None else k))
         if len(indices) == shape[0] * shape[1]:
             return Matches(indices.reshape(shape), distances.reshape(shape), self.take, queries)
         check_matches(shape[0] * shape[1])
         furthest = np.inf if distances.dtype.kind == "f" else np.iinfo(np.int32).max
         padded = np.full(shape, -1), np.full(shape, furthest, distances.dtype)
-        is_filled = np.arange(shape[1]) < counts[:, None]
-        padded[0][is_filled], padded[1][is_filled] = indices, distances
+        places = np.arange(len(indices)) + offsets_of(shape[1] - counts)[:-1].repeat(counts)
+        padded[0].put(places, indices)
+        padded[1].put(places, distances)
         return Matches(*padded, self.take, queries)
 
     def within(
@@ -144,7 +148,7 @@ class Index(Saveable):
         [['left', 'lift'], []]
         """
         queries = _pack_queries(queries, self.alphabet)
-        counts, indices, distances = self.graph(queries, None, max_distance, n_jobs)
+        counts, indices, distances = self._find(queries, None, max_distance, n_jobs)
         runs = (slice(*ends) for ends in pairwise(offsets_of(counts).tolist()))
         return [
             Matches(indices[run], distances[run], self.take, queries, row)
@@ -155,7 +159,9 @@ class Index(Saveable):
         self, query: String, k: int | None = 1, max_distance: float | None = None
     ) -> list[Match]:
         """The matches of one string, nearest first. For many strings, `query` is quicker."""
-        _, indices, distances = self.graph([query], k, max_distance, 1)
+        _, indices, distances = self._find(
+            _pack_queries([query], self.alphabet), k, max_distance, 1
+        )
         pairs = zip(indices.tolist(), distances.tolist(), strict=True)
         return [Match(self[index], distance, index) for index, distance in pairs]
 
@@ -176,19 +182,41 @@ class Index(Saveable):
         >>> found.rows, found.indices
         (array([0, 0, 1, 1, 3, 3]), array([1, 3, 0, 3, 0, 1]))
         """
+        if queries is not None:
+            return self._find(pack(queries, self.alphabet), k, max_distance, n_jobs, max_matches)
+        own = self._references if self._indices is None else self._references[self._places]
+        with_own = None if k is None else check_count(k, "k") + 1
+        found = self._find(own, with_own, max_distance, n_jobs, max_matches)
+        others = found.where(found.indices != found.rows)
+        return others if k is None else others.where(others.ranks < k)
+
+    def filtered_share(self, queries: Strings, k: int = 1, speedup: float = 1.0) -> float:
+        """The share of `queries` that need no scan, if a filter must be `speedup` times as fast."""
+        queries, search = pack(queries, self.alphabet), self._search
+        if not search.has_filter or not len(queries):
+            return 0.0
+        wanted = Wanted(
+            check_count(k, "k"), np.inf, time=search.scan_time(np.inf).scaled(1 / speedup)
+        )
+        return float(np.mean(search.filter(wanted, queries).counts != GAVE_UP))
+
+    def _find(
+        self,
+        queries: Packed,
+        k: int | None,
+        max_distance: float | None,
+        n_jobs: int | None,
+        room: int = MAX_MATCHES,
+    ) -> Found:
         if k is None and max_distance is None:
             raise InputError("give k, max_distance or both; for all distances there is cdist")
-        k = len(self) if k is None else min(check_count(k, "k"), len(self))
-        if queries is None:
-            own = self._references if self._indices is None else self._references[self._places]
-            found = self.graph(own, k + 1, max_distance, n_jobs, max_matches)
-            others = found.where(found.indices != found.rows)
-            return others.where(others.ranks < k)
-        queries = _pack_queries(queries, self.alphabet)
+        search, size = self._search, len(self._references)
+        k = size if k is None else min(check_count(k, "k"), size)
         if max_distance is None and k > 1:
-            check_matches(len(queries) * k, max_matches)
-        wanted = Wanted(k, checked_limit(max_distance, self.metric), max_matches)
-        found = self._search.find(wanted, queries, thread_count(n_jobs))
+            check_matches(len(queries) * k, room)
+        limit = checked_limit(max_distance, search.metric)
+        wanted = Wanted(k, limit, room, search.scan_time(limit))
+        found = search.find(wanted, queries, thread_count(n_jobs))
         if self._indices is None:
             return found
         return Found(found.counts, self._indices[found.indices], found.distances)

@@ -1,17 +1,14 @@
 """The nearest references, by scan or by index, whichever is quicker for the job at hand."""
 
-from collections.abc import Callable
-from time import perf_counter
-
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.search.index import Index
-from stringsom.search.scan import Scan, scan_nearest
+from stringsom.search.scan import scan_nearest
 from stringsom.symbols.packed import Packed
 
-# With fewer of either, an index does not repay its building.
-_FEWEST_REFERENCES = 4096
-_FEWEST_QUERIES = 1024
+_FEWEST_REFERENCES = 4096  # With fewer, a scan takes no longer than a filter.
+# Building an index takes about 20 ns a symbol. It is risked where a scan takes ten times that.
+_LEAST_NANOSECONDS_A_SYMBOL = 200
 _TRIAL_QUERIES = 64
 
 
@@ -35,19 +32,10 @@ def quicker_index(
 ) -> Index | None:
     """An index of the references, if it answers these queries `margin` times as fast as a scan.
 
-    That depends on how noisy the queries are, so a large job tries both ways on a few of them.
+    That depends on how noisy the queries are, so the filter is tried on a few of them.
     """
-    if len(references) < _FEWEST_REFERENCES * margin or len(queries) < _FEWEST_QUERIES:
+    scanning = len(queries.codes) * metric.nanoseconds_a_cell
+    if len(references) < _FEWEST_REFERENCES * margin or scanning < _LEAST_NANOSECONDS_A_SYMBOL:
         return None
-    index, scan = Index(references, metric), Scan(references, metric)
-    trial = queries[:: len(queries) // _TRIAL_QUERIES]
-    by_index = _seconds(lambda some: index.query(some, k, n_jobs=1), trial)
-    by_scan = _seconds(lambda some: scan.nearest(some, k), trial)
-    return index if by_index * margin < by_scan else None
-
-
-def _seconds(search: Callable[[Packed], object], trial: Packed) -> float:
-    search(trial[:2])  # The first call may have to compile.
-    started = perf_counter()
-    search(trial)
-    return perf_counter() - started
+    index, trial = Index(references, metric), queries[:: 1 + len(queries) // _TRIAL_QUERIES]
+    return index if 1 - index.filtered_share(trial, k, margin) < 0.5 / margin else None

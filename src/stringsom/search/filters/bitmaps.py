@@ -15,7 +15,9 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import aligned_zeros
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.runtime.lanes import bits, load_n
-from stringsom.search.filtered import M, Search
+from stringsom.search.budget import ScanTime
+from stringsom.search.filtered import M, Search, Wanted
+from stringsom.search.found import Found
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
 
@@ -50,9 +52,22 @@ class BitmapSearch(Search[M]):
     """A search whose filter is a bitmap index. Subclasses say which bits a string sets."""
 
     has_filter = True
+    overheads = (3000, 60)
 
     def state(self) -> State:
         return {"words": self.bitmaps.words, "order": self.bitmaps.order}
+
+    def filter(self, wanted: Wanted, queries: Packed) -> Found:
+        return self.within(wanted.radii(len(queries)), wanted.k, queries, wanted.time)
+
+    def within(
+        self, radii: Array, k: int, queries: Packed, time: ScanTime, spare: int = 0
+    ) -> Found:
+        """The `k` nearest within each query's own radius. A negative one gives the query up.
+
+        Up to `spare` more are given, if they were found on the way.
+        """
+        raise NotImplementedError
 
     def _mark(self) -> None:
         """Set the bits of the lowest level."""

@@ -14,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.intrinsics import aligned_zeros, prefetch
-from stringsom.runtime.jit import inline, leaf
+from stringsom.runtime.intrinsics import prefetch
+from stringsom.runtime.jit import inline, inline_leaf
 from stringsom.runtime.lanes import Lanes, bits, load_n, splat, store
-from stringsom.search.bitmaps import WORDS
+from stringsom.search.budget import spend
+from stringsom.search.filters.bitmaps import WORDS
+from stringsom.search.filters.traversal import BATCH, Traversal, descend, first_word
 from stringsom.search.found import GAVE_UP
-from stringsom.search.traversal import BATCH, Traversal, descend, first_word
 
 DEPTH = 48  # Later positions have no bitmaps. Saved indexes depend on it.
 MAX_RADIUS = 32
@@ -27,6 +28,7 @@ MAX_RADIUS = 32
 _COLUMN = BATCH * WORDS
 _STATE = 3 * _COLUMN  # A state keeps three columns, as a swap looks two back.
 _AHEAD = 2  # Columns whose bitmaps are fetched before they are needed.
+_A_STATE, _A_COLUMN = 2.0, 5.0  # Nanoseconds, for one block in one column.
 _MARGIN = MAX_RADIUS + _AHEAD
 # The fields of a state: its diagonal, and where the states lie that lead to it by an edit.
 _DIAGONAL, _SKIPPING_QUERY, _REPLACING, _SKIPPING_REFERENCE = range(4)
@@ -66,13 +68,15 @@ def new_automaton(
 ) -> Automaton:
     """Room for searches up to `radius`."""
     states = np.empty(((radius + 2) ** 2 // 2, 4), np.int64)
-    vectors = aligned_zeros(((len(states) + 1) * _STATE,), np.uint64)
+    memory = np.empty((len(states) + 1) * _STATE + WORDS, np.uint64)
+    vectors = memory[-np.int64(memory.ctypes.data) // 8 % WORDS :]  # On a cache line.
+    vectors[:_STATE] = 0
     spelling, rows = np.empty(DEPTH + 2 * _MARGIN, np.int64), np.empty(BATCH, np.int64)
     spelling.fill(0)
     return Automaton(references, traversal, bitmap_of_code, swaps, spelling, states, vectors, rows)
 
 
-@leaf
+@inline_leaf
 def collect(automaton: Automaton, query: Array, radius: int, candidates: Array) -> int:
     """Write the references that may be within `radius`, some twice; count them or say GAVE_UP."""
     size, bitmap_of_code, count = len(query), automaton.bitmap_of_code, 0
@@ -91,7 +95,7 @@ def collect(automaton: Automaton, query: Array, radius: int, candidates: Array) 
     return count
 
 
-@leaf
+@inline_leaf
 def _plan(side: int, length: int, surplus: int, radius: int, states: Array) -> _Pass:
     """Share the edits and the columns between the two directions, and list the `states`."""
     head = length - length // 2 - 1 if side else length // 2
@@ -114,18 +118,23 @@ def _plan(side: int, length: int, surplus: int, radius: int, states: Array) -> _
     return _Pass(side, length, surplus, count, min(head, DEPTH - 1), head_states)
 
 
-@leaf
+@inline_leaf
 def _run(automaton: Automaton, plan: _Pass, level: int, blocks: Array) -> int:
     """Take a batch of blocks through the columns in step; one that drops out costs no branch."""
-    (bitmaps, _, survivors, accepted), rows, left = automaton.traversal, automaton.rows, len(blocks)
+    bitmaps, _, survivors, accepted, account = automaton.traversal
+    rows, left = automaton.rows, len(blocks)
     for member in range(left):
         survivors[member] = member
         rows[member] = first_word(bitmaps, plan.side, level, blocks[member])
     _start(automaton, plan, left)
+    spend(account, (left + 1) * plan.state_count * _A_STATE)
     # Far past the head, summaries hold too many symbols to rule much out.
     columns = min(plan.length, DEPTH, plan.head + 2 if level else DEPTH)
     turn = (0, _COLUMN, 2 * _COLUMN)
     for column in range(1, columns + 1):
+        in_use = plan.head_states if column <= plan.head else plan.state_count
+        if not spend(account, left * (_A_COLUMN + in_use * _A_STATE)):
+            break
         turn, kept = (turn[2], turn[0], turn[1]), 0
         may_leap = automaton.swaps & (column == plan.head)  # A swap can leap over the head's end.
         for place in range(left):

@@ -13,8 +13,9 @@ import numpy as np
 from stringsom.hmm.edit_model import EditModel
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.search.bitmaps import spelling_keys
-from stringsom.search.by_costs import BoundedSearch
+from stringsom.search.budget import ScanTime, grant, open_account, settle, spend
+from stringsom.search.filters.bitmaps import spelling_keys
+from stringsom.search.filters.by_costs import BoundedSearch
 from stringsom.search.found import GAVE_UP, most_candidates
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed, offsets_of
@@ -26,7 +27,7 @@ _CONTEXT, _SYMBOL, _FIRST_CHILD = 0, 1, 2
 _FURTHEST = 600.0  # Its probability still fits in a float64.
 _ROUNDING = 2e-3  # In distance; more than the scan's float32 and the dropped cells are off by.
 _NEGLIGIBLE = 1e-4  # The most that a path's dropped cells add up to, of the least probability.
-_SCANNED_NODES_A_STEP = 4  # The scan, with its vectors, is this much quicker than a walk of all.
+_A_NODE, _A_CELL = 10.0, 2.0  # Nanoseconds.
 _MOST_CELLS = 10_000_000
 
 
@@ -46,6 +47,8 @@ class _Walk(NamedTuple):
 class LearnedCostSearch(BoundedSearch[EditModel]):
     """The search under an `EditModel`."""
 
+    nanoseconds_a_cell = 0.3
+    overheads = (200_000, 15_000)
     extra_guesses = 7
     symbols_a_chunk = 400
 
@@ -64,7 +67,7 @@ class LearnedCostSearch(BoundedSearch[EditModel]):
     def state(self) -> State:
         return {**super().state(), "nodes": self.nodes}
 
-    def shortlists(self, bounds: Array, queries: Packed) -> tuple[Array, Array]:
+    def shortlists(self, bounds: Array, queries: Packed, time: ScanTime) -> tuple[Array, Array]:
         events, levels = self.metric.events, self.references.longest + 2
         width = min(queries.longest + 1, _MOST_CELLS // levels)
         walk = _Walk(
@@ -78,7 +81,7 @@ class LearnedCostSearch(BoundedSearch[EditModel]):
             np.empty((levels, 3), np.int64),
         )
         room = most_candidates(len(self.references))
-        return _shortlists(walk, queries.codes, queries.offsets, bounds, room)
+        return _shortlists(walk, queries.codes, queries.offsets, bounds, room, tuple(time))
 
 
 def _trie(references: Packed, model: EditModel) -> Array:
@@ -116,36 +119,38 @@ def _build(contexts: Array, symbols: Array, starts: Array, order: Array, longest
 
 @kernel
 def _shortlists(
-    walk: _Walk, codes: Array, offsets: Array, bounds: Array, room: int
+    walk: _Walk, codes: Array, offsets: Array, bounds: Array, room: int, time: tuple[float, ...]
 ) -> tuple[Array, Array]:
     counts, total = np.empty(len(bounds), np.int64), 0
     candidates, too_far = np.empty(len(bounds) * room, np.int64), _FURTHEST
+    account = open_account(time, offsets)
     for row, bound in enumerate(bounds):
         query, counts[row] = codes[offsets[row] : offsets[row + 1]], GAVE_UP
+        grant(account, time, offsets, row)
         if bound < too_far and len(query) < walk.rows.shape[1]:
             least = np.exp(-bound - _ROUNDING)
-            counts[row] = _descend(walk, query, least, candidates[total : total + room])
+            counts[row] = _descend(walk, query, least, candidates[total : total + room], account)
             if counts[row] == GAVE_UP:
                 too_far = bound  # A walk that far would most likely be wasted for others too.
             else:
                 total += counts[row]
+        settle(account, counts[row] != GAVE_UP)
     return counts, candidates[:total]
 
 
 @leaf
-def _descend(walk: _Walk, query: Array, least: float, candidates: Array) -> int:
+def _descend(walk: _Walk, query: Array, least: float, candidates: Array, account: Array) -> int:
     """Write the references that give `query` with at least this probability."""
     nodes, stack, level, count = walk.nodes, walk.stack, 0, 0
     stack[0, 0], stack[0, 1], stack[0, 2] = 0, nodes[0, _FIRST_CHILD], 1
     walk.rows[0, 0], negligible = 1, least * _NEGLIGIBLE / len(stack)
-    steps_left = len(nodes) // _SCANNED_NODES_A_STEP + 16 * len(candidates)
     while level >= 0:
         node = stack[level, 0]
         if node == stack[level, 1]:
             level -= 1
             continue
-        stack[level, 0], steps_left = node + 1, steps_left - 1
-        if not steps_left or count == len(candidates):
+        stack[level, 0] = node + 1
+        if not spend(account, _A_NODE + _A_CELL * stack[level, 2]) or count == len(candidates):
             return GAVE_UP
         probability = _advance(walk, node, level, query, negligible)
         if probability < least:

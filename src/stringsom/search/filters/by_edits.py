@@ -5,12 +5,12 @@ import numpy as np
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
-from stringsom.search.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
-from stringsom.search.bitmaps import BLOCK, Bitmaps, BitmapSearch, Shape, mark
-from stringsom.search.filtered import Wanted
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
+from stringsom.search.budget import ScanTime, open_account
+from stringsom.search.filters.automaton import DEPTH, MAX_RADIUS, Automaton, collect, new_automaton
+from stringsom.search.filters.bitmaps import BLOCK, Bitmaps, BitmapSearch, Shape, mark
+from stringsom.search.filters.traversal import Count, new_traversal, search_all, widen
 from stringsom.search.found import Found
-from stringsom.search.traversal import new_traversal, search_all, widen
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.packed import Packed
 
@@ -41,13 +41,18 @@ class UnitCostSearch(BitmapSearch[Levenshtein]):
     def state(self) -> State:
         return {**super().state(), "plane_of_code": self.bitmap_of_code}
 
-    def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        return self.within(wanted.radii(len(queries)), wanted.k, queries)
+    def scan_time(self, max_distance: float) -> ScanTime:
+        count, symbols = len(self.references), len(self.references.codes)
+        a_query, a_symbol = 0.08 * count, 0.045 * count + 0.0016 * symbols
+        if symbols > max(3 * max_distance, 16) * count:  # A narrow band, which soon ends.
+            a_query, a_symbol = (0.2 + 0.08 * max_distance) * count, 0.0
+        return ScanTime(20_000 + 6.0 * count, a_query, a_symbol)
 
-    def within(self, radii: Array, k: int, queries: Packed) -> Found:
-        """The `k` nearest within each query's own radius. A negative one gives the query up."""
-        swaps = bool(self.metric.transpositions)
-        return Found(*_search(self._arrays, swaps, queries.codes, queries.offsets, radii, k))
+    def within(
+        self, radii: Array, k: int, queries: Packed, time: ScanTime, spare: int = 0
+    ) -> Found:
+        swaps, packed = bool(self.metric.transpositions), (queries.codes, queries.offsets)
+        return Found(*_search(self._arrays, swaps, packed, radii, (k, k + spare), tuple(time)))
 
 
 @kernel
@@ -80,19 +85,27 @@ def _mark_symbols(codes: Array, offsets: Array, bitmap_of_code: Array, bitmaps: 
 
 @kernel
 def _search(
-    arrays: tuple[Array, ...], swaps: bool, codes: Array, bounds: Array, radii: Array, k: int
+    arrays: tuple[Array, ...],
+    swaps: bool,
+    queries: tuple[Array, Array],
+    radii: Array,
+    k: Count,
+    time: tuple[float, ...],
 ) -> tuple[Array, Array, Array]:
-    references, room = (arrays[5], arrays[6]), _widest_radius(len(codes))
-    automaton = new_automaton(references, new_traversal(arrays), arrays[7], swaps, room)
-    return search_all(_nearest, automaton, len(references[1]), (codes, bounds), radii, k)
+    bounds, room = queries[1], 0
+    for row, radius in enumerate(radii):
+        room = max(room, min(radius, _widest_radius(bounds[row + 1] - bounds[row])))
+    traversal = new_traversal(arrays, open_account(time, bounds))
+    automaton = new_automaton((arrays[5], arrays[6]), traversal, arrays[7], swaps, room)
+    return search_all(_nearest, automaton, time, queries, radii, k)
 
 
 @leaf
-def _nearest(automaton: Automaton, query: Array, k: int, radius: int, keys: Array) -> int:
+def _nearest(automaton: Automaton, query: Array, k: Count, radius: int, keys: Array) -> int:
     return widen(collect, _measure, automaton, query, (k, radius, _widest_radius(len(query))), keys)
 
 
-@leaf
+@inline_leaf
 def _measure(automaton: Automaton, query: Array, reference: Array, radius: int) -> int:
     return bounded_distance(query, reference, radius, automaton.swaps)
 

@@ -15,12 +15,12 @@ import numpy as np
 
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.jit import inline_leaf, kernel, leaf
 from stringsom.runtime.lanes import bits, load_n, splat, store
-from stringsom.search.bitmaps import BLOCK, WORDS, Bitmaps, BitmapSearch, Shape, mark
-from stringsom.search.filtered import Wanted
-from stringsom.search.found import GAVE_UP, Found
-from stringsom.search.traversal import (
+from stringsom.search.budget import ScanTime, open_account, spend
+from stringsom.search.filters.bitmaps import BLOCK, WORDS, Bitmaps, BitmapSearch, Shape, mark
+from stringsom.search.filters.traversal import (
+    Count,
     Traversal,
     descend,
     first_word,
@@ -28,6 +28,7 @@ from stringsom.search.traversal import (
     search_all,
     widen,
 )
+from stringsom.search.found import GAVE_UP, Found
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import MAX_STRING_LENGTH
@@ -38,6 +39,9 @@ _ADDRESSES = 2**_ADDRESS_BITS
 _MOST_GRAMS = 128  # More would crowd the addresses. A scan finds such strings.
 
 _WIDEST_RADIUS = 16
+# Nanoseconds: for a block's vote, each miss that it allows, and a pair of n-grams that is compared.
+_A_VOTE, _A_MISS, _A_PAIR = 4.0, 0.8, 1.5
+_STEPS_A_MATCH = 4  # Where n-grams begin alike, the processor often guesses wrong.
 
 
 class _CountFilter(NamedTuple):
@@ -74,11 +78,15 @@ class FeatureSearch(BitmapSearch[FeatureDistance]):
     def _mark(self) -> None:
         _mark_grams(self.references.codes, self.references.offsets, self.n, self.bitmaps)
 
-    def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        radii = wanted.radii(len(queries))
-        return Found(
-            *_search(self._arrays, self.n, queries.codes, queries.offsets, radii, wanted.k)
-        )
+    def scan_time(self, max_distance: float) -> ScanTime:
+        count = len(self.references)
+        return ScanTime(20_000 + 5.0 * count, 0.22 * count, 0.015 * count)
+
+    def within(
+        self, radii: Array, k: int, queries: Packed, time: ScanTime, spare: int = 0
+    ) -> Found:
+        packed = queries.codes, queries.offsets
+        return Found(*_search(self._arrays, self.n, packed, radii, (k, k + spare), tuple(time)))
 
 
 @leaf
@@ -117,25 +125,29 @@ def _mark_grams(codes: Array, offsets: Array, n: int, bitmaps: Bitmaps) -> None:
 
 @kernel
 def _search(
-    arrays: tuple[Array, ...], n: int, codes: Array, bounds: Array, radii: Array, k: int
+    arrays: tuple[Array, ...],
+    n: int,
+    queries: tuple[Array, Array],
+    radii: Array,
+    k: Count,
+    time: tuple[float, ...],
 ) -> tuple[Array, Array, Array]:
     addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
     lacking = np.empty((_WIDEST_RADIUS + 1, WORDS), np.uint64)
-    counter = _CountFilter(
-        (arrays[5], arrays[6]), new_traversal(arrays), n, addresses, is_taken, lacking
-    )
-    return search_all(_nearest, counter, len(arrays[6]), (codes, bounds), radii, k)
+    traversal = new_traversal(arrays, open_account(time, queries[1]))
+    counter = _CountFilter((arrays[5], arrays[6]), traversal, n, addresses, is_taken, lacking)
+    return search_all(_nearest, counter, time, queries, radii, k)
 
 
 @leaf
-def _nearest(counter: _CountFilter, query: Array, k: int, radius: int, keys: Array) -> int:
+def _nearest(counter: _CountFilter, query: Array, k: Count, radius: int, keys: Array) -> int:
     widest = min(_WIDEST_RADIUS, _MOST_GRAMS - _gram_count(len(query), counter.n))
-    if widest >= 0:
+    if widest >= 0 and spend(counter.traversal.account, len(query) * _A_VOTE):
         _address(query, counter.n, counter.addresses, counter.is_taken)
     return widen(_collect, _measure, counter, query, (k, radius, widest), keys)
 
 
-@leaf
+@inline_leaf
 def _collect(counter: _CountFilter, query: Array, radius: int, candidates: Array) -> int:
     votes, count = _gram_count(len(query), counter.n), 0
     longest = min(votes + radius + counter.n - 1, len(counter.traversal.bitmaps.first_place) - 2)
@@ -150,9 +162,14 @@ def _collect(counter: _CountFilter, query: Array, radius: int, candidates: Array
     return count
 
 
-@leaf
+@inline_leaf
 def _vote(counter: _CountFilter, plan: _Pass, level: int, blocks: Array) -> int:
-    (bitmaps, _, survivors, accepted), lacking, kept = counter.traversal, counter.lacking, 0
+    (bitmaps, _, survivors, accepted, account), lacking, kept = (
+        counter.traversal,
+        counter.lacking,
+        0,
+    )
+    spend(account, len(blocks) * plan.votes * (_A_VOTE + _A_MISS * plan.allowed_misses))
     nothing = splat(0, load_n(lacking, 0, WORDS))
     for member, block in enumerate(blocks):
         row = first_word(bitmaps, plan.side, level, block)
@@ -172,18 +189,21 @@ def _vote(counter: _CountFilter, plan: _Pass, level: int, blocks: Array) -> int:
     return kept
 
 
-@leaf
+@inline_leaf
 def _measure(counter: _CountFilter, query: Array, reference: Array, _: int) -> int:
     """Pair each n-gram of the query with an equal one of the reference that is still free."""
     n, is_taken, shared = counter.n, counter.is_taken, 0
+    steps = 0
     own, others = _gram_count(len(query), n), min(_gram_count(len(reference), n), _MOST_GRAMS)
     for first in range(own):
         for second in range(others):
             matched = 0
             while matched < n and query[first + matched] == reference[second + matched]:
                 matched += 1
+            steps += 1 + _STEPS_A_MATCH * (matched > 0)
             if matched == n and not is_taken[second]:
                 is_taken[second], shared = True, shared + 1
                 break
     is_taken[:others] = False
+    spend(counter.traversal.account, steps * _A_PAIR)
     return max(own, others) - shared

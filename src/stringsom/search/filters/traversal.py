@@ -1,21 +1,28 @@
 """The search of a bitmap index, whatever it holds: down the levels, and in ever wider radii."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import trailing_zeros
-from stringsom.runtime.jit import inline, leaf
-from stringsom.search.bitmaps import BLOCK, LEVEL_BITS, LEVELS, WORDS, Bitmaps
+from stringsom.runtime.jit import inline, inline_leaf, leaf
+from stringsom.search.budget import balance, grant, settle, spend
+from stringsom.search.filters.bitmaps import BLOCK, LEVEL_BITS, LEVELS, WORDS, Bitmaps
 from stringsom.search.found import GAVE_UP, most_candidates
+
+# How many references a search must find, and how many it gives if it comes upon more.
+Count: TypeAlias = tuple[int, int]
 
 # Blocks that are tested together, so that their cache misses overlap.
 BATCH = 16
 
 _MOST_TOP_BLOCKS = 4
 _INDEX_BITS = 32
+# Nanoseconds: for a pass over one length, a block of it, a candidate, and each symbol of that.
+_A_PASS, _A_BLOCK, _A_CANDIDATE, _A_SYMBOL = 70.0, 20.0, 30.0, 2.0
+_LEAST_GROWTH = 1.5  # Of the work, from one radius to the next.
 
 
 class Traversal(NamedTuple):
@@ -25,34 +32,37 @@ class Traversal(NamedTuple):
     blocks: Array  # (2, blocks): those to visit on this level and on the next
     survivors: Array  # (BATCH,): the members of a batch that may hold a candidate
     accepted: Array  # (BATCH, WORDS): by member, the bits of those candidates
+    account: Array
 
 
 @inline
-def new_traversal(arrays: tuple[Array, ...]) -> Traversal:
+def new_traversal(arrays: tuple[Array, ...], account: Array) -> Traversal:
     """`arrays` are the `Bitmaps` as a plain tuple, whose type Numba finds many times faster."""
     bitmaps = Bitmaps(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4])
     blocks = np.empty((2, bitmaps.first_block[1] + 1), np.int64)
-    return Traversal(
-        bitmaps, blocks, np.empty(BATCH, np.int64), np.empty((BATCH, WORDS), np.uint64)
-    )
+    survivors, accepted = np.empty(BATCH, np.int64), np.empty((BATCH, WORDS), np.uint64)
+    return Traversal(bitmaps, blocks, survivors, accepted, account)
 
 
 @inline
 def search_all(
     nearest: Callable[..., int],
     problem: Any,
-    references: int,
+    time: tuple[float, ...],
     queries: tuple[Array, Array],
     radii: Array,
-    k: int,
+    k: Count,
 ) -> tuple[Array, Array, Array]:
     """The parts of a `Found`, from ``nearest(problem, query, k, radius, keys)`` for each query."""
-    (codes, bounds), capacity = queries, most_candidates(references)
+    (codes, bounds), account = queries, problem.traversal.account
+    capacity = most_candidates(len(problem.references[1]))
     counts, total = np.empty(len(radii), np.int64), 0
-    keys = np.empty(len(radii) * min(k, capacity) + capacity, np.int64)
+    keys = np.empty(len(radii) * min(k[1], capacity) + capacity, np.int64)
     for row in range(len(radii)):
         query = codes[bounds[row] : bounds[row + 1]]
+        grant(account, time, bounds, row)
         counts[row] = nearest(problem, query, k, radii[row], keys[total : total + capacity])
+        settle(account, counts[row] != GAVE_UP)
         total += max(counts[row], 0)
     indices, distances = np.empty(total, np.int64), np.empty(total, np.int32)
     for place in range(total):
@@ -66,7 +76,7 @@ def widen(
     measure: Callable[..., int],
     problem: Any,
     query: Array,
-    wanted: tuple[int, int, int],
+    wanted: tuple[Count, int, int],
     keys: Array,
 ) -> int:
     """Write sortable keys for the nearest references, and count them or say GAVE_UP.
@@ -75,21 +85,28 @@ def widen(
     ``collect(problem, query, radius, out)`` writes and counts the candidates, some perhaps twice.
     ``measure(problem, query, reference, radius)`` is their distance, if it is within the radius.
     """
-    (codes, offsets), (k, last_radius, widest) = problem.references, wanted
+    (codes, offsets), ((k, most), last_radius, widest) = problem.references, wanted
     radius, widest = 0 if k < len(offsets) - 1 else max(last_radius, 0), min(widest, last_radius)
-    while radius <= widest:
+    account, expected = problem.traversal.account, _A_PASS
+    while radius <= widest and expected <= balance(account):
+        before = balance(account)
         candidates, count = collect(problem, query, radius, keys), 0
-        if candidates == GAVE_UP:
+        measuring = candidates * (_A_CANDIDATE + _A_SYMBOL * len(query))
+        if candidates == GAVE_UP or measuring > balance(account):
             break
+        spend(account, measuring)
         for place in range(candidates):
             index = keys[place]
             distance = measure(problem, query, codes[offsets[index] : offsets[index + 1]], radius)
             keys[count] = distance << _INDEX_BITS | index
             count += distance <= radius
-        count = _keep_least(keys[:count], k)
-        if count == k or radius == last_radius:
+            if balance(account) < 0:
+                return GAVE_UP
+        count = _keep_least(keys[:count], most)
+        if count >= k or radius == last_radius:
             return count
         radius = max(radius + 1, min(radius + radius // 3, widest))
+        expected = _LEAST_GROWTH * (before - balance(account))
     return GAVE_UP
 
 
@@ -98,20 +115,24 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
     """Write the references of ``plan.length`` that pass `test`, and count them or say GAVE_UP.
 
     ``test(problem, plan, level, blocks)`` takes a batch of blocks on ``plan.side``, fills in the
-    `survivors` and `accepted` of ``problem.traversal``, and counts the survivors.
+    `survivors` and `accepted` of ``problem.traversal``, pays for that, and counts the survivors.
     """
-    bitmaps, pending, survivors, accepted = problem.traversal
+    bitmaps, pending, survivors, accepted, account = problem.traversal
     first, last = bitmaps.first_place[plan.length], bitmaps.first_place[plan.length + 1] - 1
     top = 0
     while top < LEVELS - 1 and _block(last - first, top) >= _MOST_TOP_BLOCKS:
         top += 1
     count = _block(last, top) + 1 - _block(first, top) if first <= last else 0
+    spend(account, _A_PASS)
     for place in range(count):
         pending[top % 2, place] = _block(first, top) + place
     for level in range(top, -1, -1):
         blocks, below, count = pending[level % 2, :count], pending[1 - level % 2], 0
         for start in range(0, len(blocks), BATCH):
-            for member in survivors[: test(problem, plan, level, blocks[start : start + BATCH])]:
+            passed = test(problem, plan, level, blocks[start : start + BATCH])
+            if not spend(account, _A_BLOCK * passed):
+                return GAVE_UP
+            for member in survivors[:passed]:
                 block = blocks[start + member]
                 if level:
                     wanted = _block(first, level - 1), _block(last, level - 1)
@@ -125,7 +146,7 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
     return count
 
 
-@leaf
+@inline_leaf
 def first_word(bitmaps: Bitmaps, side: int, level: int, block: int) -> int:
     """Where a block begins among all the words."""
     row = side * bitmaps.words.shape[1] + bitmaps.first_row[bitmaps.first_block[level] + block]
@@ -138,7 +159,7 @@ def _block(place: int, level: int) -> int:
     return (place >> LEVEL_BITS * level) // BLOCK
 
 
-@leaf
+@inline_leaf
 def _children(block: int, accepted: Array, wanted: tuple[int, int], children: Array) -> int:
     """Write the blocks of the level below that have an accepted bit and are in a closed range."""
     count = 0
@@ -149,7 +170,7 @@ def _children(block: int, accepted: Array, wanted: tuple[int, int], children: Ar
     return count
 
 
-@leaf
+@inline_leaf
 def _places(block: int, accepted: Array, wanted: tuple[int, int], places: Array) -> int:
     """Write the places of the accepted strings that are in a closed range, and count them."""
     count = 0
