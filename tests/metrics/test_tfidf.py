@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from naive import edit_distance, feature_distance
 
 import stringsom as ss
-from stringsom.search.by_rarity import RaritySearch
 from stringsom.search.filtered import Wanted
+from stringsom.search.filters.by_rarity import RaritySearch
 from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels

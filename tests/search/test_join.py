@@ -41,6 +41,12 @@ def test_matches_become_a_table_with_a_row_for_every_query(method):
         assert as_dict(table)["match"] == [None] * len(queries)
 
 
+@pytest.mark.parametrize("library", LIBRARIES[1:])
+def test_libraries_take_matches_as_they_are(library):
+    matches = ss.Index(["left", "lift"]).query(["loft", "up"], k=2, max_distance=1)
+    assert as_dict(library(matches)) == matches.to_dict()
+
+
 def test_other_libraries_read_matches_of_tokens_through_arrow():
     _, second = ss.Index([("AH", "P"), ("G", "OW")]).within([("N",), ("N", "OW")], 1)
     assert pl.DataFrame(second).rows() == [(1, ["N", "OW"], 1, 1, ["G", "OW"], 1)]

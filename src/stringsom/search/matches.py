@@ -1,6 +1,6 @@
 """What an index answers: arrays that become strings or a data frame when asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -20,6 +20,17 @@ class Match(NamedTuple):
     string: Any
     distance: float
     index: int  # type: ignore[assignment]
+
+
+class MatchRow(NamedTuple):
+    """A row of `Matches` as a table. For a query without a match, the last four are None."""
+
+    query_index: int
+    query: Any
+    rank: int | None
+    match_index: int | None
+    match: Any
+    distance: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +82,9 @@ class Matches:
         """The same columns as lists, with None for a missing value."""
         columns: dict[str, list[Any]] = self._table(Frames())
         return columns
+
+    def __iter__(self) -> Iterator[MatchRow]:
+        return map(MatchRow, *self.to_dict().values())
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
