@@ -115,7 +115,7 @@ def test_far_strings_are_averaged_under_learned_costs_too():
     assert ss.median(["abcd", "d" * 700], [1e6, 1], LEARNED) == "abcd"
 
 
-@pytest.mark.parametrize("metric", [*METRICS, INDELS])
+@pytest.mark.parametrize("metric", [*METRICS, INDELS, ss.WeightedLevenshtein(0.7, 0.9, 1.57)])
 @given(weighted_sets, st.integers(0, 12))
 def test_no_substitution_improves_an_average_of_a_given_length(metric, pairs, length):
     strings, weights = zip(*[*pairs, ("d", 1)], strict=True)

@@ -3,6 +3,7 @@ from pathlib import Path
 import stringsom as ss
 
 STRAND = "GATTACAGGCTTTAACGTCACCTGAAATCG"
+JOBS = ("shop", "farm", "mine")
 
 
 def test_an_impossible_length_is_marked(run):
@@ -56,3 +57,17 @@ def test_costs_go_to_a_table_if_the_name_says_so(run):
     Path("a.csv").write_text("read,meant\n" + "he1p,help\n1ow,low\n" * 20)
     assert run("costs a.csv --strings read --references meant -o errors.csv").out == ""
     assert Path("errors.csv").read_text().splitlines()[1].startswith("l,1,")
+
+
+def test_sequences_of_states_keep_their_length_under_optimal_matching(run):
+    rows = [f"{number},school,school,{job},{job},{job}" for number, job in enumerate(JOBS)]
+    Path("a.csv").write_text("\n".join(["id,t1,t2,t3,t4,t5", *rows]))
+    for option, length in (("", 5), ("--length 4", 4), ("--length any", 2)):
+        (average,) = run(f"average a.csv --metric om {option}").column("average")
+        assert len(average.split()) == length
+
+    # Between the other two jobs lies the farm.
+    matrix = ["school->,0,2,2,2", "shop->,2,0,1,2", "farm->,2,1,0,1", "mine->,2,2,1,0"]
+    Path("costs.csv").write_text("\n".join([",school->,shop->,farm->,mine->", *matrix]))
+    result = run("average a.csv --metric costs.csv")
+    assert result.column("average") == ["school school farm farm farm"]

@@ -230,7 +230,7 @@ def test_the_demo_prints_the_papers_table_and_leaves_models_and_pictures(run):
         ("map words.txt -o a.som --checkpoint words.txt", "one of the input files"),
         ("map words.txt -o a.som --shape 13", "such as 13x9"),
         ("map words.txt -o a.som --shape 99999x99999", "limit"),
-        ("map words.txt -o a.som --metric hamming", "'levenshtein'"),
+        ("map words.txt -o a.som --metric hemming", "'levenshtein'"),
         ("lookup words.txt words.txt --save words.txt", "one of the input files"),
         ("lookup @lvq words.txt", "not an index"),
         ("lookup @test words.txt --words entry", "--words"),

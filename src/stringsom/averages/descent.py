@@ -61,21 +61,21 @@ def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Score
     tries again with fewer, down to the single best, whose total is exact.
     """
     best = now = _brought_within(problem, _scored(problem, start), bounds)
-    spacing, sideways_left, sweeps, is_first = _FIRST_SPACING, effort.sideways_moves, 0, True
+    spacing, sideways_left, sweeps = _FIRST_SPACING, effort.sideways_moves, 0
+    may_exchange = has_one_length = bounds.shortest == bounds.longest
     while sweeps < effort.max_sweeps:
         margin = TOLERANCE * abs(now.cost)
         quotas = (len(now.codes) - bounds.shortest, _ANY, bounds.longest - len(now.codes))
         wanted = _Wanted(quotas, now.cost - margin, spacing, 0)
         edited, edit_count = _edit(now, wanted)
-        if not edit_count and bounds.shortest == bounds.longest:
-            edited, edit_count = _exchange(problem, now, wanted.ceiling)
+        if not edit_count and may_exchange:
+            (edited, edit_count), may_exchange = _exchange(problem, now, wanted.ceiling), False
         if not edit_count:
-            if is_first or now.cost < best.cost - margin:
-                best, sideways_left, is_first = now, effort.sideways_moves, False
-            if not sideways_left:
-                return best
+            if now.cost < best.cost - margin:
+                best, sideways_left = now, effort.sideways_moves
             salt = (sweeps << 8) + sideways_left
-            wanted = _Wanted(quotas, now.cost + margin, _SIDEWAYS_SPACING, salt)
+            spacing = _SIDEWAYS_SPACING if sideways_left else _STUCK
+            wanted = _Wanted(quotas, now.cost + margin, spacing, salt)
             edited, edit_count = _edit(now, wanted)
             if not edit_count:
                 return best
@@ -83,6 +83,7 @@ def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Score
         trial = _scored(problem, edited)
         if trial.cost < wanted.ceiling:
             now, spacing, sweeps = trial, max(spacing // 2, _FIRST_SPACING), sweeps + 1
+            may_exchange = has_one_length
         else:
             spacing = 4 * spacing if edit_count > 1 and spacing > 0 else _STUCK
     return now

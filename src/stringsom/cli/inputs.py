@@ -8,12 +8,14 @@ from typing import Any
 
 from stringsom.cli.terminal import say
 from stringsom.errors import InputError, ModelFileError
+from stringsom.formats.costs import read_costs
 from stringsom.formats.lexicons.pronunciations import Phones, read_lexicon
 from stringsom.formats.lexicons.word_list import read_word_list
 from stringsom.formats.tables.dataset import Dataset, DatasetReader, dataset_reader
 from stringsom.formats.tables.layout import Layout, alphabet_of, symbols_of
 from stringsom.formats.tables.opening import open_table
 from stringsom.formats.tables.rows import Symbols, Table
+from stringsom.formats.text import MODEL, open_input
 from stringsom.metrics.base import Metric
 from stringsom.metrics.choice import resolve_metric
 from stringsom.pipelines.dictionaries import suit_recognizer
@@ -29,7 +31,7 @@ _KINDS = {
     "Recognizer": RECOGNIZER,
     "Listener": RECOGNIZER,
     "Index": INDEX,
-    "EditModel": COSTS,
+    "Metric": COSTS,
     "Proofreader": CORRECTOR,
     "Rescorer": LANGUAGE_MODEL,
 }
@@ -55,12 +57,15 @@ def of_strings(model: Any) -> Any:
 
 
 def load_metric(name: str | None) -> Metric:
-    """The metric of that name, or that of the model in that file."""
+    """The metric of that name, or that of the model or the matrix of costs in that file."""
     try:
         return resolve_metric(name or "levenshtein")
     except InputError as error:
         if not name or not Path(name).exists():
-            raise InputError(f"{error}, and there is no such file of learned costs") from None
+            raise InputError(f"{error}, and there is no such file of costs") from None
+    with open_input(name) as file:
+        if file.binary_kind != MODEL:
+            return read_costs(name)
     model = of_strings(load_model(name, COSTS, RECOGNIZER, MAP, for_use=True))
     metric: Metric = getattr(model, "metric_", model)
     return metric

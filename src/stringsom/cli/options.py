@@ -60,8 +60,8 @@ Column = Annotated[str | None, Parameter(metavar="COLUMN")]
 Metric = Annotated[
     str | None,
     Parameter(
-        help="levenshtein (the default), osa, hamming, feature, tfidf, relative-levenshtein, "
-        "relative-osa, relative-feature, or a file with learned costs.",
+        help="levenshtein (the default), osa, hamming, om, feature, tfidf, relative-levenshtein, "
+        "relative-osa, relative-feature, or a file of costs: learned ones, or a matrix.",
         metavar="NAME|FILE",
     ),
 ]

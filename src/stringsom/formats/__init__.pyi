@@ -1,6 +1,7 @@
 from .audio import transcribe
 from .corpora.arpa import read_arpa, write_arpa
 from .corpora.conllu import read_conllu
+from .costs import read_costs
 from .finnish import finnish_commands
 from .hypotheses.read_options import ReadOptions
 from .hypotheses.reading import read_hypotheses
@@ -29,6 +30,7 @@ __all__ = [
     "open_transcript",
     "read_arpa",
     "read_conllu",
+    "read_costs",
     "read_dataset",
     "read_hypotheses",
     "read_lexicon",

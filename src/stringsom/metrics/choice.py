@@ -13,6 +13,7 @@ from stringsom.metrics.hamming import Hamming
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.relative import Relative
 from stringsom.metrics.tfidf import TfIdf
+from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
@@ -23,6 +24,7 @@ _BY_NAME: dict[str, Metric] = {
     "levenshtein": Levenshtein(),
     "osa": Levenshtein(transpositions=True),
     "hamming": Hamming(),
+    "om": WeightedLevenshtein(substitution=2),
     "feature": FeatureDistance(),
     "tfidf": TfIdf(),
     "relative-levenshtein": Relative(Levenshtein()),

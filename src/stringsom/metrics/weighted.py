@@ -1,15 +1,16 @@
 """The edit distance at costs that the user sets."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from numbers import Real
 from typing import Any, Self
 from unicodedata import normalize
 
 import numpy as np
 
-from stringsom.errors import InputError, InputTypeError
+from stringsom.errors import InputError, InputTypeError, check_limit
 from stringsom.metrics.alignment import AlignedRun, Alignment
 from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.costs import NO_RULES, EditCosts, Rewrite, Rules
@@ -20,11 +21,14 @@ from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed, longest_first
+from stringsom.symbols.packing import Strings, pack
 
 MAX_COST = 1e12  # Squared sums of such costs still fit in a float32.
+MAX_STATES = 500
 
 # A longer pair is worth a band of its own: sooner if there are too few to fill half the lanes.
 _LONGEST_IN_LANES, _LONGEST_IN_IDLE_LANES = 2048, 256
+_NAMES_SHOWN = 20
 _GLOBAL_COSTS = ("insertion", "deletion", "substitution")
 _SYMBOL_COSTS = ("insertions", "deletions", "substitutions")
 
@@ -36,7 +40,8 @@ class WeightedLevenshtein(Metric):
     `insertion`, `deletion` and `substitution` apply to every symbol. `insertions` and `deletions`
     map symbols to costs of their own, and `substitutions` maps pairs (from, to); a pair counts in
     that direction only. Equal symbols cost nothing. In place of a symbol there may be a piece of
-    several, such as ``"rn"`` or a tuple of tokens; no symbol is edited twice.
+    several, such as ``"rn"`` or a tuple of tokens; no symbol is edited twice. With
+    `named_only`, a symbol that no cost names is an error.
 
     >>> from stringsom import distance
     >>> optical = WeightedLevenshtein(substitutions={("0", "O"): 0.25}, deletions={" ": 0.5})
@@ -54,6 +59,7 @@ class WeightedLevenshtein(Metric):
     substitutions: Mapping[tuple[Hashable, Hashable], float] = field(
         default_factory=dict, hash=False
     )
+    named_only: bool = False
 
     def __post_init__(self) -> None:
         for name in _GLOBAL_COSTS:
@@ -69,6 +75,56 @@ class WeightedLevenshtein(Metric):
                 raise InputTypeError(f"substitutions' keys are pairs (from, to), not {pair!r}")
             if pair[0] == pair[1] and cost:
                 raise InputError(f"substitutions[{pair!r}] must be 0: equal symbols cost nothing")
+
+    @classmethod
+    def from_matrix(
+        cls, matrix: Any, states: Iterable[Hashable] | None = None, indel: Any = None
+    ) -> Self:
+        """Optimal matching, with a square matrix of substitution costs from row to column.
+
+        `states` names its rows and columns, as a data frame's index does by default. `indel` is the
+        cost of an insertion or deletion, or one for each state. As in TraMineR, it is by default
+        half of the greatest substitution, and any other state in the data is an error.
+
+        >>> from stringsom import distance
+        >>> distance("SSWW", "SWWU", WeightedLevenshtein.from_matrix(1 - np.eye(3), "SWU", 0.75))
+        1.5
+        """
+        if states is None and not hasattr(matrix, "columns"):
+            raise InputError("name the states of the matrix, or give it as a data frame")
+        names = list(matrix.index if states is None else states)
+        check_limit(len(names), MAX_STATES, "the number of states")
+        if states is None and set(matrix.columns) == set(names):
+            matrix = matrix[names]
+        try:
+            table = np.asarray(matrix, float)
+            indel = table.max(initial=0) / 2 if indel is None else indel
+            indels = np.broadcast_to(indel, len(names))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"give numbers, and one indel or one a state: {error}") from error
+        if table.shape != (len(set(names)), len(names)):
+            raise InputError(f"a matrix of {table.shape} does not fit {len(set(names))} states")
+        by_state = dict(zip(names, indels.tolist(), strict=True))
+        by_pair = dict(zip(product(names, names), table.ravel().tolist(), strict=True))
+        return cls(insertions=by_state, deletions=by_state, substitutions=by_pair, named_only=True)
+
+    @classmethod
+    def from_transitions(cls, sequences: Strings, indel: Any = None) -> Self:
+        """Optimal matching at TraMineR's "TRATE" costs: 2 - P(a follows b) - P(b follows a).
+
+        >>> WeightedLevenshtein.from_transitions(["SSWW", "SWWW"]).substitutions["S", "W"]
+        1.3333333333333335
+        """
+        packed = pack(sequences)
+        count = len(packed.alphabet)
+        check_limit(count, MAX_STATES, "the number of states")
+        has_next = np.ones(len(packed.codes), bool)
+        has_next[packed.offsets[1:][packed.lengths > 0] - 1] = False
+        steps, counts = np.flatnonzero(has_next), np.zeros((count, count))
+        np.add.at(counts, (packed.codes[steps], packed.codes[steps + 1]), 1)
+        rates = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        matrix = np.where(np.eye(count), 0, 2 - (rates + rates.T))
+        return cls.from_matrix(matrix, packed.alphabet.symbols, indel)
 
     def costs(self, alphabet: Alphabet, backwards: bool = False) -> EditCosts:
         """The costs for the codes of `alphabet`, in strings that may be written `backwards`.
@@ -102,9 +158,11 @@ class WeightedLevenshtein(Metric):
         )
 
     def scanner(self, references: Packed) -> Scanner:
+        self._check_symbols(references)
         order = longest_first(references.offsets)
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
+            self._check_symbols(queries)
             scan_at_costs(
                 (queries.codes, queries.offsets),
                 (references.codes, references.offsets),
@@ -119,13 +177,12 @@ class WeightedLevenshtein(Metric):
     def paired(
         self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
     ) -> Array:
+        self._check_symbols(sources, targets)
         costs = self.costs(sources.alphabet)
         longer = np.maximum(sources.lengths[rows], targets.lengths[columns])
         most = _LONGEST_IN_LANES if 2 * len(rows) >= LANES else _LONGEST_IN_IDLE_LANES
-        is_alone, distances = (
-            (longer > most) | bool(len(costs.rules.costs)),
-            np.empty(len(rows), self.dtype),
-        )
+        is_alone = (longer > most) | bool(len(costs.rules.costs))
+        distances = np.empty(len(rows), self.dtype)
         if is_alone.any():
             alone = rows[is_alone], columns[is_alone]
             distances[is_alone] = paired_costs(sources, targets, *alone, costs)
@@ -140,6 +197,7 @@ class WeightedLevenshtein(Metric):
         return self.alignments(pair[:1], pair[1:])[0]
 
     def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
+        self._check_symbols(sources, targets)
         costs = self.costs(sources.alphabet)
         return [
             Alignment.along(cheapest_path(sources.row(row), targets.row(row), costs), *pair)
@@ -152,6 +210,14 @@ class WeightedLevenshtein(Metric):
             windows, target[::-1].copy() if backwards else target, costs, not backwards
         )
 
+    def _check_symbols(self, *collections: Packed) -> None:
+        for strings in collections if self.named_only else ():
+            symbols = strings.alphabet.symbols
+            unnamed = [code for code, symbol in enumerate(symbols) if symbol not in self._pieces]
+            if unnamed and len(used := np.intersect1d(unnamed, strings.codes)):
+                named = ", ".join(sorted(map(repr, self._pieces - {()}))[:_NAMES_SHOWN])
+                raise InputError(f"there are no costs for {symbols[used[0]]!r}, only for {named}")
+
     @cached_property
     def _named_edits(self) -> dict[Any, float]:
         insertions = {((), piece): cost for piece, cost in self.insertions.items()}
@@ -161,9 +227,6 @@ class WeightedLevenshtein(Metric):
     @cached_property
     def _pieces(self) -> set[Hashable]:
         return {piece for pair in self._named_edits for piece in pair}
-
-    def _state(self) -> State:
-        return {name: getattr(self, name) for name in _GLOBAL_COSTS + _SYMBOL_COSTS}
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

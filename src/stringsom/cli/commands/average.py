@@ -1,6 +1,8 @@
 """stringsom average"""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
 
 from stringsom.cli import options
 from stringsom.cli.scheduler import dask_cluster
@@ -22,7 +24,7 @@ def average(
     symbols: options.Symbols = None,
     method: Literal["median", "mean", "set-median", "set-mean", "consensus"] | None = None,
     metric: options.Metric = None,
-    length: int | None = None,
+    length: Annotated[int | Literal["any"] | None, Parameter(metavar="N|any")] = None,
     jobs: options.Jobs = -1,
     encoding: options.Encoding = None,
     scheduler: options.Scheduler = None,
@@ -37,10 +39,11 @@ def average(
         The column that says who or what made each copy. The consensus learns how far to trust each.
     method
         consensus is the likeliest original under errors learned from the data. It is the default
-        for nucleotides and sentences, and with --groups, --sources or --length. Otherwise, and with
-        --metric, the default is the median.
+        for nucleotides and sentences, and with --groups, --sources or --length. Otherwise, with
+        --metric, and for a wide table, the default is the median.
     length
-        The length of the originals, if it is known.
+        The length that the averages are to have, or "any". Without it, a median or mean of equally
+        long sequences of states has their length.
     """
     from stringsom.cli import inputs
     from stringsom.formats.tables.layout import Layout
@@ -56,7 +59,7 @@ def average(
         found = average_groups(dataset, method, distance, length, False if symbols else None, jobs)
     manner = ", word by word (--symbols chars is by letters)" if found.words else ""
     say(f"Took the {found.method}{manner}.")
-    remarks = _remarks(found.report, length) if found.report else {}
+    remarks = _remarks(found.report, None if length == "any" else length) if found.report else {}
     names = [dataset.layout.groups] if dataset.layout.groups else []
     columns = [list(found.averages)] * len(names) + [list(map(as_cell, found.averages.values()))]
     header = join_headers(names, ["average", *remarks])

@@ -16,7 +16,9 @@ _SPELLINGS = {
 }
 
 
-def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list[float]:
+def parse_weights(
+    cells: Sequence[str], lines: Sequence[int], name: str, noun: str = "weight"
+) -> list[float]:
     """Read a column of weights. The column as a whole decides what its commas mean.
 
     >>> parse_weights(["0,5", "1.200", "3"], [2, 3, 4], "data.csv")
@@ -25,7 +27,7 @@ def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list
     spellings = {cell: _SPACING.sub("", cell) for cell in dict.fromkeys(cells)}
 
     def refuse(cell: str, problem: str) -> FormatError:
-        return FormatError(f"the weight {cell!r} {problem}", name, lines[cells.index(cell)])
+        return FormatError(f"the {noun} {cell!r} {problem}", name, lines[cells.index(cell)])
 
     marks = set(_SPELLINGS)
     for cell, spelling in spellings.items():
@@ -34,7 +36,7 @@ def parse_weights(cells: Sequence[str], lines: Sequence[int], name: str) -> list
             raise refuse(cell, "is not a number from 0 up")
         marks &= fitting
         if not marks:
-            raise refuse(cell, "has another decimal mark than the weights above it")
+            raise refuse(cell, f"has another decimal mark than the {noun}s above it")
     if len(marks) > 1 and (unclear := next((cell for cell in spellings if "," in cell), None)):
         raise refuse(unclear, "is ambiguous: use a decimal point, and no commas between thousands")
     # Whoever writes 1.200 for 1.2 writes 3.000 for 3, so beside a bare 3 it may well be 1200.
