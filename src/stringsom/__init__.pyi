@@ -13,6 +13,8 @@ from .averages.generalized import mean as mean
 from .averages.generalized import median as median
 from .averages.generalized import set_mean as set_mean
 from .averages.generalized import set_median as set_median
+from .clustering.api import Clustering as Clustering
+from .clustering.api import cluster as cluster
 from .correction.corrector import Corrector as Corrector
 from .errors import FileError as FileError
 from .errors import FormatError as FormatError

@@ -65,6 +65,7 @@ def test_case_accents_punctuation_and_order_are_ignored(a, b):
 
 def test_symbols_ideographs_and_tokens_count():
     assert ss.distance("C++", "C", "tfidf") > 0
+    assert ss.distance("1.5 mg", "15 mg", "tfidf") > 0
     assert ss.distance("", "a", "tfidf") == 1
     assert 0 < ss.distance("大北京市", "小北京城", "tfidf") < 1
     assert ss.distance(["AH", "P"], ["ah", "p"], "tfidf") == 1
@@ -132,3 +133,11 @@ def test_a_relative_metric_is_saved_with_its_costs(tmp_path):
 def test_bad_settings_are_refused(make):
     with pytest.raises(ss.StringSOMError):
         make()
+
+
+@pytest.mark.parametrize("metric", ["tfidf", "feature", "relative-osa", "relative-feature"])
+@given(pairs=st.lists(st.tuples(*[st.text("abc ", max_size=12)] * 2), min_size=1))
+def test_paired_distances_are_the_tables_diagonal(metric, pairs):
+    firsts, seconds = map(list, zip(*pairs, strict=True))
+    diagonal = ss.cdist(firsts, seconds, metric).diagonal()
+    assert ss.paired_distances(firsts, seconds, metric).tolist() == diagonal.tolist()

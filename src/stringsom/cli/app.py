@@ -33,6 +33,7 @@ _COMMANDS = {
     "spot": ("spot:spot", "Find a recognizer's words within longer recordings or strings."),
     "evaluate": ("evaluate:evaluate", "Count a model's errors and confusions."),
     "average": ("average:average", "Find the median, mean or consensus of each group."),
+    "cluster": ("cluster:cluster", "Group the variants of each name, or the reads of each strand."),
     "lookup": ("lookup:lookup", "Find the nearest dictionary entries."),
     "costs": ("costs:costs", "Learn edit costs, or print those of a model."),
     "transcribe": ("transcribe:transcribe", "Turn recordings into phone strings."),

@@ -61,16 +61,28 @@ class FunctionMetric(Metric):
         def scan(queries: Packed, out: Array, first_column: int) -> None:
             rows = out[:, first_column : first_column + len(targets)]
             for row, query in zip(rows, queries.unpack(), strict=True):
-                values = [self.function(query, target) for target in targets]
-                try:
-                    row[:] = values
-                except (TypeError, ValueError) as error:
-                    raise InputTypeError(f"the metric must return a number: {error}") from error
-                if np.isnan(row).any():
-                    pair = (query, targets[np.isnan(row).argmax()])
-                    raise InputError(f"the metric returned no number for {pair!r}")
+                row[:] = self._apply([query] * len(targets), targets)
 
         return scan
+
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        return self._apply(sources[rows].unpack(), targets[columns].unpack())
+
+    def _apply(self, sources: list[Any], targets: list[Any]) -> Array:
+        values, distances = (
+            list(map(self.function, sources, targets)),
+            np.empty(len(sources), self.dtype),
+        )
+        try:
+            distances[:] = values
+        except (TypeError, ValueError) as error:
+            raise InputTypeError(f"the metric must return a number: {error}") from error
+        if (is_nan := np.isnan(distances)).any():
+            pair = sources[is_nan.argmax()], targets[is_nan.argmax()]
+            raise InputError(f"the metric returned no number for {pair!r}")
+        return distances
 
     def _state(self) -> State:
         raise InputTypeError(

@@ -7,7 +7,14 @@ import numpy as np
 
 from stringsom.errors import check_count
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.hash_addressing import EVEN, bag_grams, build_postings, vote
+from stringsom.metrics.hash_addressing import (
+    EVEN,
+    Bags,
+    bag_grams,
+    build_postings,
+    share_beside,
+    vote,
+)
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
@@ -36,14 +43,24 @@ class FeatureDistance(Metric):
         check_count(self.n, "the n-gram length")
 
     def scanner(self, references: Packed) -> Scanner:
-        n = min(int(self.n), MAX_STRING_LENGTH + 1)
-        bags = bag_grams(references.codes, references.offsets, n, EVEN)
+        bags = self._bags(references)
         postings = build_postings(bags)
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
             vote(bags, postings, (queries.codes, queries.offsets), out, first_column, None)
 
         return scan
+
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        bags, queries = self._bags(targets[columns]), sources[rows]
+        shared, totals = share_beside(bags, queries.codes, queries.offsets)
+        return np.asarray(np.maximum(totals, bags.totals) - shared)
+
+    def _bags(self, strings: Packed) -> Bags:
+        n = min(int(self.n), MAX_STRING_LENGTH + 1)
+        return bag_grams(strings.codes, strings.offsets, n, EVEN)
 
     def _state(self) -> State:
         return {"n": self.n}

@@ -173,6 +173,20 @@ def vote(
             shared[reference] = 0
 
 
+@kernel
+def share_beside(bags: Bags, codes: Array, offsets: Array) -> tuple[Array, Array]:
+    """The weight that each packed query shares with the string of `bags` beside it, and its own."""
+    shared, totals = np.empty_like(bags.totals), np.empty_like(bags.totals)
+    tally, found = np.zeros_like(bags.weights), np.empty_like(bags.weights)
+    for pair in range(len(shared)):
+        start, stop = offsets[pair], offsets[pair + 1]
+        count, totals[pair] = tally_grams(bags, codes, start, stop, tally, found)
+        shared[pair] = shared_weight(bags, pair, tally)
+        for gram in found[:count]:
+            tally[gram] = 0
+    return shared, totals
+
+
 @inline
 def tally_grams(
     bags: Bags, codes: Array, start: int, stop: int, tally: Array, found: Array

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from stringsom.errors import InputError, InputTypeError
-from stringsom.metrics.alignment import Alignment
-from stringsom.metrics.base import Metric, Scanner
+from stringsom.metrics.alignment import AlignedRun, Alignment
+from stringsom.metrics.base import BoundedScanner, Metric, Scanner
 from stringsom.metrics.feature import FeatureDistance
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.tfidf import TfIdf
@@ -16,6 +16,7 @@ from stringsom.runtime.chunks import slices
 from stringsom.runtime.jit import kernel
 from stringsom.storage.model_file import State
 from stringsom.symbols.packed import Packed
+from stringsom.symbols.packing import MAX_STRING_LENGTH
 
 _CELLS_A_TILE = 2**16
 
@@ -48,27 +49,49 @@ class Relative(Metric):
 
     def sizes(self, strings: Packed) -> Array:
         """What each string would divide a distance by: float32, and at least 1."""
-        unused = int(self.metric.n) - 1 if isinstance(self.metric, FeatureDistance) else 0
-        return np.asarray(np.maximum(strings.lengths - min(unused, strings.longest), 1), np.float32)
+        return self._sizes(strings.lengths)
 
     def scanner(self, references: Packed) -> Scanner:
-        scan_whole, sizes = self.metric.scanner(references), self.sizes(references)
+        return self.bounded_scanner(references)
 
-        def scan(queries: Packed, out: Array, first_column: int) -> None:
+    def bounded_scanner(self, references: Packed) -> BoundedScanner:
+        scan_whole, sizes = self.metric.bounded_scanner(references), self.sizes(references)
+
+        def scan(queries: Packed, out: Array, first_column: int, limit: float = np.inf) -> None:
             for rows in slices(len(queries), 1 + _CELLS_A_TILE // (len(sizes) + 1)):
                 some = queries[rows]
                 tile = np.empty((len(some), len(sizes)), self.metric.dtype)
-                scan_whole(some, tile, 0)
+                scan_whole(some, tile, 0, _whole(limit, max(some.longest, references.longest)))
                 _divide(tile, self.sizes(some), sizes, out[rows], first_column)
 
         return scan
 
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        lengths = np.maximum(sources.lengths[rows], targets.lengths[columns])
+        limit = _whole(limit, lengths.max(initial=0))
+        distances = self.metric.paired(sources, targets, rows, columns, limit)
+        return np.asarray(distances.astype(np.float32) / self._sizes(lengths))
+
     def align(self, pair: Packed) -> Alignment:
         return self.metric.align(pair)
+
+    def alignments(self, sources: Packed, targets: Packed) -> AlignedRun:
+        return self.metric.alignments(sources, targets)
+
+    def _sizes(self, lengths: Array) -> Array:
+        unused = int(self.metric.n) - 1 if isinstance(self.metric, FeatureDistance) else 0
+        return np.asarray(np.maximum(lengths - min(unused, MAX_STRING_LENGTH), 1), np.float32)
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         return cls(state["metric"])
+
+
+def _whole(share: float, longest: int) -> float:
+    """A distance past which strings up to this long are further than `share`, rounding and all."""
+    return float(share * max(longest, 1) + 1)
 
 
 @kernel

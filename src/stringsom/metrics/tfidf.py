@@ -6,10 +6,20 @@ import numpy as np
 
 from stringsom.errors import check_count, check_limit
 from stringsom.metrics.base import Metric, Scanner
-from stringsom.metrics.folding import fold
-from stringsom.metrics.hash_addressing import EVEN, Bags, Rarities, bag_grams, build_postings, vote
+from stringsom.metrics.hash_addressing import (
+    EVEN,
+    Bags,
+    Rarities,
+    bag_grams,
+    build_postings,
+    cosine_distance,
+    share_beside,
+    vote,
+)
+from stringsom.metrics.name_keys import name_keys
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import build_table
+from stringsom.runtime.jit import kernel
 from stringsom.storage.model_file import State, checked_array
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed
@@ -64,33 +74,40 @@ class TfIdf(Metric):
         """This metric if it has a corpus, or else one with `references` for that."""
         return TfIdf(references, self.n) if self._hashes is None else self
 
-    def folded(self, strings: Packed) -> tuple[Array, Array]:
+    def keys(self, strings: Packed) -> tuple[Array, Array]:
         """The codes and offsets of the text whose n-grams are compared."""
-        return fold(strings, self._gram_length(strings) - 1)
+        return name_keys(strings, self._gram_length(strings) - 1)
 
     def bags(self, strings: Packed) -> Bags:
         """The strings' n-grams with their weights."""
-        return bag_grams(*self.folded(strings), self._gram_length(strings), self._rarities)
+        return bag_grams(*self.keys(strings), self._gram_length(strings), self._rarities)
 
     def scanner(self, references: Packed) -> Scanner:
         bags = self.bags(references)
         postings = build_postings(bags)
 
         def scan(queries: Packed, out: Array, first_column: int) -> None:
-            vote(bags, postings, self.folded(queries), out, first_column, True)
+            vote(bags, postings, self.keys(queries), out, first_column, True)
 
         return scan
+
+    def paired(
+        self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf
+    ) -> Array:
+        bags = self.bags(targets[columns])
+        shared, totals = share_beside(bags, *self.keys(sources[rows]))
+        return _cosine_distances(shared, totals, bags.totals)
 
     def _gram_length(self, strings: Packed) -> int:
         return int(self.n or (2 if strings.alphabet.kind == "tokens" else 3))
 
     def _weigh(self, corpus: Packed) -> tuple[Array, Array]:
         """The hashes of the corpus's n-grams, and their weights with that of all others last."""
-        texts = distinct(Packed(*self.folded(corpus), corpus.alphabet)).strings
+        texts = distinct(Packed(*self.keys(corpus), corpus.alphabet)).strings
         bags = bag_grams(texts.codes, texts.offsets, self._gram_length(corpus), EVEN)
         holders = np.bincount(bags.grams.members)
         is_repeated = holders > 1  # The others weigh the same as an n-gram that was never seen.
-        rarities = np.log((len(texts) + _STRANGERS) / np.append(holders[is_repeated], 1))
+        rarities = rarity(np.append(holders[is_repeated], 1), len(texts))
         return bags.hashes[is_repeated], np.ceil(_STEPS_A_UNIT * rarities**2).astype(np.int32)
 
     def _adopt(self, hashes: Array, weights: Array) -> None:
@@ -107,3 +124,16 @@ class TfIdf(Metric):
             weights = checked_array(state["weights"], np.int32, [len(hashes) + 1], 1, _HEAVIEST)
             metric._adopt(hashes.copy(), weights.copy())
         return metric
+
+
+def rarity(holders: Array, count: int) -> Array:
+    """The inverse document frequency of features that so many `holders` of `count` strings have."""
+    return np.asarray(np.log((count + _STRANGERS) / holders))
+
+
+@kernel
+def _cosine_distances(shared: Array, first_totals: Array, second_totals: Array) -> Array:
+    distances = np.empty(len(shared), np.float32)
+    for pair in range(len(shared)):
+        distances[pair] = cosine_distance(shared[pair], first_totals[pair], second_totals[pair])
+    return distances

@@ -1,4 +1,5 @@
 from .averaging import GroupAverages, average_groups
+from .clustering import write_clusters
 from .correction import CorrectionSummary, correct_file, correct_transcript, fit_transcript
 from .dictionaries import index_entries
 from .evaluation import evaluation_report
@@ -20,6 +21,7 @@ __all__ = [
     "fit_transcript",
     "index_entries",
     "train_recognizer",
+    "write_clusters",
     "write_matches",
     "write_predictions",
 ]

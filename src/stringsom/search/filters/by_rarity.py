@@ -56,9 +56,7 @@ class RaritySearch(Search[TfIdf]):
         if len(self.references) < _FEWEST_REFERENCES:
             return self.nothing(len(queries))
         limit = float(np.float32(wanted.max_distance))
-        return Found(
-            *_search(self.bags, self.holders, *self.metric.folded(queries), wanted.k, limit)
-        )
+        return Found(*_search(self.bags, self.holders, *self.metric.keys(queries), wanted.k, limit))
 
 
 @kernel

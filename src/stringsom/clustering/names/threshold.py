@@ -1,0 +1,90 @@
+"""Choose the level at which to stop merging.
+
+Variants of one name merge early, and different names late. The best level lies in the lull between
+the two. A lull can be faint, so each level is scored on several signs.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stringsom.clustering.names.settings import SIGN_WEIGHTS
+from stringsom.runtime.arrays import Array
+
+LEVELS = np.arange(19) / 20  # As shares of the distance between strings with nothing in common.
+
+_DIRT_LEVEL = 6  # The strings that have merged by this level show how dirty a list is.
+_PRIOR = 5  # Added to counts, so that a short list says little and gets a middling level.
+
+
+def best_level(found: dict[str, Array], is_default_distance: bool) -> int:
+    """Which of `LEVELS` to stop at, given their `signs`."""
+    column = 0 if is_default_distance else 1
+    return int(np.argmax(sum(SIGN_WEIGHTS[name][column] * found[name] for name in found)))
+
+
+def signs(partitions: Sequence[Array], weights: Array, spellings: int) -> dict[str, Array]:
+    """The value of each sign at each of `LEVELS`, given the points' roots there.
+
+    `spellings` counts the different strings as they were typed.
+    """
+    census, rows, points = _census(partitions, weights), weights.sum(), len(weights)
+    clusters, places = census.clusters, np.arange(len(LEVELS))
+
+    def after(values: Array, steps: int) -> Array:
+        return np.asarray(values.take(places + steps, mode="clip"))
+
+    def merging(start: int, stop: int) -> Array:
+        """The logarithm of the share of the clusters that merge between two nearby levels."""
+        before = after(clusters, start)
+        return np.asarray(np.log((before - after(clusters, stop) + 2) / (before + 20) + 0.02))
+
+    dirt = (spellings - clusters[_DIRT_LEVEL] + 1) / (spellings + _PRIOR)
+    repeats = np.log1p(rows - clusters[0]) / np.log1p(rows)
+    return {
+        "level": LEVELS,
+        "level, by length of the list": LEVELS * np.log(points) / 8,
+        "level squared, by dirt": LEVELS**2 * np.log(dirt + 0.01),
+        "level 0, by repeats": (LEVELS == 0) * repeats,
+        "merging around": merging(-6, 6),
+        "merging ahead": merging(0, 4) + np.log(4 / places[::-1].clip(1, 4)),
+        "leap in pairs behind": np.log(
+            (census.pairs + _PRIOR) / (after(census.pairs, -1) + _PRIOR)
+        ),
+        "leap in pairs ahead": np.log(
+            (2 * after(census.pairs, 2) + rows) / (2 * census.pairs + rows)
+        ),
+        "entropy lost behind": after(census.entropy, -2) - census.entropy,
+        "entropy lost ahead": census.entropy - after(census.entropy, 2),
+        "lone names": census.lone / (clusters + _PRIOR),
+        "slips taken in": census.slips.cumsum() / (points + _PRIOR),
+        "groups that collided": census.collisions.cumsum() / (points - clusters + _PRIOR),
+    }
+
+
+class _Census(NamedTuple):
+    """What there is at each level, and what merged since the one before."""
+
+    clusters: Array
+    lone: Array  # Clusters of one row.
+    pairs: Array  # Of rows within a cluster.
+    entropy: Array  # Of a row's cluster.
+    slips: Array  # Clusters without a repeated spelling that joined one with.
+    collisions: Array  # Clusters of several rows that joined another such.
+
+
+def _census(partitions: Sequence[Array], weights: Array) -> _Census:
+    counts, sizes, repeated = [], weights, np.flatnonzero(weights > 1)
+    has_repeat = weights > 1
+    for roots in partitions:
+        grown = np.bincount(roots, weights, len(weights))
+        guests = np.flatnonzero((grown == 0) & (sizes > 0))
+        slips = ~has_repeat[guests] & has_repeat[roots[guests]]
+        collisions = (sizes[guests] > 1) & (sizes[roots[guests]] > 1)
+        sizes, has_repeat[roots[repeated]] = grown, True
+        held = sizes[sizes > 0]
+        shares, pairs = held / held.sum(), (held * (held - 1)).sum() / 2
+        entropy = -(shares * np.log(shares)).sum()
+        counts.append((len(held), (held == 1).sum(), pairs, entropy, slips.sum(), collisions.sum()))
+    return _Census(*np.array(counts).T)
