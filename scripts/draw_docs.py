@@ -124,7 +124,12 @@ def draw_figures(folder, som, recognizer, commands):
         "classes": (som, "classes", (), None),
         "clusters": (som, "clusters", (), 10),
         "sammon": (som, "sammon", training, None),
-        "training": (som, "training", (), None),
+        "training": (
+            ss.StringSOM(method="paper").fit(commands.train.strings),
+            "training",
+            (),
+            None,
+        ),
         "confusion": (recognizer, "confusion", test, None),
         "costs": (recognizer, "costs", (), None),
         "rules": (SimpleSOM(shape=(10, 8)).fit(sentences), "rules", (), None),

@@ -192,6 +192,15 @@ def test_without_data_a_recognizer_has_its_rivals(show):
     assert heading(page) == "left"
 
 
+def test_a_map_with_learned_costs_lists_its_edits_and_marks_by_them(show, towns):
+    som = ss.StringSOM(shape=(2, 2), metric="learned").fit(towns.strings, towns.labels)
+    html = plots.page(som, towns.strings)
+    assert all(marks for own in content(html)["maps"][0]["members"] for _, _, marks, _ in own)
+    page = show(html)
+    assert re.fullmatch(r"\w (→ \w|missing)|extra \w", section(page, "Learned edits")[0])
+    assert f"{som.topographic_error_:.1%}" in section(page, "On this map")
+
+
 def test_a_language_model_has_a_tab_for_each_map_with_its_rules(show, language_model):
     page = show(plots.page(language_model))
     assert page.texts("#tabs button") == list(language_model.maps_)

@@ -66,6 +66,7 @@ def describe(model: Any) -> dict[str, str]:
 def _map_facts(som: StringSOM) -> Facts:
     som._check_fitted()
     yield "model", "map of strings"
+    yield "method", som.method
     yield "shape", f"{som.grid_.columns}×{som.grid_.rows}, {som.grid_.topology}"
     yield "prototypes", f"{som.average}s, of length {_lengths(som.prototypes_)}"
     yield "symbols", _symbols(som.alphabet_)

@@ -17,7 +17,7 @@ _LINE: dict[str, Any] = {"linewidth": 1.6, "markersize": 3.5, "clip_on": False}
 
 
 def training_curves(model: Any, *, ax: Axes | None = None) -> Axes:
-    """A map's quantization error as it grew, or a recognizer's error rates, round by round."""
+    """A map's quantization error, or a recognizer's error rates, round by round."""
     if isinstance(model, StringLVQ):
         model._check_fitted()
         if not len(model.history_.training_error):
@@ -50,7 +50,7 @@ def _draw_growth(ax: Axes, history: list[RoundRecord]) -> Axes:
         first += len(errors)
     ax.margins(x=0)
     ax.set_ylabel("mean distance to the winner", fontsize=canvas.SMALL_POINTS)
-    canvas.set_title(ax, "Quantization error as the map grows")
+    canvas.set_title(ax, "Quantization error in training")
     return ax
 
 

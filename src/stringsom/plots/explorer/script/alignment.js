@@ -59,11 +59,7 @@ function alignmentTable(prototype, members, noteOf, isFound) {
     ),
   );
   const top = element("tr", {}, element("td"), header);
-  return element(
-    "div",
-    { class: "scroller" },
-    element("table", { class: "members alignment" }, top, lines),
-  );
+  return scroller(element("table", { class: "members alignment" }, top, lines));
 }
 
 const noteCell = (text, style = "") =>
@@ -71,11 +67,8 @@ const noteCell = (text, style = "") =>
 
 function editKey() {
   const names = Object.values(EDITS).filter(Boolean);
-  return element(
-    "p",
-    { class: "key" },
-    names.map((name) => element("span", { class: name }, name)),
-  );
+  const samples = names.map((name) => element("span", { class: name }, name));
+  return element("p", { class: "key" }, samples);
 }
 
 const memberTable = states ? stripTable : alignmentTable;

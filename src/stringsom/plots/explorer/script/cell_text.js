@@ -26,13 +26,8 @@ class TextFitter {
 
   /** The size of cell from which on most words of these texts can be written whole. */
   readingScale(texts) {
-    const widths = texts.map((text) =>
-      largest(
-        shorten(text, 40)
-          .split(" ")
-          .map((word) => this.ems(word)),
-      ),
-    );
+    const wordsOf = (text) => shorten(text, 40).split(" ");
+    const widths = texts.map((text) => largest(wordsOf(text).map((word) => this.ems(word))));
     const typical = widths.sort((a, b) => a - b)[Math.floor(0.6 * widths.length)];
     return clamp((typical * SMALLEST_FONT) / CELL_SHARE, 36, CAPTION_SCALE);
   }

@@ -100,13 +100,7 @@ function matrix() {
     return shaded("found", confusion[2] / confusions[0][2], amount, action);
   };
   const name = (word) => element("th", {}, element("span", {}, shorten(words[word].name, 18)));
-  const line = (word) =>
-    element(
-      "tr",
-      {},
-      name(word),
-      shown.map((other) => cell(word, other)),
-    );
+  const line = (word) => element("tr", {}, name(word), shown.map((other) => cell(word, other)));
   const head = element("thead", {}, element("tr", {}, element("th"), shown.map(name)));
   const table = element("table", { class: "matrix" }, head, shown.map(line));
   table.style.setProperty("--words", shown.length);
@@ -115,5 +109,5 @@ function matrix() {
     confused.size > shown.length
       ? `Only ${part} fit here: those of the largest confusions. The list has every confusion.`
       : `${part} are confused with another.`;
-  return [shown.length < words.length && faint(note), element("div", { class: "scroller" }, table)];
+  return [shown.length < words.length && faint(note), scroller(table)];
 }

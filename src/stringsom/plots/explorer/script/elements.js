@@ -5,6 +5,7 @@ const model = JSON.parse(byId("model").textContent);
 
 const EMPTY = "∅";
 const ROWS_AT_A_TIME = 60;
+const LONG_HEADING = model.states ? 30 : 80;
 
 function element(tag, { style, ...attributes } = {}, ...children) {
   const node = document.createElement(tag);
@@ -49,20 +50,18 @@ function cut(characters, length) {
 
 const faint = (text) => element("p", { class: "faint" }, text);
 const link = (text, onclick) => element("button", { class: "link", onclick }, text);
-const heading = (text) => element("h2", { class: text.length > (model.states ? 30 : 80) ? "long" : null }, text);
+const heading = (text) =>
+  element("h2", { class: text.length > LONG_HEADING ? "long" : null }, text);
 const section = (title, ...content) => element("section", {}, element("h3", {}, title), content);
 const columns = (...content) => element("div", { class: "columns" }, content);
 
+const scroller = (content) => element("div", { class: "scroller" }, content);
 const swatch = (background) => element("span", { class: "swatch", style: { background } });
 
-const definitions = (pairs) =>
-  element(
-    "dl",
-    {},
-    pairs.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
-  );
+const definition = ([name, value]) => [element("dt", {}, name), element("dd", {}, value)];
+const definitions = (pairs) => element("dl", {}, pairs.map(definition));
 
-/** A line of a list: a name or a picture, with a note, a colour, a bar, a value and an action if it has them. */
+/** A line of a list: a name or a picture, and any note, colour, bar, value and action. */
 function row({ name, note, colour, share, value, onclick }) {
   const bar = element("span", { style: { width: `${100 * share}%`, background: colour } });
   const small = note && element("small", {}, shorten(note, 100));
@@ -76,8 +75,6 @@ function row({ name, note, colour, share, value, onclick }) {
     element("span", { class: "value" }, value),
   );
 }
-
-const countCell = (count) => element("td", { class: "count" }, count && `${number(count)}×`);
 
 /** What `render` makes of the first items, and a button for more. It can `unfold` further. */
 function paged(items, render, count = ROWS_AT_A_TIME) {

@@ -64,9 +64,8 @@ class ListView {
 
 byId("browser-view").onkeydown = (event) => {
   const { key, target } = event;
-  const next = { ArrowDown: target.nextElementSibling, ArrowUp: target.previousElementSibling }[
-    key
-  ];
+  const siblings = { ArrowDown: target.nextElementSibling, ArrowUp: target.previousElementSibling };
+  const next = siblings[key];
   if (!next || !target.matches(".row")) return;
   event.preventDefault();
   next.focus();

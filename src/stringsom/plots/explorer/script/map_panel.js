@@ -10,13 +10,14 @@ function pickDetails(map, { title, fact, results, outcome, has }, units) {
     value: dotted(caption, `unit ${unit}`),
     onclick: () => go({ unit }),
   });
+  const list = rows(results, describe);
+  const hasPlots = states && !outcome;
   return [
     link("← Overview", () => visit(start())),
     heading(title),
     faint(dotted(counted(units.size, "unit"), fact)),
     outcome && searchNote(outcome),
-    states && !outcome && sequencePlots(map, [...units.keys()], has),
-    states && !outcome ? section("Units", rows(results, describe)) : rows(results, describe),
+    hasPlots ? [sequencePlots(map, [...units.keys()], has), section("Units", list)] : list,
   ];
 }
 
@@ -83,9 +84,10 @@ function unitMembers(map, unit, pick) {
   const noteOf = ([, , , index]) => noteCell(map.classes.names[index]);
   const prototype = map.emptyUnits.includes(unit) ? "" : map.texts[unit];
   const table = (some) => memberTable(prototype, some, noteOf, isFound);
+  const key = !states && editKey();
   return section(
     "Members, under the prototype",
-    members.length ? [paged(members, table, MEMBERS_AT_FIRST), !states && editKey()] : faint("None"),
+    members.length ? [paged(members, table, MEMBERS_AT_FIRST), key] : faint("None"),
     leftOutNote(members, map.hits[unit]),
   );
 }

@@ -20,10 +20,11 @@ function pickOf(map) {
 function statePick(map, state) {
   const steps = map.texts.map((text) => stepsIn(text, state));
   const units = map.busiest.filter((unit) => steps[unit]).sort((a, b) => steps[b] - steps[a]);
+  const result = (unit) => ({ ...resultOf(map, unit), caption: counted(steps[unit], "step") });
   return {
     title: states.names[indexOfState(state)],
     fact: "with this state in the prototype",
-    results: units.map((unit) => ({ ...resultOf(map, unit), caption: counted(steps[unit], "step") })),
+    results: units.map(result),
   };
 }
 

@@ -70,6 +70,8 @@ function timeAxis(length) {
 const lengthFor = (members) =>
   clamp(largest(members.map(([text]) => stepsOf(text))), states.length, 2 * states.length);
 
+const countCell = (count) => element("td", { class: "count" }, count && `${number(count)}×`);
+
 /** Members under their prototype, step by step. The arguments are those of `alignmentTable`. */
 function stripTable(prototype, members, noteOf, isFound) {
   const length = lengthFor(members);

@@ -92,10 +92,8 @@ class Viewport {
   }
 
   fit() {
-    this.lookAt(
-      this.map.extent.map((side) => side / 2),
-      this.fittingScale,
-    );
+    const middle = this.map.extent.map((side) => side / 2);
+    this.lookAt(middle, this.fittingScale);
     this.isFitted = true;
   }
 

@@ -1,12 +1,13 @@
 // A recognizer's dictionary. A word is {name, prototypes: [[text, weight, members]], unplaced,
-// samples, errors}, where `unplaced` are the samples of a word that has no prototype. A member's note
-// is the word that it was taken for. A confusion is [word, other word, amount].
+// samples, errors}, where `unplaced` are the samples of a word that has no prototype. A member's
+// note is the word that it was taken for. A confusion is [word, other word, amount].
 
 const { words, confusions, hasSamples } = model.dictionary ?? {};
 const [SAMPLES_AT_FIRST, MOST_WRONG_AT_FIRST] = [10, 500];
 
 const wordNamed = (name) => words.findIndex((word) => word.name === name);
-const samplesOf = ({ prototypes, unplaced }) => prototypes.flatMap(([, , own]) => own).concat(unplaced);
+const samplesOf = ({ prototypes, unplaced }) =>
+  prototypes.flatMap(([, , own]) => own).concat(unplaced);
 const amountOf = ([, , amount]) => (hasSamples ? `${number(amount)}×` : percent(amount));
 const placeOf = ([word, other]) => ({ word: words[word].name, as: words[other].name });
 
@@ -21,7 +22,8 @@ function prototypeTables(word, { other, isFound = () => false }) {
     const kept = members.filter(isKept).sort((a, b) => rank(b) - rank(a));
     const count = clamp(kept.filter(rank).length, SAMPLES_AT_FIRST, MOST_WRONG_AT_FIRST);
     const table = (some) => memberTable(text, some, noteOf, isFound);
-    const title = row({ name: states && !kept.length ? strip(text) : text, share: weight, value: percent(weight) });
+    const name = kept.length ? text : shownString(text);
+    const title = row({ name, share: weight, value: percent(weight) });
     title.classList.add("string", "prototype");
     const isListed = kept.length || other === undefined;
     return isListed && element("div", {}, title, kept.length && paged(kept, table, count));
