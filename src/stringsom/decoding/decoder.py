@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Generic, Self, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from stringsom.decoding.nbest import NBest, Rescored, joined_scores
 from stringsom.decoding.scorer import Prepared, Scorer
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.word_errors import reference_of, word_errors
-from stringsom.decoding.words import tokenize, with_own_words
+from stringsom.decoding.words import tokenize, tokenize_groups, with_own_words
 from stringsom.errors import InputError
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
@@ -83,7 +83,7 @@ class Decoder(Generic[S]):
 
     def rescore(self, lists: Sequence[NBest], caution: Caution | None = None) -> list[Rescored]:
         """Add the weighted scores to the recognizer's."""
-        sentences = tokenize(chain.from_iterable(item.texts for item in lists))
+        sentences = tokenize_groups(item.texts for item in lists)
         heard, offsets = joined_scores(lists)
         for name, weight in self.extra_weights.items():
             heard += weight * _required(lists, name)

@@ -16,7 +16,7 @@ from stringsom.symbols.folding import dotless
 from stringsom.symbols.folding import fold as fold
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.tokens import split_tokens
+from stringsom.symbols.tokens import in_groups, split_groups, split_tokens
 
 MAX_SENTENCE_WORDS = 100_000
 
@@ -70,10 +70,16 @@ def tokenize(texts: Iterable[str]) -> Packed:
     >>> tokenize(["Ala ma kota.", "- Kota?"]).unpack()
     [['ala', 'ma', 'kota'], ['kota']]
     """
-    codes, offsets, tokens = split_tokens(texts, len(BOUNDARIES))
-    if _OTHER_BREAKS.search(tokens):
-        codes, offsets, tokens = _split_further(codes, offsets, tokens)
-    codes, tokens = _normalise_all(codes, offsets, tokens)
+    return tokenize_groups(in_groups(texts))
+
+
+def tokenize_groups(groups: Iterable[list[str]]) -> Packed:
+    """The same of the texts of some lists."""
+    codes, offsets, tokens = split_groups(groups, len(BOUNDARIES))
+    if not tokens.replace("\n", "").isalnum() or fold(tokens) != tokens:
+        if _OTHER_BREAKS.search(tokens):
+            codes, offsets, tokens = _split_further(codes, offsets, tokens)
+        codes, tokens = _normalise_all(codes, offsets, tokens)
     packed = Packed(codes, offsets, Alphabet("list", (*BOUNDARIES, *tokens.split("\n")[:-1])))
     check_limit(packed.longest, MAX_SENTENCE_WORDS, "the number of words in a sentence")
     return packed
@@ -85,8 +91,6 @@ def _normalise_all(codes: Array, offsets: Array, tokens: str) -> tuple[Array, st
     The words come back as lines: scattered among the freed tokens, they would pin that memory.
     """
     folded = fold(tokens)
-    if folded == tokens and folded.replace("\n", "").isalnum():
-        return codes, tokens
     written, words = tokens.split("\n")[:-1], folded.split("\n")[:-1]
     for index in compress(range(len(words)), map(not_, map(str.isalnum, words))):
         words[index] = normalise(written[index])

@@ -1,6 +1,6 @@
 """Split text at spaces into numbered tokens, without making a Python string for each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ from stringsom.runtime.hashing import SEPARATOR, SPARE_UNITS, code_units, extend
 from stringsom.runtime.intrinsics import trailing_zeros
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.lanes import bits, convert, load_n, reinterpret, store, total
+from stringsom.runtime.objects import contents, item_of, on_objects, size_of
 from stringsom.symbols.packed import offsets_of
+from stringsom.symbols.points import copy_points
 
 _SPACE = ord(" ")
 _TEXTS_THAT_FIT_THE_CACHE = 1 << 9
@@ -44,12 +46,25 @@ def split_tokens(texts: Iterable[str], first: int) -> tuple[Array, Array, str]:
 
     Those are a line each, and their numbers start at `first`.
     """
+    return split_groups(in_groups(texts), first)
+
+
+def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Any texts as `split_groups` takes them."""
     waiting = iter(texts)
-    batch = list(islice(waiting, _TEXTS_THAT_FIT_THE_CACHE))
-    splitter = _Splitter(first, 64 * (len(batch) + 1))
-    while batch:
-        splitter.add(batch)
-        batch = list(islice(waiting, _TEXTS_THAT_FIT_THE_CACHE))
+    return iter(lambda: list(islice(waiting, _TEXTS_THAT_FIT_THE_CACHE)), [])
+
+
+def split_groups(groups: Iterable[list[str]], first: int) -> tuple[Array, Array, str]:
+    """The `split_tokens` of the texts of some lists, which need not be copied into one."""
+    splitter, batch, count = _Splitter(first), [], 0
+    for group in groups:
+        batch.append(group)
+        count += len(group)
+        if count >= _TEXTS_THAT_FIT_THE_CACHE:
+            splitter.add(batch, count)
+            batch, count = [], 0
+    splitter.add(batch, count)
     offsets = offsets_of(np.frombuffer(splitter.lengths, np.int32))
     distinct = splitter.spellings.decode("utf-16-le", "surrogatepass")
     return np.frombuffer(splitter.codes, np.int32), offsets, distinct
@@ -58,19 +73,20 @@ def split_tokens(texts: Iterable[str], first: int) -> tuple[Array, Array, str]:
 class _Splitter:
     """What `split_tokens` has so far. A bytearray grows without a second copy."""
 
-    def __init__(self, first: int, slots: int) -> None:
+    def __init__(self, first: int) -> None:
         self.codes, self.lengths, self.spellings = bytearray(), bytearray(), bytearray()
-        self._table, self._distinct = np.zeros((slots, 2), np.uint64), first
+        self._table, self._distinct = np.zeros((0, 2), np.uint64), first
 
-    def add(self, texts: list[str]) -> None:
-        try:
-            units = code_units(texts)
-        except TypeError as error:
-            raise InputTypeError(f"sentences must be text: {error}") from None
+    def add(self, groups: list[list[str]], count: int) -> None:
+        units = _units_of(groups, count)
         spans = token_spans(units)
-        if len(spans.offsets) > len(texts) + 1:
-            self.add([text.replace("\n", " ") for text in texts])
+        if len(spans.offsets) > count + 1:
+            self.add([[text.replace("\n", " ") for text in group] for group in groups], count)
             return
+        if not len(self._table):
+            self._table = np.zeros(
+                (_SLOTS_A_TOKEN * self._distinct + 128 * count + 1, 2), np.uint64
+            )
         hashes, codes = np.empty(len(spans.starts), np.uint64), np.empty_like(spans.starts)
         _hash_words(units, spans.starts, spans.stops, hashes)
         spellings = np.empty_like(units)
@@ -89,6 +105,37 @@ class _Splitter:
             self._table = _enlarged(self._table)
         self.codes += codes.data
         self.lengths += (spans.offsets[1:] - spans.offsets[:-1]).data
+
+
+def _units_of(groups: list[list[str]], count: int) -> Array:
+    """The `code_units` of so many texts. A kernel copies the usual ones straight from Python's."""
+    if len(units := _copied_units()(groups, count)):
+        return np.asarray(units)
+    try:
+        return code_units([text for group in groups for text in group])
+    except TypeError as error:
+        raise InputTypeError(f"sentences must be text: {error}") from None
+
+
+@on_objects
+def _copied_units(groups: list[list[str]], count: int) -> Array:
+    """Nothing, unless there are `count` texts, each exactly a `str` of characters of one unit."""
+    found, place, size = np.empty((count, 3), np.intp), 0, 0
+    for index in range(size_of(groups)):
+        group = item_of(groups, index)
+        for member in range(min(size_of(group), count - place)):
+            address, length, width = contents(item_of(group, member), True)
+            found[place, 0], found[place, 1], found[place, 2] = address, length, width
+            place, size = place + (0 < width <= 2), size + length + 1
+    if place < count:
+        return np.empty(0, np.uint16)
+    units, start = np.empty(size + SPARE_UNITS, np.uint16), 0
+    for place in range(count):
+        copy_points(found[place, 0], found[place, 1], found[place, 2], units[start:])
+        start += found[place, 1] + 1
+        units[start - 1] = SEPARATOR
+    units[size:] = _SPACE
+    return units
 
 
 @kernel

@@ -202,7 +202,8 @@ class TrigramScorer(LocalComponent):
         return {self.name.replace("triples", "pairs"): found for found in self.pairs.maps.values()}
 
     def prepare(self, types: WordTypes) -> ScoreWindows:
-        analysis = types.analysis.coarsened(self.coarse)
+        is_coarser = self.pairs.class_count < self.class_count
+        analysis = types.analysis.coarsened(self.coarse) if is_coarser else types.analysis
         return lambda windows: [_scored(score_triples, self._tables, analysis, windows)]
 
     @cached_property
