@@ -57,7 +57,7 @@ def test_a_stream_of_sentences_gives_the_model_that_a_list_does(treebank):
 
 
 def test_ctrl_c_leaves_no_spill(small_chunks, monkeypatch, tmp_path):
-    held = []
+    before, held = psutil.Process().num_fds(), []
 
     def interrupt(_):
         held.append(psutil.Process().num_fds())
@@ -68,7 +68,7 @@ def test_ctrl_c_leaves_no_spill(small_chunks, monkeypatch, tmp_path):
     with pytest.raises(KeyboardInterrupt) as caught:  # Its frames keep all their variables alive.
         NGram.train(tokenize(TEXTS))
     assert caught.traceback
-    assert psutil.Process().num_fds() == held[0] - 1
+    assert psutil.Process().num_fds() == before < held[0]
     assert not list(tmp_path.iterdir())
 
 

@@ -1,7 +1,7 @@
 """A growing array that is kept on disk once it is large."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from stringsom.errors import FileError
 from stringsom.runtime.arrays import Array
 
-_BYTES_IN_MEMORY = 1 << 24
+_BYTES_IN_MEMORY = 1 << 22
 
 
 class Spill:
@@ -49,8 +49,18 @@ class Spill:
                 pieces.append(self._file.read((part.stop - part.start) * size))
         return np.frombuffer(b"".join(pieces), self._dtype)
 
+    def read_all(self) -> Array:
+        """All the items."""
+        return self.read(slice(0, self._count))
+
+    def extend(self, blocks: Iterable[Array]) -> None:
+        """`append` each of some arrays."""
+        for block in blocks:
+            self.append(block)
+
     def append(self, items: Array) -> None:
-        """Add a contiguous array of the dtype."""
+        """Add the items of an array."""
+        items = np.ascontiguousarray(items, self._dtype)
         with _explained():
             self._file.seek(self._count * items.itemsize)
             self._file.write(items.view(np.uint8).data)

@@ -51,6 +51,7 @@ class Corpus(NamedTuple):
 
 def count_words(corpus: Corpus) -> Array:
     """How often each word is to be predicted, which START never is."""
+    check_limit(corpus.size, MAX_NGRAMS, "the number of words to train on")
     counts = np.zeros(corpus.word_count, np.int64)
     for part in corpus.parts():
         np.add.at(counts, corpus.words(part), 1)
@@ -59,24 +60,29 @@ def count_words(corpus: Corpus) -> Array:
 
 
 def count_ngrams(
-    corpus: Corpus, shorter: Sequence[Table], columns: int, value_bits: int, n_jobs: int | None
-) -> tuple[Table, Array]:
-    """A blank table of the n-grams one word longer than `shorter`, and the count of each row."""
-    check_limit(corpus.size, MAX_NGRAMS, "the number of words to train on")
+    corpus: Corpus,
+    shorter: Sequence[Table],
+    value_shape: tuple[int, int],
+    counts: Spill,
+    n_jobs: int | None,
+) -> Table:
+    """A blank table of the n-grams one word longer than `shorter`; its rows' `counts` are spilled.
+
+    `value_shape` is the number of values in a row, and the bits of each.
+    """
     space = KeySpace(corpus.word_count, len(shorter[-1]) if shorter else corpus.word_count)
     with Spill(_COUNTED) as merged:
         with Spill(_COUNTED) as runs:
             cuts = _write_runs(corpus, shorter, space, runs, n_jobs)
             _merge_runs(runs, cuts, merged, n_jobs)
-        counts = np.empty(len(merged), np.uint32)
 
         def keys() -> Iterator[Array]:
             for part in slices(len(merged), WORDS_A_CHUNK):
                 block = merged.read(part)
-                counts[part] = block["count"]
+                counts.append(block["count"])
                 yield block["key"]
 
-        return Table.of(Layout(space, len(merged), columns, value_bits), keys()), counts
+        return Table.of(Layout(space, len(merged), *value_shape), keys())
 
 
 def _write_runs(
@@ -96,8 +102,7 @@ def _write_runs(
 def _merge_runs(runs: Spill, cuts: list[list[int]], merged: Spill, n_jobs: int | None) -> None:
     ranges = (runs.read(*map(slice, starts, stops)) for starts, stops in pairwise(cuts))
     blocks = _stream(_add_up, ranges, len(cuts) - 1, (), n_jobs)
-    for block in track(blocks, "Merging counts", len(cuts) - 1):
-        merged.append(block)
+    merged.extend(track(blocks, "Merging counts", len(cuts) - 1))
 
 
 def _stream(

@@ -1,6 +1,11 @@
-"""Estimate an interpolated modified Kneser-Ney model, with the same results as KenLM's lmplz."""
+"""Estimate an interpolated modified Kneser-Ney model, with the same results as KenLM's lmplz.
 
-from collections.abc import Iterator
+Whatever is read in the order of a table's rows is spilled, and comes back in blocks. Only what is
+looked up at random is in memory: beside the tables, 12 bytes for each context.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -10,67 +15,85 @@ from stringsom.lm.ngram.counting import WORDS_A_CHUNK, Corpus, count_ngrams, cou
 from stringsom.lm.ngram.table import BACKOFF, COMPACT, EXACT, PROBABILITY, Table
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices
-from stringsom.runtime.jit import leaf
+from stringsom.runtime.spill import Spill
 
 _SMALL_CORPUS_DISCOUNTS = (0.5, 1.0, 1.5)
 _COMPACT_FROM_WORDS = 1_000_000  # A smaller model is small anyway.
 
 
 class _Order(NamedTuple):
-    """What the next order needs of each n-gram: its probability, and its context's row."""
+    """For each n-gram of one order: its adjusted count, its context's row, and its probability."""
 
-    probabilities: Array
-    contexts: Array
+    counts: Spill
+    contexts: Spill
+    probabilities: Spill
+
+    @classmethod
+    def empty(cls, files: ExitStack) -> "_Order":
+        return cls(*(files.enter_context(Spill(t)) for t in (np.uint32, np.int32, np.float32)))
 
 
 def estimate(corpus: Corpus, order: int, n_jobs: int | None) -> tuple[Array, list[Table]]:
     """The values of the single words, and the tables of the longer n-grams."""
-    value_bits = COMPACT if corpus.size >= _COMPACT_FROM_WORDS else EXACT
-    tables: list[Table] = []
-    counts = [count_words(corpus)]
-    for length in range(2, order + 1):
-        table, counted = count_ngrams(corpus, tables, 1 + (length < order), value_bits, n_jobs)
-        _count_predecessors(table, counts[-1])
-        tables.append(table)
-        counts.append(counted)
-        del counted  # So that each order's counts are freed as soon as they are used.
-
-    values = np.zeros((corpus.word_count, 2), np.float32)
-    lower = _Order(_word_probabilities(counts.pop(0)), np.zeros(0, np.int32))
-    values[:, PROBABILITY], values[START, PROBABILITY] = np.log(lower.probabilities), 0
-    for shorter, table in zip([None, *tables], tables, strict=False):
-        contexts = _contexts(table, shorter, lower.contexts)
-        probabilities, backoffs = _interpolate(table, counts.pop(0), contexts, lower.probabilities)
-        for part in _blocks(len(backoffs)):
-            if shorter is None:
-                values[part, BACKOFF] = np.log(backoffs[part])
-            else:
-                shorter.write(BACKOFF, part.start, np.log(backoffs[part]))
-        lower = _Order(probabilities, contexts)
+    with ExitStack() as files:
+        orders = [_Order.empty(files) for _ in range(order)]
+        tables = _count(corpus, orders, n_jobs)
+        values = np.zeros((corpus.word_count, 2), np.float32)
+        orders[0].probabilities.append(_word_probabilities(orders[0].counts.read_all()))
+        values[:, PROBABILITY] = np.log(orders[0].probabilities.read_all())
+        values[START, PROBABILITY] = 0
+        for place, table in enumerate(tables):
+            shorter = tables[place - 1] if place else None
+            lower, own = orders[place : place + 2]
+            own.contexts.extend(_contexts(table, shorter, lower.contexts))
+            for part, backoffs in _interpolate(table, own, lower.probabilities):
+                if shorter is None:
+                    values[part, BACKOFF] = backoffs
+                else:
+                    shorter.write(BACKOFF, part.start, backoffs)
     return values, tables
 
 
-def _blocks(count: int) -> list[slice]:
+def _count(corpus: Corpus, orders: list[_Order], n_jobs: int | None) -> list[Table]:
+    """Fill in the counts of all orders, and return the blank tables."""
+    value_bits = COMPACT if corpus.size >= _COMPACT_FROM_WORDS else EXACT
+    tables: list[Table] = []
+    with ExitStack() as files:
+        seen = [files.enter_context(Spill(np.uint32)) for _ in orders[1:]] + [orders[-1].counts]
+        seen[0].append(count_words(corpus))
+        for place in range(1, len(orders)):
+            columns = 1 if place == len(orders) - 1 else 2
+            tables.append(count_ngrams(corpus, tables, (columns, value_bits), seen[place], n_jobs))
+            orders[place - 1].counts.extend(_adjusted(seen[place - 1], tables[-1]))
+    return tables
+
+
+def _parts(count: int) -> list[slice]:
     return slices(count, WORDS_A_CHUNK)
 
 
-def _ngrams(table: Table) -> Iterator[tuple[slice, Array, Array]]:
-    """Blocks of rows, with their first words and their suffixes."""
-    for part in _blocks(len(table)):
-        yield part, *table.ngrams(np.arange(part.start, part.stop))
+def _blocks(spill: Spill) -> Iterator[Array]:
+    return map(spill.read, _parts(len(spill)))
 
 
-def _count_predecessors(longer: Table, counts: Array) -> None:
-    """Let each n-gram count the distinct words before it, unless it starts a sentence."""
-    predecessors = np.zeros(len(counts), np.uint32)
-    for _, _, suffixes in _ngrams(longer):
+def _ngrams(table: Table) -> Iterator[tuple[Array, Array]]:
+    """The first words and the suffixes of the rows, in blocks."""
+    return (table.ngrams(np.arange(part.start, part.stop)) for part in _parts(len(table)))
+
+
+def _adjusted(seen: Spill, longer: Table) -> Iterator[Array]:
+    """An n-gram counts the distinct words before it, unless it starts a sentence."""
+    predecessors = np.zeros(len(seen), np.uint32)
+    for _, suffixes in _ngrams(longer):
         np.add.at(predecessors, suffixes, np.uint32(1))
-    np.copyto(counts, predecessors, where=predecessors > 0)
+    for part in _parts(len(seen)):
+        yield np.where(predecessors[part] > 0, predecessors[part], seen.read(part))
 
 
-def _discounts(counts: Array) -> Array:
+def _discounts(blocks: Iterable[Array]) -> Array:
     """What the counts 0, 1, 2 and more give up: Chen and Goodman's estimate, where there is one."""
-    seen = np.array([np.count_nonzero(counts == count) for count in (1, 2, 3, 4)])
+    tallies = (np.bincount(np.minimum(counts, 5), minlength=6)[1:5] for counts in blocks)
+    seen = sum(tallies, np.zeros(4))
     if seen[:3].all():
         scale = seen[0] / (seen[0] + 2 * seen[1])
         estimates = np.arange(1, 4) - np.arange(2, 5) * scale * seen[1:] / seen[:3]
@@ -81,39 +104,40 @@ def _discounts(counts: Array) -> Array:
 
 def _word_probabilities(counts: Array) -> Array:
     """What the counts give up is shared evenly by all words but START."""
-    discounts = _discounts(counts)[np.minimum(counts, 3)]
+    discounts = _discounts([counts]).take(counts, mode="clip")
     shares = counts - discounts + discounts.sum() / (len(counts) - 1)
     return np.asarray(shares / counts.sum(), np.float32)
 
 
-def _contexts(table: Table, shorter: Table | None, shorter_contexts: Array) -> Array:
+def _contexts(table: Table, shorter: Table | None, shorter_contexts: Spill) -> Iterator[Array]:
     """The row of each n-gram without its last word: its first word before its suffix's context."""
-    contexts = np.empty(len(table), np.int32)
-    for part, words, suffixes in _ngrams(table):
-        contexts[part] = (
-            words if shorter is None else shorter.find(words, shorter_contexts[suffixes])[0]
-        )
-    return contexts
+    of_suffixes = shorter_contexts.read_all()
+    for words, suffixes in _ngrams(table):
+        yield words if shorter is None else shorter.find(words, of_suffixes.take(suffixes))[0]
 
 
-def _interpolate(table: Table, counts: Array, contexts: Array, lower: Array) -> tuple[Array, Array]:
-    """Write the table's probabilities. Return them, and the back-off weights of the order below."""
-    discounts, sums = _discounts(counts), np.zeros((len(lower), 2))
-    _sum_by_context(contexts, counts, discounts, sums)
-    probabilities = counts.view(np.float32)  # Each takes the place of its count.
-    for part, _, suffixes in _ngrams(table):
-        (totals, reserved), own = sums.take(contexts[part], axis=0).T, counts[part]
-        discounted = own - discounts[np.minimum(own, 3)]
-        probabilities[part] = (discounted + reserved * lower[suffixes]) / totals
-        table.write(PROBABILITY, part.start, np.log(probabilities[part]))
-    totals, reserved = sums.T
-    return probabilities, np.divide(reserved, totals, out=np.ones_like(lower), where=totals > 0)
+def _interpolate(table: Table, own: _Order, lower: Spill) -> Iterator[tuple[slice, Array]]:
+    """Write the table's probabilities. Then yield the log back-off weights of the order below."""
+    discounts, size = _discounts(_blocks(own.counts)), len(lower)
+    given_up = (discounts.take(counts, mode="clip") for counts in _blocks(own.counts))
+    reserved = _sums(own.contexts, given_up, np.zeros(size)).astype(np.float32)
+    totals = _sums(own.contexts, _blocks(own.counts), np.zeros(size, np.uint32))
+    of_suffixes = lower.read_all()
+    for part, (_, suffixes) in zip(_parts(len(table)), _ngrams(table), strict=True):
+        counts, contexts = own.counts.read(part), own.contexts.read(part)
+        shares = counts - discounts.take(counts, mode="clip")
+        shares += reserved.take(contexts) * of_suffixes.take(suffixes)
+        shares /= totals.take(contexts)
+        table.write(PROBABILITY, part.start, np.log(shares))
+        if table.layout.columns > 1:  # There is a longer order, which needs them.
+            own.probabilities.append(shares.astype(np.float32))
+    for part in _parts(size):
+        is_context, weights = totals[part] > 0, np.ones(part.stop - part.start)
+        yield part, np.log(np.divide(reserved[part], totals[part], out=weights, where=is_context))
 
 
-@leaf
-def _sum_by_context(contexts: Array, counts: Array, discounts: Array, sums: Array) -> None:
-    """Add up the counts after each context, and what they give up."""
-    for row in range(len(counts)):
-        context = np.uint32(contexts[row])
-        sums[context, 0] += counts[row]
-        sums[context, 1] += discounts[min(counts[row], 3)]
+def _sums(contexts: Spill, blocks: Iterable[Array], sums: Array) -> Array:
+    """Add the values of n-grams to those of their contexts."""
+    for rows, values in zip(_blocks(contexts), blocks, strict=True):
+        np.add.at(sums, rows, values)
+    return sums
