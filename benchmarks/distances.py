@@ -1,11 +1,11 @@
-"""`cdist`, `distance` and `align` beside RapidFuzz, weighted-levenshtein and a sparse product."""
+"""`cdist` beside RapidFuzz, weighted-levenshtein and a sparse product."""
 
 import random
 from functools import partial
 
 import numpy as np
 import weighted_levenshtein
-from harness import best_time
+from harness import DATA, best_time
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 from samples import LETTERS, random_strings
@@ -25,6 +25,7 @@ BANDS = [
     (65, 1000, 600, 2),
     (65, 1000, 200, 2),
     (65, 1000, 100, 2),
+    (300, 900, 100, 4),
     (6, 16, 10, 2),
     (6, 16, 300, 2),
 ]
@@ -59,16 +60,16 @@ def run(report):
         partial(_shared_bigrams, *words),
         2,
     )
-    _pairs(report, list(zip(*words, strict=True)))
+    _within_limits(report, draw)
     large = [random_strings(draw, 4000, 33, 64) for _ in range(2)]
     two, one = (partial(ss.cdist, *large, n_jobs=n_jobs) for n_jobs in (2, 1))
     report.compare("`cdist`, 4,000² of 33 to 64, two threads", two, "one thread", one, 1.7)
     _beside_the_processor(report, draw)
 
 
-def _table(report, work, sides, metric="levenshtein", target=2, **options):
-    ours = partial(ss.cdist, *sides, metric, n_jobs=1)
-    options = {"scorer": Levenshtein.distance, "dtype": np.int32, **options}
+def _table(report, work, sides, metric="levenshtein", target=2, limit=None, **options):
+    ours = partial(ss.cdist, *sides, metric, n_jobs=1, max_distance=limit)
+    options = {"scorer": Levenshtein.distance, "dtype": np.int32, "score_cutoff": limit, **options}
     peer = partial(process.cdist, *sides, workers=1, **options)
     report.compare(f"`cdist`, {work}", ours, "RapidFuzz", peer, target)
     np.testing.assert_array_equal(ours()[:20], process.cdist(sides[0][:20], sides[1], **options))
@@ -96,15 +97,18 @@ def _shared_bigrams(queries, references):
     return np.maximum.outer(*sizes) - (bigrams.transform(queries) @ known.T).toarray()
 
 
-def _pairs(report, pairs):
-    def loop(function):
-        return lambda: [function(a, b) for a, b in pairs]
-
-    for name, ours, peer, target in [
-        ("distance", ss.distance, Levenshtein.distance, 0.1),
-        ("align", ss.align, Levenshtein.editops, None),
-    ]:
-        report.compare(f"`{name}`, 2,000 single calls", loop(ours), "RapidFuzz", loop(peer), target)
+def _within_limits(report, draw):
+    ideographs = [chr(0x4E00 + place) for place in range(2000)]
+    for name, symbols in [("letters", LETTERS), ("bases", "ACGT"), ("ideographs", ideographs)]:
+        sides = [random_strings(draw, 2000, 120, 120, symbols) for _ in range(2)]
+        for limit in (3, 10):
+            _table(report, f"2,000² of 120 {name}, within {limit}", sides, target=10, limit=limit)
+    reads = [line.split()[1] for line in (DATA / "dna/reads.tsv").read_text().splitlines()[1:2001]]
+    draw.shuffle(reads)
+    for limit in (10, 30):
+        _table(report, f"2,000² real reads, within {limit}", [reads, reads[::-1]], limit=limit)
+    words = [random_strings(draw, 2000, 6, 16) for _ in range(2)]
+    _table(report, "2,000² of 6 to 16, within 2", words, limit=2)
 
 
 def _beside_the_processor(report, draw):

@@ -9,6 +9,7 @@ from harness import DATA, Report
 
 AREAS = (
     "distances",
+    "pairs",
     "averages",
     "maps",
     "recognition",

@@ -22,6 +22,7 @@ def planted(rng, symbols, length, size, copies=1):
 def run(report):
     rng = random.Random(report.seed)
     for symbols, length, size, copies in [
+        (LETTERS, 12, 100, 1),
         (LETTERS, 12, 1_000, 1),
         (LETTERS, 12, 1_000_000, 1),
         (LETTERS, 12, 1_000_000, 10_000),

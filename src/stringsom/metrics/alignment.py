@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias, overload
 
@@ -43,6 +42,7 @@ class Alignment(Sequence[Edit]):
 
     def __init__(self, steps: Iterable[Edit]) -> None:
         self._steps = tuple(steps)
+        self._changes = tuple(step for step in self._steps if step.operation != "match")
 
     @classmethod
     def along(cls, path: Path, source: Any, target: Any) -> Self:
@@ -61,10 +61,10 @@ class Alignment(Sequence[Edit]):
         """The edits and the matches between them, which together spell both strings."""
         return self._steps
 
-    @cached_property
+    @property
     def edits(self) -> tuple[Edit, ...]:
         """The steps that change something."""
-        return tuple(step for step in self.steps if step.operation != "match")
+        return self._changes
 
     @property
     def cost(self) -> float:

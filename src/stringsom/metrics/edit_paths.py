@@ -36,9 +36,8 @@ _ALWAYS_WHOLE = 2**16  # In a table of no more cells, finding a band takes as lo
 def cheapest_path(source: Array, target: Array, costs: EditCosts, free_start: bool = False) -> Path:
     """The cheapest way to turn `source` or, with `free_start`, any suffix of it into `target`."""
     i, j = len(target), len(source)
-    band = (
-        (i, j) if free_start or i * j <= _ALWAYS_WHOLE else sufficient_band(source, target, costs)
-    )
+    is_whole = free_start or i * j <= _ALWAYS_WHOLE
+    band = (i, j) if is_whole else sufficient_band(source, target, costs)
     path = Path(np.full(i + j + 1, j), np.full(i + j + 1, i), np.empty(i + j))
     tracer = _Tracer(source, target, costs, free_start, band, path, i + j)
     tracer.trace_to(0, new_ring(j, costs))
@@ -58,10 +57,8 @@ class _Tracer:
     def trace_to(self, top: int, ring: Array) -> None:
         """Trace until the path starts or is above row `top`. `ring` has the rows above that."""
         j, stop = int(self.path.source_positions[self.step]), self._row + 1
-        width, kind = (
-            min(sum(self.band), j) + 1,
-            np.min_scalar_type(FIRST_RULE + len(self.costs.rules.costs)),
-        )
+        width = min(sum(self.band), j) + 1
+        kind = np.min_scalar_type(FIRST_RULE + len(self.costs.rules.costs))
         table = self.source[:j], self.target, self.costs, self.free_start, self.band
         parts = min(-(-(stop - top) * width // CELLS_AT_ONCE), _PARTS, stop - top)
         if parts <= 1:

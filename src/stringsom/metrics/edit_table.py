@@ -101,10 +101,8 @@ def fill_rows(
             choice = PAIRING if i else START
             if may_rewrite and (not j or costs.rules.may_end[symbol]):
                 rewritten, rule = _by_rules(source, target, costs, ring, i, j)
-                best, choice = (
-                    min(best, rewritten),
-                    FIRST_RULE + rule if rewritten < best else choice,
-                )
+                if rewritten < best:
+                    best, choice = rewritten, FIRST_RULE + rule
             inserted = above[np.uint64(j)] + insertion if i else np.inf
             if len(choices):
                 choice = DELETION if deleted < best else choice

@@ -54,10 +54,8 @@ def size_of(_: Any, items: Any) -> Any:
     """``size_of(items)``: the length of exactly a list or a tuple, and -1 for anything else."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        api, size = (
-            context.get_python_api(builder),
-            cgutils.alloca_once_value(builder, cgutils.intp_t(-1)),
-        )
+        api = context.get_python_api(builder)
+        size = cgutils.alloca_once_value(builder, cgutils.intp_t(-1))
         for kind, length in (("List", api.list_size), ("Tuple", api.tuple_size)):
             with builder.if_then(_is_exactly(api, values[0], kind)):
                 builder.store(length(values[0]), size)

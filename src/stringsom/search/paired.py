@@ -18,7 +18,9 @@ from stringsom.symbols.packed import Packed
 from stringsom.symbols.packing import Strings, pack_beside, pack_together, runs_beside
 from stringsom.symbols.states import as_strings
 
-_SYMBOLS_A_CHUNK = 2**17
+_MOST_SYMBOLS_A_CHUNK = 2**17  # Their codes stay in the second-level cache.
+_NANOSECONDS_A_CHUNK = 5e6
+_CELLS_A_SYMBOL = 500  # At a guess, as the lengths are not yet known.
 
 
 def paired_distances(
@@ -65,10 +67,12 @@ def _chunks(a: Any, b: Any, given: MetricLike) -> tuple[Metric, Iterable[tuple[P
             "To compare all with all, use stringsom.cdist"
         )
     metric = resolve_metric(given)
+    size = _NANOSECONDS_A_CHUNK / (metric.nanoseconds_a_cell * _CELLS_A_SYMBOL)
+    size = int(min(max(size, 1024), _MOST_SYMBOLS_A_CHUNK))
     if type(a) is list is type(b) and not isinstance(metric, TfIdf):  # It needs all of `b` first.
-        return metric, pack_beside(a, b, _SYMBOLS_A_CHUNK)
+        return metric, pack_beside(a, b, size)
     sources, targets = pack_together(a, b)
-    return resolve_metric(metric, targets), runs_beside(sources, targets, _SYMBOLS_A_CHUNK)
+    return resolve_metric(metric, targets), runs_beside(sources, targets, size)
 
 
 def _measure(metric: Metric, limit: float, chunk: tuple[Packed, Packed]) -> Array:

@@ -65,9 +65,11 @@ def short_text_spans(pattern: str, text: str, swaps: bool, limit: int, only_near
 def _choose(
     pattern: Array, text: Array, swaps: bool, limit: int, ends: Array, costs: Array
 ) -> Array:
+    """Take the best span of each of `ends`, in the order of `waiting`'s rows."""
     usual, is_taken = len(pattern), np.zeros(len(text), np.bool_)
     spans, found = np.empty((len(ends), 3), np.int64), 0
-    waiting, backwards = np.empty((len(ends), 4), np.int64), np.empty(3 * usual, np.int32)
+    waiting = np.empty((len(ends), 4), np.int64)  # Distance, misfit in length, end and length.
+    backwards = np.empty(3 * usual, np.int32)  # The pattern, and the text before an end.
     _reverse(pattern, usual, backwards[:usual])
     while len(ends):  # An end whose span has lost its start to a nearer one tries again.
         count = 0
@@ -86,11 +88,8 @@ def _choose(
         for row in range(count):
             ends[row], start = waiting[row, 2], waiting[row, 2] - waiting[row, 3]
             if take(start, ends[row], is_taken):
-                spans[found, 0], spans[found, 1], spans[found, 2] = (
-                    waiting[row, 0],
-                    start,
-                    ends[row],
-                )
+                spans[found, 0] = waiting[row, 0]
+                spans[found, 1], spans[found, 2] = start, ends[row]
                 found += 1
     return spans[:found]
 

@@ -53,11 +53,9 @@ def by_widening(
 ) -> int:
     """`bounded_distance` in ever wider bands, from about `guess`. `edge` is room for a row."""
     surplus, unkept = len(second) - len(first), edge[:0].view(np.uint64)
-    slack = (
-        _next_slack(_FIRST_SLACK, guess - abs(surplus), _WIDEST_FIRST_SLACK)
-        if len(first) > FEW_ROWS
-        else limit
-    )
+    slack = limit
+    if len(first) > FEW_ROWS:
+        slack = _next_slack(_FIRST_SLACK, guess - abs(surplus), _WIDEST_FIRST_SLACK)
     while True:
         tried = min(abs(surplus) + slack, limit)
         row = low = height = 0

@@ -3,7 +3,7 @@
 A column of the edit table is two words: the rows where it rises by one, and those where it falls.
 Lanes are 8, 16, 32 or 64 bits wide, whichever holds the reference. Longer references are cut into
 stripes of 64 rows, and what leaves the bottom of one stripe is kept for the top of the next.
-Transpositions are Hyyrö's extension. In the kernels, `transposes` is True or None, never False:
+Transpositions are Hyyrö's extension. The scans take `transposes` as True or None, never False:
 Numba then compiles the two cases apart.
 """
 

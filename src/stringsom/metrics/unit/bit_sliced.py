@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from stringsom.metrics.unit.band import UNBOUNDED
 from stringsom.metrics.unit.bit_parallel import band_of
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
@@ -26,7 +27,6 @@ _SYMBOLS_A_PASS = 256  # The carries of this many query symbols stay in the firs
 _COLUMNS_A_NIBBLE, _COLUMNS_A_BYTE = 7, 126  # A column adds at most 2.
 _FIRST_LOOK = 4  # With half as many again as the limit, the symbols after which to look first.
 _FEW = 6  # With half the limit, so many pairs take less time than the rest of a block.
-_NO_LIMIT = 2**29
 _LOW_BITS, _LOW_PAIRS, _LOW_NIBBLES = (np.uint64(int(byte * 8, 16)) for byte in ("55", "33", "0F"))
 
 
@@ -53,10 +53,8 @@ def slice_references(codes: Array, offsets: Array, members: Array, symbol_count:
         word, bit = lane % _BYTES // 8, np.uint64(1) << np.uint64(lane % 8 * 8 + lane // _BYTES)
         first = stripes * _ROWS - lengths[lane]
         for place in range(lengths[lane]):
-            row, symbol = (
-                np.uint64(first + place),
-                np.uint64(codes[np.uint64(offsets[member] + place)]),
-            )
+            row = np.uint64(first + place)
+            symbol = np.uint64(codes[np.uint64(offsets[member] + place)])
             masks[row // np.uint64(_ROWS), symbol, row % np.uint64(_ROWS), np.uint64(word)] |= bit
         if lengths[lane]:
             masks[first // _ROWS, -1, first % _ROWS, word] |= bit
@@ -86,7 +84,7 @@ def scan_slices(
             stop += 1
         carries = _new_carries(offsets[stop] - offsets[start], transposes)
         some = codes, offsets[start : stop + 1]
-        _run_stripes(some, block, 0, len(block.masks), _NO_LIMIT, transposes, carries)
+        _run_stripes(some, block, 0, len(block.masks), UNBOUNDED, transposes, carries)
         for query in range(start, stop):
             own = carries[offsets[query] - offsets[start] : offsets[query + 1] - offsets[start]]
             _read_off(block, own, 0, distances)
@@ -106,16 +104,14 @@ def scan_slices_within(
     limit: int,
     is_exact: bool,
 ) -> tuple[Array, Array]:
-    """Write distances of at most `limit`, but for some pairs: return their queries and references.
+    """Write the distances within `limit`, and return the rows and columns of undecided pairs.
 
-    Those are the last few of a query that may be within the limit or, unless the codes are
-    `is_exact`, all that are. Pairs that are past the limit are neither written nor returned.
+    A query's last few candidates are left undecided. So are all of them if the codes give only
+    lower bounds, not `is_exact` ones. Pairs past the limit are neither written nor returned.
     """
     (codes, offsets), count = queries, 0
-    distances, room = (
-        np.empty(SLICE_BITS, np.int32),
-        _new_carries(block.lengths[0] + limit, transposes),
-    )
+    distances = np.empty(SLICE_BITS, np.int32)
+    room = _new_carries(block.lengths[0] + limit, transposes)
     few = _FEW + limit // 2
     pairs = np.empty((2, (len(offsets) - 1) * (few if is_exact else SLICE_BITS)), np.int64)
     for query in range(len(offsets) - 1):
@@ -231,10 +227,8 @@ def _run_stripes(
             surplus = stop - start - longest, stop - start - shortest
             # The strings end together, so the band is that of their reverses.
             after, before = band_of(surplus, min(limit, max(stop - start, longest)))
-            start, stop = (
-                max(stop - rows_left - before, start),
-                min(stop - rows_left + _ROWS + after, stop),
-            )
+            start = max(stop - rows_left - before, start)
+            stop = min(stop - rows_left + _ROWS + after, stop)
             slot = (start - offsets[0]) * carry_count
             first = _slice_at(masks, used), zero, zero
             second = _slice_at(masks, used + 1), zero, zero

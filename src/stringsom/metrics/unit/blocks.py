@@ -45,10 +45,8 @@ class Block(NamedTuple):
 @kernel
 def new_block(longest: int, keeps_choices: bool) -> Block:
     """Room for strings of up to this length."""
-    origins, size = (
-        np.empty(keeps_choices * -(-longest // WORD_BITS), np.int64),
-        2 * LANES * longest,
-    )
+    origins = np.empty(keeps_choices * -(-longest // WORD_BITS), np.int64)
+    size = 2 * LANES * longest
     for stripe in range(len(origins)):
         origins[stripe] = stripe * size
     tile = min(longest, _TILE)

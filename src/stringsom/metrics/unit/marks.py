@@ -29,11 +29,14 @@ _STEPS: dict[int, tuple[Operation, int, int, float]] = {
 }
 _new_edit = partial(tuple.__new__, Edit)  # Twice as quick as calling the class.
 _ONE_STEP = re.compile(b".")
-_UP_TO_AN_EDIT = re.compile(b"\\%c*+." % MATCH)
+_MATCHES = bytes([MATCH])
+_UP_TO_AN_EDIT = re.compile(re.escape(_MATCHES) + b"*+.")
 
 
 class MarkedAlignment(Alignment):
     """The alignment of two strings by `marks`, the middle line of its printed form."""
+
+    _edits: tuple[Edit, ...] | None = None
 
     def __init__(self, source: Any, target: Any, marks: bytes) -> None:
         self._source, self._target, self._marks = source, target, marks
@@ -42,9 +45,11 @@ class MarkedAlignment(Alignment):
     def steps(self) -> tuple[Edit, ...]:
         return self._spell(_ONE_STEP.findall(self._marks))
 
-    @cached_property
+    @property
     def edits(self) -> tuple[Edit, ...]:
-        return self._spell(_UP_TO_AN_EDIT.findall(self._marks.rstrip(bytes([MATCH]))))
+        if self._edits is None:  # `cached_property` takes as long as spelling a word's edits.
+            self._edits = self._spell(_UP_TO_AN_EDIT.findall(self._marks.rstrip(_MATCHES)))
+        return self._edits
 
     @property
     def cost(self) -> float:

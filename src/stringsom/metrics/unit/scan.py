@@ -1,6 +1,6 @@
 """Share out references among the unit-cost kernels, each to the one that is fastest for it."""
 
-from functools import cached_property
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,9 @@ _LANE_COUNTS = (STRIPE_LANES, *(VECTOR_BYTES // size for size in (8, 4, 2, 1)))
 _MOST_SLICED_SYMBOLS = 128  # Slices take a bit for each symbol of the alphabet at each position.
 _FOLDED_SYMBOLS = 64
 _LONGEST_UNSLICED = 16
-_LONG = 2048  # A longer reference gets a band of its own, unless it has company and no limit.
+# Under a narrow limit a longer reference gets a band of its own for each query. So it does against
+# long queries, if there are too few like it to fill half the lanes.
+_LONG, _LONG_QUERY = 2048, 256
 _NARROW = 3  # A limit is narrow for references that are on average this many times as long.
 _NARROW_SHARE = 0.1  # Of a slice's work, what is left under a narrow limit.
 # The time that one query symbol takes, in vector operations on 256 bits.
@@ -54,17 +56,20 @@ class UnitScanner:
     def __init__(self, references: Packed, transposes: bool) -> None:
         self._references, self._transposes = references, transposes or None
         self._is_folded = len(references.alphabet) > _MOST_SLICED_SYMBOLS
+        self._lay_out = cache(partial(_lay_out, references))
 
     def __call__(
         self, queries: Packed, out: Array, first_column: int, limit: float = np.inf
     ) -> None:
         limit, references = whole_limit(limit), self._references
         if len(references.codes) > max(_NARROW * limit, _LONGEST_UNSLICED) * len(references):
-            layout = self._narrow_layout
+            layout = self._lay_out(_NARROW_SHARE, len(references))
             if layout.slices:
                 self._scan_within(queries, layout.slices, out, first_column, limit)
         else:
-            layout, packed = self._layout, (queries.codes, queries.offsets)
+            are_long = len(queries.codes) > _LONG_QUERY * len(queries)
+            layout = self._lay_out(np.inf if self._is_folded else 1.0, are_long * STRIPE_LANES // 2)
+            packed = queries.codes, queries.offsets
             for block in layout.slices:
                 scan_slices(packed, block, self._transposes, out, first_column)
         self._scan_lanes(queries, layout, out, first_column, limit)
@@ -72,40 +77,16 @@ class UnitScanner:
             rows, places = np.indices((len(queries), len(layout.alone))).reshape(2, -1)
             self._measure(queries, rows, layout.alone[places], out[:, first_column:], limit)
 
-    @cached_property
-    def _layout(self) -> _Layout:
-        return self._lay_out(np.inf if self._is_folded else 1.0, STRIPE_LANES // 2)
-
-    @cached_property
-    def _narrow_layout(self) -> _Layout:
-        return self._lay_out(_NARROW_SHARE, len(self._references))
-
-    def _lay_out(self, slice_share: float, most_alone: int) -> _Layout:
-        codes, offsets = self._references.codes, self._references.offsets
-        alone, sliced, members, bounds = _plan(offsets, slice_share, most_alone)
-        count = len(self._references.alphabet)
-        if self._is_folded and len(sliced):
-            codes, count = codes & _FOLDED_SYMBOLS - 1, _FOLDED_SYMBOLS
-        slices = [
-            slice_references(codes, offsets, sliced[first : first + SLICE_BITS], count)
-            for first in range(0, len(sliced), SLICE_BITS)
-        ]
-        return _Layout(alone, slices, members, bounds.tolist())
-
     def _scan_within(
         self, queries: Packed, slices: list[Slices], out: Array, first_column: int, limit: int
     ) -> None:
         """A large alphabet is folded onto a small one. That gives lower bounds, to be checked."""
         codes = queries.codes & _FOLDED_SYMBOLS - 1 if self._is_folded else queries.codes
-        packed, transposes, is_exact = (
-            (codes, queries.offsets),
-            self._transposes,
-            not self._is_folded,
-        )
+        packed, is_exact = (codes, queries.offsets), not self._is_folded
         own = out[:, first_column : first_column + len(self._references)]
         own.fill(limit + 1)
         undecided = [
-            scan_slices_within(packed, block, transposes, out, first_column, limit, is_exact)
+            scan_slices_within(packed, block, self._transposes, out, first_column, limit, is_exact)
             for block in slices
         ]
         rows, columns = map(np.concatenate, zip(*undecided, strict=True))
@@ -133,6 +114,19 @@ class UnitScanner:
     ) -> None:
         swaps = bool(self._transposes)
         out[rows, columns] = pair_distances(queries, self._references, rows, columns, limit, swaps)
+
+
+def _lay_out(references: Packed, slice_share: float, most_alone: int) -> _Layout:
+    """Slices count for a share of their work, and long references go alone if they are few."""
+    codes, offsets, count = references.codes, references.offsets, len(references.alphabet)
+    alone, sliced, members, bounds = _plan(offsets, slice_share, most_alone)
+    if count > _MOST_SLICED_SYMBOLS and len(sliced):
+        codes, count = codes & _FOLDED_SYMBOLS - 1, _FOLDED_SYMBOLS
+    slices = [
+        slice_references(codes, offsets, sliced[first : first + SLICE_BITS], count)
+        for first in range(0, len(sliced), SLICE_BITS)
+    ]
+    return _Layout(alone, slices, members, bounds.tolist())
 
 
 @inline

@@ -66,10 +66,8 @@ def cross_word(rows: Array, columns: Array, edge: Array, swaps: bool, choices: A
         equal = zero | lanes.bits(symbols == columns[j])
         column, carry = step(equal, column, zero | _carry(left, above), swaps)
         may_swap = np.int64(lanes.total(carry >> 1 & 1))
-        edge[j + 1], left = (
-            2 * ((above >> 1) + lanes.total(net_rise(column, used))) + may_swap,
-            above,
-        )
+        distance = (above >> 1) + lanes.total(net_rise(column, used))
+        edge[j + 1], left = 2 * distance + may_swap, above
         if len(choices):
             keep_choices(before, column, choices, 2 * j, 1)
 
