@@ -10,6 +10,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import number_hashes
 from stringsom.runtime.probabilities import logistic
 from stringsom.symbols.distinct import hash_strings
+from stringsom.symbols.packed import offsets_of
 from stringsom.symbols.packing import pack
 
 
@@ -54,7 +55,10 @@ def company_of(search: TermSearch, near: Near, odds: Array) -> dict[str, Array]:
     of_the_phrase = _totals(probabilities, documents, term, phrase)
     return {
         "first odds": odds,
-        "lead": np.log(probabilities / heard.reduced(np.maximum, by_word)),
+        "lead": np.log(
+            probabilities
+            / np.maximum.reduceat(by_word[heard.members()], offsets_of(heard.sizes)[:-1])
+        ),
         "support": np.log(0.05 + (_totals(probabilities, documents, term) - of_the_phrase).clip(0)),
         "own support": np.log(0.05 + (of_the_phrase - probabilities).clip(0)),
     }
@@ -95,8 +99,8 @@ def _words(side: str, phrases: Phrases) -> dict[str, Array]:
         f"{side} words": phrases.sizes,
         f"{side} prior": phrases.priors,
         f"{side} rarest": _rarest(phrases),
-        f"{side} unknown": phrases.total(~glossary.is_known[glossary.codes]),
-        f"{side} unpronounced": phrases.total(~glossary.is_pronounced[glossary.codes]) > 0,
+        f"{side} unknown": phrases.sizes - phrases.total_of_forms(glossary.is_known),
+        f"{side} unpronounced": phrases.total_of_forms(glossary.is_pronounced) < phrases.sizes,
     }
 
 
@@ -112,7 +116,7 @@ def _surroundings(search: TermSearch, near: Near) -> dict[str, Array]:
         "repeats": repeats,
         "burst": np.clip(repeats - expected, 0, 6) * np.minimum(repeats, 2),
         "repeated cost": repeats * near.costs,
-        "uses": np.log(heard.reduced(np.minimum, np.bincount(codes)[codes])),
+        "uses": np.log(heard.reduced(np.minimum, np.bincount(codes))),
         "words in all": np.full(len(heard), np.log(min(len(words), settings.MOST_WORDS))),
     }
 
@@ -122,13 +126,12 @@ def _relevance(search: TermSearch, near: Near) -> dict[str, Array]:
     entries, exact, meant = search.entries, search.exact, near.meant
     hits = np.sort(search.documents[exact.spans.starts] * len(entries) + exact.entries)
     wanted = search.documents[near.spans.starts] * len(entries) + near.entries
-    bands = np.digitize(entries.phrases.priors, settings.BANDS)
-    rates, usual = _rates_of_entries(search, bands, np.unique(hits) % len(entries))
+    rates, usual = _rates_of_entries(search, np.unique(hits) % len(entries))
     uses = np.bincount(search.codes[search.codes >= 0], minlength=len(meant.glossary.forms))
-    least_used = meant.reduced(np.minimum, uses[meant.glossary.codes])
+    least_used = meant.reduced(np.minimum, uses)
     return {
         "list size": np.log(np.diff(entries.offsets)[entries.lists[near.entries]]),
-        "rate": np.log(rates[bands[near.entries]]),
+        "rate": np.log(rates[entries.bands[near.entries]]),
         "usual rate": np.full(len(wanted), np.log(usual)),
         "unlisted": np.log1p(
             -_shares_listed(search)[np.digitize(_rarest(near.heard), settings.BANDS)]
@@ -138,14 +141,14 @@ def _relevance(search: TermSearch, near: Near) -> dict[str, Array]:
     }
 
 
-def _rates_of_entries(search: TermSearch, bands: Array, hits: Array) -> tuple[Array, float]:
+def _rates_of_entries(search: TermSearch, hits: Array) -> tuple[Array, float]:
     """How likely a word is to be a given entry: in each band of frequency, and on the whole.
 
     A list of anything has some common words, so the commonest bands say nothing of the whole.
     """
     entries, count = search.entries, len(settings.BANDS) + 1
-    served = np.bincount(search.lists, minlength=len(entries.terms))[entries.lists]
-    said, trials = np.bincount(bands[hits], minlength=count), np.bincount(bands, served, count)
+    trials = np.bincount(search.lists, minlength=len(entries.terms)) @ entries.band_sizes
+    said = np.bincount(entries.bands[hits], minlength=count)
     usual = (said[:-2].sum() + 1) / (trials.sum() * (1 + 100 / len(search.lists)))
     return (said + 2) / (trials + 2 / usual), usual
 
@@ -161,7 +164,7 @@ def _shares_listed(search: TermSearch) -> Array:
 
 def _rarest(phrases: Phrases) -> Array:
     """The prior of each phrase's rarest word."""
-    return phrases.reduced(np.minimum, phrases.glossary.priors[phrases.glossary.codes])
+    return phrases.reduced(np.minimum, phrases.glossary.priors)
 
 
 def _totals(values: Array, *keys: Array) -> Array:

@@ -9,6 +9,8 @@ from stringsom.runtime.hashing import build_table, look_up_all, number_hashes
 from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.points import read_points
 
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Takes a number to the high bits, which tables go by.
+
 
 class Positions:
     """The position of each of some different texts, which are all exactly `str`."""
@@ -29,6 +31,11 @@ def numbered(texts: list[str]) -> tuple[list[str], Array]:
     """
     firsts, positions = number_hashes(_hashes(texts))
     return list(map(texts.__getitem__, firsts.tolist())), positions
+
+
+def tagged(hashes: Array, tags: Array) -> Array:
+    """Hashes that stand for a number each as well."""
+    return np.asarray(hashes ^ tags.astype(np.uint64) * _SPREAD)
 
 
 def _hashes(texts: list[str]) -> Array:

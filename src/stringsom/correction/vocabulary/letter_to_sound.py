@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
+from stringsom.runtime.lanes import bits, load_n
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
@@ -23,6 +24,7 @@ _NEIGHBOURS = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, 5])
 _BUCKET_BITS = 4 * _BITS_A_LETTER
 _BITS_IN_A_BUCKET = len(_NEIGHBOURS) * _BITS_A_LETTER - _BUCKET_BITS
 _VOTERS = 8  # On each side.
+_LANES = 2 * _VOTERS
 _WORTH_OF_A_NEIGHBOUR = 4.0
 # Of a voter, by the highest bit in which it differs from the query, counted from 1.
 _WORTHS = _WORTH_OF_A_NEIGHBOUR ** -np.ceil(np.arange(64) / _BITS_A_LETTER)
@@ -72,8 +74,9 @@ class LetterToSound:
         sounds = self.settled[contexts >> _BITS_IN_A_BUCKET].astype(np.int32)
         unsettled = np.flatnonzero(sounds < 0)
         unsettled = unsettled[contexts[unsettled].argsort()]  # Then the voters stay in the cache.
-        queries = contexts[unsettled]
-        sounds[unsettled] = _vote(self.contexts, self.sounds, self.starts, queries, base**2)
+        winners, votes = np.empty(len(unsettled), np.int32), np.zeros(base**2)
+        _vote(self.contexts, self.sounds, self.starts, contexts[unsettled], votes, winners)
+        sounds[unsettled] = winners
         new_letters = spelled.alphabet.symbols[len(self.letters) :]
         alphabet = self.phones.extended(new_letters)
         own_codes = np.array([-1] * len(self.letters) + [alphabet.codes[s] for s in new_letters])
@@ -139,26 +142,36 @@ def _contexts(letters: Array, offsets: Array) -> Array:
     return contexts
 
 
-@kernel
-def _vote(contexts: Array, sounds: Array, starts: Array, queries: Array, sound_count: int) -> Array:
-    """The sound for each of the sorted `queries`."""
-    winners, votes = np.zeros(len(queries), np.int32), np.zeros(sound_count)
-    place = winner = 0
+@leaf
+def _vote(
+    contexts: Array, sounds: Array, starts: Array, queries: Array, votes: Array, winners: Array
+) -> None:
+    """Write the sound for each of the sorted `queries`."""
+    place = 0
     for row, query in enumerate(queries):
-        if not row or query != queries[row - 1]:
-            place, winner, most = max(place, starts[query >> _BITS_IN_A_BUCKET]), 0, 0.0
-            while place < len(contexts) and contexts[place] < query:
-                place += 1
-            low, high = max(place - _VOTERS, 0), min(place + _VOTERS, len(contexts))
-            for voter in range(np.uint64(low), np.uint64(high)):
-                sound = np.uint32(sounds[voter])
-                votes[sound] += _WORTHS[_bit_length(contexts[voter] ^ query)]
-                winner = sounds[voter] if votes[sound] > most else winner
-                most = max(most, votes[sound])
-            for voter in range(np.uint64(low), np.uint64(high)):
-                votes[np.uint32(sounds[voter])] = 0
-        winners[row] = winner
-    return winners
+        place = max(place, starts[query >> _BITS_IN_A_BUCKET])
+        while place < len(contexts) and contexts[place] < query:
+            place += 1
+        low, high = max(place - _VOTERS, 0), min(place + _VOTERS, len(contexts))
+        if row and query == queries[row - 1]:
+            winners[row] = winners[row - 1]
+        elif high - low == _LANES and not bits(load_n(sounds, low, _LANES) != sounds[low]):
+            winners[row] = sounds[low]
+        else:
+            winners[row] = _winner(contexts[low:high], sounds[low:high], query, votes)
+
+
+@inline_leaf
+def _winner(contexts: Array, sounds: Array, query: int, votes: Array) -> int:
+    """`votes` are all 0 before and after."""
+    winner, most = 0, 0.0
+    for voter, sound in enumerate(sounds):
+        total = votes[np.uint32(sound)] + _WORTHS[_bit_length(contexts[voter] ^ query)]
+        winner = sound if total > most else winner
+        votes[np.uint32(sound)], most = total, max(most, total)
+    for sound in sounds:
+        votes[np.uint32(sound)] = 0
+    return winner
 
 
 @inline

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from stringsom.correction.candidates.lexicon import Lexicon
 from stringsom.correction.text.letters import shared_ends
-from stringsom.correction.text.words import Words
+from stringsom.correction.text.words import PAUSE, Words
 from stringsom.correction.vocabulary.hashed import numbered
 from stringsom.correction.vocabulary.speech import Speech, plain
 from stringsom.metrics.edit_table import paired_costs
@@ -76,6 +76,28 @@ class Glossary:
             lexicon.has_frequencies or speech.has_frequencies,
         )
 
+    @cached_property
+    def is_numeral(self) -> Array:
+        """Whether each form holds a digit."""
+        is_digit = np.array(
+            [symbol.isdigit() for symbol in self.letters.alphabet.symbols], np.bool_
+        )
+        places = np.flatnonzero(is_digit[self.letters.codes])
+        return np.diff(places.searchsorted(self.letters.offsets)) > 0
+
+    @cached_property
+    def follows_pause(self) -> Array:
+        """Whether a punctuation mark stands before each word."""
+        return np.asarray(self.words.gaps >= PAUSE)
+
+
+class _Extent(NamedTuple):
+    """The words that some phrases need, and where the phrases lie among those."""
+
+    words: Array | slice
+    starts: Array
+    stops: Array
+
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
@@ -104,36 +126,40 @@ class Phrases:
     @cached_property
     def priors(self) -> Array:
         """The natural-log probability of each, as if its words were independent."""
-        return self.total(self.glossary.priors[self.glossary.codes])
+        return self.total_of_forms(self.glossary.priors)
 
     def total(self, by_word: Array) -> Array:
         """The sum over each phrase of a value for each word."""
-        totals = np.r_[0, by_word.cumsum()]
-        return np.asarray(totals[self.stops] - totals[self.starts])
+        return self._sums(by_word[self._extent.words])
 
-    def reduced(self, function: np.ufunc, by_word: Array) -> Array:
+    def total_of_forms(self, by_form: Array) -> Array:
+        """The same from a value for each form."""
+        return self._sums(by_form[self.glossary.codes[self._extent.words]])
+
+    def reduced(self, function: np.ufunc, by_form: Array) -> Array:
         """The same with another function than addition, where no phrase is empty."""
-        return np.asarray(function.reduceat(by_word[self.members()], offsets_of(self.sizes)[:-1]))
+        codes, offsets = self.slices(self.glossary.codes)
+        return np.asarray(function.reduceat(by_form[codes], offsets[:-1]))
 
     def hashes(self, codes: Array | None = None) -> Array:
         """Equal for phrases of the same words, or of the same `codes` for their words."""
         return hash_strings(*self.slices(self.glossary.codes if codes is None else codes))
 
-    def slices(self, values: Array, offsets: Array | None = None) -> tuple[Array, Array]:
-        """Each phrase's int32 values and their offsets, from a value or a run for each word."""
-        bounds = np.c_[self.starts, self.stops].ravel()
-        return gather(
-            values, bounds if offsets is None else offsets[bounds], np.arange(0, len(bounds), 2)
-        )
+    def slices(self, by_word: Array) -> tuple[Array, Array]:
+        """Each phrase's int32 values and their offsets, from a value for each word."""
+        return _pieces(by_word, self.starts, self.stops)
 
     def joined(self, by_form: Packed) -> Packed:
         """Each phrase as one string, from a string for each form."""
-        by_word = by_form[self.glossary.codes]
-        return Packed(*self.slices(by_word.codes, by_word.offsets), by_form.alphabet)
+        words, starts, stops = self._extent
+        by_word = by_form[self.glossary.codes[words]]
+        pieces = _pieces(by_word.codes, by_word.offsets[starts], by_word.offsets[stops])
+        return Packed(*pieces, by_form.alphabet)
 
     def members(self) -> Array:
         """The positions of all the phrases' words, one phrase after another."""
-        return self.slices(np.arange(len(self.glossary.codes), dtype=np.int32))[0]
+        offsets = offsets_of(self.sizes)
+        return np.asarray(np.arange(offsets[-1]) + (self.starts - offsets[:-1]).repeat(self.sizes))
 
     def mask(self) -> Array:
         """Whether each of the glossary's words is in any phrase."""
@@ -142,6 +168,22 @@ class Phrases:
     def trimmed(self, heads: Array | int, tails: Array | int) -> "Phrases":
         """Without so many words at each end."""
         return Phrases(self.glossary, self.starts + heads, self.stops - tails)
+
+    @cached_property
+    def _extent(self) -> _Extent:
+        """Spans of a text overlap, so its words are read once. Of a long list, few are wanted."""
+        offsets = offsets_of(self.sizes)
+        if 2 * offsets[-1] >= len(self.glossary.codes):
+            return _Extent(slice(None), self.starts, self.stops)
+        return _Extent(self.members(), offsets[:-1], offsets[1:])
+
+    def _sums(self, values: Array) -> Array:
+        totals = np.concatenate([[0], values.cumsum()])
+        return np.asarray(totals[self._extent.stops] - totals[self._extent.starts])
+
+
+def _pieces(values: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
+    return gather(values, np.column_stack([starts, stops]).ravel(), 2 * np.arange(len(starts)))
 
 
 def distances(

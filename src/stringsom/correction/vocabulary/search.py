@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.correction.text.alignment import Projection
-from stringsom.correction.text.words import BARRIER, PAUSE
+from stringsom.correction.text.words import BARRIER
 from stringsom.correction.vocabulary import settings
 from stringsom.correction.vocabulary.endings import is_inflection, kept_ending
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases, alike_ends, distances
@@ -99,7 +99,7 @@ class TermSearch:
         ]
         found = []
         for codes in self.codes, self._codes(stems):
-            spans = self._spans(np.unique(self.entries.phrases.sizes), codes != _NO_CODE, 1)
+            spans = self._spans(self.entries.sizes, codes != _NO_CODE, 1)
             wanted = identities(spans, codes, self.lists[spans.starts])
             entries = look_up_all(self.entries.table, wanted)
             found.append(np.c_[spans.starts, spans.stops, entries][entries >= 0])
@@ -127,7 +127,7 @@ class TermSearch:
         terms, widest = self.entries.phrases, settings.WIDEST_SPAN
         is_shared = self.codes != _NO_CODE
         narrow = self._spans(np.arange(1, widest + 1), is_shared, 0)
-        wide = self._spans(np.arange(widest + 1, terms.sizes.max() + 2), is_shared, 0.5)
+        wide = self._spans(np.arange(widest + 1, self.entries.sizes[-1] + 2), is_shared, 0.5)
         starts, stops = np.r_[narrow.starts, wide.starts], np.r_[narrow.stops, wide.stops]
         spans = Phrases(self.heard, starts, stops)[starts.argsort(kind="stable")]
         spans = spans[(spans.total(self.is_listed) < spans.sizes) & (self._budgets(spans) >= 0)]
@@ -155,12 +155,14 @@ class TermSearch:
         )
         lists = self.lists[spans.starts]
         rows, entries, edits = self.entries.neighbours.within(outlines, lists, radii)
-        is_long = (np.diff(self.entries.offsets) > settings.LONG_LIST)[lists[rows]]
+        order = np.argsort(rows * len(self.entries) + entries)
+        rows, entries, edits = rows[order], entries[order], edits[order]
+        if np.diff(self.entries.offsets).max() <= settings.LONG_LIST:
+            return rows, entries
         # Of a long list only the nearest are tried, and of equals the likelier.
-        rarities = -self.entries.phrases.priors[entries]
-        order = np.lexsort([entries, rarities * is_long, edits * is_long, rows])
-        ranks = np.arange(len(rows)) - rows[order].searchsorted(rows[order])
-        kept = order[(ranks < settings.NEAREST) | ~is_long[order]]
+        is_long = np.diff(self.entries.offsets)[lists[rows]] > settings.LONG_LIST
+        order = np.lexsort([-self.entries.phrases.priors[entries], edits, rows])
+        kept = order[(np.arange(len(rows)) - rows.searchsorted(rows) < settings.NEAREST) | ~is_long]
         return rows[kept], entries[kept]
 
     def _budgets(self, spans: Phrases) -> Array:
@@ -186,12 +188,9 @@ class TermSearch:
 
 def _pauses(phrases: Phrases) -> Array:
     """The punctuation marks between each phrase's words."""
-    return phrases.trimmed(1, 0).total(phrases.glossary.words.gaps >= PAUSE)
+    return phrases.trimmed(1, 0).total(phrases.glossary.follows_pause)
 
 
 def _numerals(phrases: Phrases) -> Array:
     """The words of each phrase that hold a digit."""
-    letters = phrases.glossary.letters
-    is_digit = np.array([symbol.isdigit() for symbol in letters.alphabet.symbols], np.bool_)
-    digits = np.diff(np.r_[0, is_digit[letters.codes].cumsum()][letters.offsets])
-    return phrases.total(digits[phrases.glossary.codes] > 0)
+    return phrases.total_of_forms(phrases.glossary.is_numeral)

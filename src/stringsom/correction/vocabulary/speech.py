@@ -127,7 +127,7 @@ class English(Speech):
         return super().readings(term)
 
     def log_probabilities(self, words: Sequence[str]) -> Array:
-        scores = _NATS * np.array([self._score([word]) for word in words])
+        scores = _NATS * np.fromiter(map(self._score, zip(words)), np.float64, len(words))
         return np.where(scores > _LEAST_SCORE, scores, -np.inf)
 
     def fit_in_context(self, before: list[str], words: list[str]) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from stringsom.correction.candidates.lexicon import Lexicon
 from stringsom.correction.text.words import Words
 from stringsom.correction.vocabulary import settings
-from stringsom.correction.vocabulary.hashed import Positions, numbered
+from stringsom.correction.vocabulary.hashed import Positions, numbered, tagged
 from stringsom.correction.vocabulary.neighbours import Neighbours
 from stringsom.correction.vocabulary.phrases import Glossary, Phrases
 from stringsom.correction.vocabulary.speech import Speech
@@ -23,8 +23,6 @@ from stringsom.symbols.packed import gather, offsets_of
 
 MAX_TERMS = 1_000_000
 MAX_TERM_LENGTH = 300
-
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Takes a number to the high bits, which tables go by.
 
 # The kinds of entry: a term; how it is read aloud, as "AT and T"; and a rare word of a longer one.
 WHOLE, READING, PART = _KINDS = range(3)
@@ -88,7 +86,7 @@ class Entries:
         readings = [
             (origin, said)
             for origin, text in enumerate(texts)
-            if text.isupper() or not text.isalpha()
+            if text.isupper() or not text.replace("'", "").isalpha()
             for said in speech.readings(text)
         ]
         words = Words.of([*texts, *(said for _, said in readings)], language)
@@ -123,6 +121,23 @@ class Entries:
         return offsets_of(np.bincount(self.lists, minlength=len(self.terms)))
 
     @cached_property
+    def sizes(self) -> Array:
+        """The different numbers of words that entries have."""
+        return np.flatnonzero(np.bincount(self.phrases.sizes))
+
+    @cached_property
+    def bands(self) -> Array:
+        """The band of frequency of each entry."""
+        return np.digitize(self.phrases.priors, settings.BANDS)
+
+    @cached_property
+    def band_sizes(self) -> Array:
+        """(lists, bands): the number of entries."""
+        shape = len(self.terms), len(settings.BANDS) + 1
+        cells = np.ravel_multi_index((self.lists, self.bands), shape)
+        return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+    @cached_property
     def codes(self) -> Positions:
         """The code of each of the terms' words."""
         return Positions(self.phrases.glossary.forms)
@@ -146,4 +161,4 @@ class Entries:
 
 def identities(phrases: Phrases, codes: Array, lists: Array) -> Array:
     """A hash of the codes of each phrase's words, and of the number of its list."""
-    return np.asarray(phrases.hashes(codes) + lists.astype(np.uint64) * _SPREAD)
+    return tagged(phrases.hashes(codes), lists)
