@@ -38,6 +38,7 @@ def run(report):
     _one_pair(report, "10,000 letters, a fifth cut out", a, b[:4000] + b[6000:])
     _one_pair(report, "10,000 tokens", list(a), list(b))
     _one_pair(report, "10,000 letters, osa (edlib has no swaps)", a, b, "osa")
+    _at_costs(report, draw)
 
     misspelt = _columns("spelling/misspellings.tsv")
     _many_pairs(report, "57,222 real misspellings", *misspelt)
@@ -66,6 +67,16 @@ def _one_pair(report, work, a, b, metric="levenshtein"):
     for ours, task in [(ss.distance, "distance"), (ss.align, "path")]:
         peer = partial(edlib.align, a, b, task=task)
         report.compare(f"`{ours.__name__}`, {work}", partial(ours, a, b, metric), "edlib", peer, 2)
+
+
+def _at_costs(report, draw):
+    a, unrelated = random_strings(draw, 2, 6_000, 6_000)
+    metric = ss.WeightedLevenshtein(2, 3, 4)
+    for likeness, b in [("2% errors", _noisy(draw, a, 0.02)), ("unrelated", unrelated)]:
+        peer = partial(Levenshtein.distance, a, b, weights=(2, 3, 4))
+        for ours in (ss.distance, ss.align):
+            work = f"`{ours.__name__}`, 6,000 letters, {likeness}, global costs"
+            report.compare(work, partial(ours, a, b, metric), "RapidFuzz's distance", peer)
 
 
 def _paired(report, work, a, b, metric="levenshtein", target=4, **options):
