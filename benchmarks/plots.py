@@ -64,7 +64,7 @@ def run(report):
             som = ss.StringSOM(shape, n_jobs=1).fit(strings, [len(string) for string in strings])
             maps(report, som, strings, folder)
         commands(report, ss.StringSOM().fit(strings), folder)
-        for count in (700, 70_000):
+        for count in (700, 21_000):
             sequences(report, draw, count, folder)
         others(report, noisy_words(draw, 2000, 20), folder)
 
@@ -84,19 +84,9 @@ def maps(report, som, strings, folder):
     report.compare(
         f"`cluster_units`, {size}", partial(cluster_units, som), "scikit-learn's Ward", linkage
     )
-
-    def align_each():
-        for string, unit in zip(strings, som.predict(strings), strict=True):
-            ss.align(string, som.prototypes_[unit])
-
-    page = partial(plots.page, som, strings)
-    report.compare(
-        f"`page`, {size}, {len(strings):,} members",
-        page,
-        "`align` for each",
-        align_each,
-        memory=False,
-    )
+    page, predict = partial(plots.page, som, strings), partial(som.predict, strings)
+    work = f"`page`, {size}, {len(strings):,} members"
+    report.compare(work, page, "`predict` alone", predict, memory=False)
 
 
 def sequences(report, draw, count, folder):
