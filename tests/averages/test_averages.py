@@ -86,6 +86,15 @@ def test_no_member_of_a_large_set_is_better(metric):
         assert own <= of_member
 
 
+@given(
+    st.lists(st.text("abł\u0301", max_size=34), min_size=1, max_size=40), st.sampled_from([3, 32])
+)
+def test_the_short_cut_for_a_few_words_finds_the_same_member(words, size):
+    for some in (words, [word.replace("\u0301", "")[:size] for word in words]):
+        for average in (ss.set_median, ss.set_mean):
+            assert average(some) == average(some, [1] * len(some))
+
+
 def test_a_long_original_is_recovered():
     original = "".join(random.Random(0).choices("ACGT", k=1500))
     assert ss.median(ss.garble(original, 40, 0.1, alphabet="ACGT")) == original

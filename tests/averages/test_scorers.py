@@ -33,7 +33,7 @@ def noisy_list(symbols, length, error_rate):
 
 
 def check_against_trial(metric, strings, weights, power, prepare=lambda costs: costs):
-    costs, is_relative = costs_for(metric, Job(strings.alphabet, False))
+    costs, is_relative = costs_for(metric, Job(strings.alphabet))
     assert not isinstance(costs, TrialCosts)
     symbols = np.arange(len(strings.alphabet), dtype=np.int32)
     members = Members(symbols, strings.codes, strings.offsets, weights, Loss(power, is_relative))

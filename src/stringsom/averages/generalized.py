@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from stringsom.averages.descent import TOLERANCE, Effort
+from stringsom.averages.few_words import central_word
 from stringsom.averages.lengths import Length, average_length
 from stringsom.averages.lists import TO_THE_OPTIMUM, Lists, Objective, check_size, descend_lists
 from stringsom.averages.scorers.choice import is_by_trial
@@ -79,7 +80,7 @@ def set_median(
     >>> set_median(["MAN", "MEAN", "TMEAN", "EN"])
     'MEAN'
     """
-    return _best_member(*_prepare(strings, weights), Objective(resolve_metric(metric), 1), n_jobs)
+    return _best_member(strings, weights, metric, 1, n_jobs)
 
 
 def set_mean(
@@ -89,7 +90,7 @@ def set_mean(
     n_jobs: int | None = -1,
 ) -> Any:
     """Like `set_median`, for the sum of squared distances."""
-    return _best_member(*_prepare(strings, weights), Objective(resolve_metric(metric), 2), n_jobs)
+    return _best_member(strings, weights, metric, 2, n_jobs)
 
 
 def _partial_costs(scan: Scan, weights: Array, power: int, run: slice) -> Array:
@@ -118,9 +119,15 @@ def _prepare(strings: Strings, weights: Any) -> tuple[Packed, Array]:
     return distinct(packed, weights)[:2]
 
 
-def _best_member(strings: Packed, weights: Array, objective: Objective, n_jobs: int | None) -> Any:
-    scan, costs = Scan(strings, objective.metric), np.zeros(len(strings))
-    runs, shared = scan.chunks(strings, len(scan.panels)), (scan, weights, objective.power)
+def _best_member(
+    given: Any, weights: Any, metric: MetricLike, power: int, n_jobs: int | None
+) -> Any:
+    is_plain = weights is None and metric == "levenshtein" and n_jobs in (-1, 1)
+    if is_plain and (index := central_word()(given, power)) >= 0:
+        return given[index]
+    strings, weights = _prepare(given, weights)
+    scan, costs = Scan(strings, resolve_metric(metric)), np.zeros(len(strings))
+    runs, shared = scan.chunks(strings, len(scan.panels)), (scan, weights, power)
     parts = stream_chunks(_partial_costs, runs, *shared, n_jobs=n_jobs)
     for part in track(parts, "Comparing", len(runs)):
         costs += part

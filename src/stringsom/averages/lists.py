@@ -109,7 +109,7 @@ def _run(
     alphabet = starts.alphabet if len(starts.alphabet) > len(strings.alphabet) else strings.alphabet
     check_size(strings)
     check_limit(starts.longest, 2 * MAX_AVERAGED_LENGTH, "the length of a prototype to improve")
-    costs, is_relative = costs_for(objective.metric, Job(alphabet, is_rough))
+    costs, is_relative = costs_for(objective.metric, Job(alphabet, is_rough, loop is edit_all))
     batch = Batch(
         (strings.codes, strings.offsets),
         (starts.codes, starts.offsets),

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.jit import inline, kernel
 
 # Where each further neighbour lies: the previous symbol, the next, and the one before the previous.
 NEIGHBOURS = (-1, 1, -2)
@@ -44,14 +45,7 @@ class Contexts:
 
     def of(self, columns: Array) -> Array:
         """The longest known context of each column: references' classes, each with its edge."""
-        found, is_growing = columns.astype(np.int64), np.ones(len(columns), bool)
-        for offset in NEIGHBOURS[: len(self.levels)]:
-            longer = self.children[
-                found * self.kinds + _neighbours(columns, offset, self.kinds - 1)
-            ]
-            is_growing &= longer > 0
-            found = np.where(is_growing, longer, found)
-        return found
+        return _contexts_of(columns, self.children, self.kinds, len(self.levels))
 
     @cached_property
     def parents(self) -> Array:
@@ -73,6 +67,29 @@ class Contexts:
         children = np.zeros(len(self) * self.kinds, np.int32)
         children[self.keys] = np.arange(self.kinds, len(self))
         return children
+
+
+@inline
+def context_of(own: Any, neighbours: Any, children: Array, kinds: int, depth: int) -> Any:
+    """The longest known context of a class, given the classes of its `NEIGHBOURS`."""
+    context = np.int64(own)
+    for level in range(depth):
+        longer = children[context * kinds + neighbours[level]]
+        if not longer:
+            break
+        context = np.int64(longer)
+    return context
+
+
+@kernel
+def _contexts_of(columns: Array, children: Array, kinds: int, depth: int) -> Array:
+    found = np.empty(len(columns), np.int64)
+    previous = earlier = edge = kinds - 1
+    for place, own in enumerate(columns):
+        following = edge if own == edge else columns[place + 1]
+        found[place] = context_of(own, (previous, following, earlier), children, kinds, depth)
+        previous, earlier = own, edge if own == edge else previous
+    return found
 
 
 def _neighbours(columns: Array, offset: int, edge: int) -> Array:

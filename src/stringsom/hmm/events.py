@@ -1,6 +1,7 @@
 """What can happen at a symbol of a reference, and which of it each weight of a profile is."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,10 +79,7 @@ class Events:
 
     def classes(self, alphabet: Alphabet) -> Array:
         """The class of each code of `alphabet` and, last, for the code -1, that of an end."""
-        if alphabet.symbols:
-            self.alphabet.check_form(alphabet.form)
-        known, other = self.alphabet.codes, len(self.alphabet)
-        return np.array([*(known.get(symbol, other) for symbol in alphabet.symbols), other + 1])
+        return _classes(self.alphabet, alphabet).copy()
 
     def at(self, sites: Sites, observed: Array, classes: Array) -> Array:
         """For each weight of profiles, ``context * count + event``.
@@ -92,6 +90,13 @@ class Events:
         shape = (len(observed), (len(sites.starts) - 1) * LANES)
         observed = np.array(np.broadcast_to(observed, shape), np.int32, order="C")
         return _events_at(sites, observed, classes, self.count)
+
+
+@lru_cache(maxsize=4)
+def _classes(own: Alphabet, given: Alphabet) -> Array:
+    if given.symbols:
+        own.check_form(given.form)
+    return np.array([*(own.codes.get(symbol, len(own)) for symbol in given.symbols), len(own) + 1])
 
 
 @kernel

@@ -16,6 +16,7 @@ from stringsom.metrics.base import Metric, Scanner
 from stringsom.metrics.costs import NO_RULES, EditCosts, Rewrite, Rules
 from stringsom.metrics.edit_paths import cheapest_path
 from stringsom.metrics.edit_table import last_rows, paired_costs
+from stringsom.metrics.subsequences import scan_indels
 from stringsom.metrics.weighted_scan import LANES, pair_at_costs, scan_at_costs
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import State
@@ -28,6 +29,7 @@ MAX_STATES = 500
 
 # A longer pair is worth a band of its own: sooner if there are too few to fill half the lanes.
 _LONGEST_IN_LANES, _LONGEST_IN_IDLE_LANES = 2048, 256
+_MOST_MATCH_CELLS = 2**20
 _NAMES_SHOWN = 20
 _GLOBAL_COSTS = ("insertion", "deletion", "substitution")
 _SYMBOL_COSTS = ("insertions", "deletions", "substitutions")
@@ -161,6 +163,11 @@ class WeightedLevenshtein(Metric):
         self._check_symbols(references)
         order = longest_first(references.offsets)
 
+        def scan_without_substitutions(queries: Packed, out: Array, first_column: int) -> None:
+            sides = (queries.codes, queries.offsets), (references.codes, references.offsets)
+            indels = float(self.deletion), float(self.insertion)
+            scan_indels(*sides, order, len(references.alphabet), indels, out, first_column)
+
         def scan(queries: Packed, out: Array, first_column: int) -> None:
             self._check_symbols(queries)
             scan_at_costs(
@@ -172,7 +179,10 @@ class WeightedLevenshtein(Metric):
                 first_column,
             )
 
-        return scan
+        never_substitutes = self.substitution >= self.insertion + self.deletion
+        has_room = len(references.alphabet) * (references.longest + LANES) <= _MOST_MATCH_CELLS
+        is_plain = never_substitutes and has_room and not self._named_edits and not self.named_only
+        return scan_without_substitutions if is_plain else scan
 
     def paired(
         self, sources: Packed, targets: Packed, rows: Array, columns: Array, limit: float = np.inf

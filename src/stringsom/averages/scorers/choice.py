@@ -25,6 +25,7 @@ from stringsom.metrics.hamming import Hamming
 from stringsom.metrics.hash_addressing import EVEN
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.metrics.relative import Relative
+from stringsom.metrics.tfidf import TfIdf
 from stringsom.metrics.weighted import WeightedLevenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.permutes import LANES
@@ -41,11 +42,14 @@ class Job(NamedTuple):
     """What a scorer may need to know beside its metric."""
 
     alphabet: Alphabet
-    is_rough: bool  # Whether a few good edits at each position are enough.
+    is_rough: bool = False  # Whether the totals of a few good edits at each position are enough.
+    only_ranks: bool = False  # Whether those of a similar metric are.
 
 
 def costs_for(metric: Metric, job: Job) -> tuple[Costs, bool]:
     """The costs for the metric's scorer, and whether that is to make its distances relative."""
+    if job.only_ranks and isinstance(metric, TfIdf):
+        metric = Relative(FeatureDistance(metric.n or 2))
     whole = metric.metric if type(metric) is Relative else metric
     # By exact type: a subclass may measure something else.
     if type(whole) in _COSTS and (costs := _COSTS[type(whole)](whole, job)) is not None:
@@ -55,7 +59,7 @@ def costs_for(metric: Metric, job: Job) -> tuple[Costs, bool]:
 
 def is_by_trial(metric: Metric, alphabet: Alphabet) -> bool:
     """Whether each edit has to be made and measured."""
-    return isinstance(costs_for(metric, Job(alphabet, False))[0], TrialCosts)
+    return isinstance(costs_for(metric, Job(alphabet))[0], TrialCosts)
 
 
 def in_logs(weights: EditWeights) -> EditWeights:
@@ -74,7 +78,7 @@ def _unit(metric: Levenshtein, job: Job) -> Costs:
 
 def _weighted(metric: WeightedLevenshtein, job: Job) -> Costs | None:
     costs = metric.costs(job.alphabet)
-    return None if len(costs.rules.costs) else _cheapest(costs)
+    return None if len(costs.rules.costs) and not job.only_ranks else _cheapest(costs)
 
 
 def _cheapest(costs: EditCosts) -> EditWeights:

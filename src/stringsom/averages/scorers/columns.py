@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from stringsom.averages.scorers.members import lanes_at, set_lanes
+from stringsom.hmm.contexts import context_of
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.exponentials import log, log_sum
@@ -71,12 +72,9 @@ class Observed(NamedTuple):
 @inline
 def column_of(weights: EditWeights, symbol: int, neighbours: tuple[int, int, int]) -> Column:
     """The column of a symbol with these `hmm.contexts.NEIGHBOURS`."""
-    context = np.int64(weights.classes[symbol])
-    for level in range(weights.depth):
-        key = context * (weights.class_count + 1) + weights.classes[neighbours[level]]
-        if not weights.children[key]:
-            break
-        context = np.int64(weights.children[key])
+    classes, kinds = weights.classes, weights.class_count + 1
+    around = classes[neighbours[0]], classes[neighbours[1]], classes[neighbours[2]]
+    context = context_of(classes[symbol], around, weights.children, kinds, weights.depth)
     return Column(np.int64(symbol), context)
 
 
