@@ -5,6 +5,7 @@ from functools import partial
 
 import Levenshtein
 from consensus_accuracy import STRAND_LENGTH, abpoa, read_crowd, read_strands
+from reads_accuracy import simulate
 
 import stringsom as ss
 
@@ -15,28 +16,28 @@ def medians(clusters):
 
 def run(report):
     rng, (strands, _) = random.Random(report.seed), read_strands()
-    for count in (1, 100, len(strands)):
-        clusters = rng.sample(strands, count)
-        report.compare(
-            f"consensus, {count} clusters, all reads, told the length",
-            partial(ss.consensus, clusters, STRAND_LENGTH, n_jobs=1),
-            "Levenshtein.median",
-            partial(medians, clusters),
-            target=1 if count == len(strands) else None,
-        )
-    for name, clusters in (("all", strands), ("5", [reads[:5] for reads in strands])):
-        report.compare(
-            f"consensus, {len(clusters)} clusters, {name} reads",
-            partial(ss.consensus, clusters, n_jobs=1),
-            "pyabpoa",
-            partial(abpoa, clusters),
-        )
-    long_reads = [ss.garble("".join(rng.choices("ACGT", k=2000)), 10, 0.06, n) for n in range(10)]
     report.compare(
-        "consensus, 10 clusters of 10 simulated reads of 2,000 letters",
-        partial(ss.consensus, long_reads, n_jobs=1),
+        "consensus, 998 clusters, all reads, told the length",
+        partial(ss.consensus, strands, STRAND_LENGTH, n_jobs=1),
+        "Levenshtein.median",
+        partial(medians, strands),
+        target=1,
+    )
+    cases = {
+        "998 clusters, all reads": strands,
+        "998 clusters, 5 reads": [reads[:5] for reads in strands],
+        "10 clusters of 10 simulated reads of 1,500 bases": simulate(rng, 10, 1500, 0.06, 10)[0],
+        "3 clusters of 10 simulated reads of 5,000 bases": simulate(rng, 3, 5000, 0.1, 10)[0],
+    }
+    for name, clusters in cases.items():
+        ours = partial(ss.consensus, clusters, n_jobs=1)
+        report.compare(f"consensus, {name}", ours, "pyabpoa", partial(abpoa, clusters), target=1)
+    some = rng.sample(strands, 100)
+    report.compare(
+        "consensus, 100 clusters, all reads, one cluster a call",
+        lambda: [ss.consensus([reads], n_jobs=1) for reads in some],
         "pyabpoa",
-        partial(abpoa, long_reads),
+        partial(abpoa, some),
     )
     heard = [[text.lower().split() for text in texts] for texts in read_crowd()[0]]
     report.compare(

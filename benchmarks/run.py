@@ -14,6 +14,7 @@ AREAS = (
     "maps",
     "recognition",
     "consensus",
+    "reads",
     "index",
     "lm",
     "spans",

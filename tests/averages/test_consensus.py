@@ -177,6 +177,13 @@ def test_a_length_that_noisy_reads_rule_out_changes_nothing(length):
     assert share_right(ss.consensus(clusters, length), ss.consensus(clusters)) > 0.97
 
 
+def test_a_few_reads_that_lengthen_a_run_outweigh_many_that_shorten_it():
+    original = "GATCTGACCCCCATGTCAGTACTGATC"
+    reads = [original] * 2 + [original.replace("CCCCC", "CCCC")] * 4
+    reads += [reads[-1].replace(old, new) for old, new in (("GAT", "GT"), ("TAC", "TC"))] * 2
+    assert ss.consensus([reads, *strands()[0]], [None] + [50] * 150)[0] == original
+
+
 @given(st.text("ab", max_size=6), st.lists(st.text("ab", max_size=12), max_size=4), st.booleans())
 def test_a_strict_majority_wins_whatever_the_errors_and_the_sources(common, others, knows_length):
     teaching = [["aab", "aab", "aab", "ab", "b"], ["abb", "abb", "abb", "ab", "a"]] * 20

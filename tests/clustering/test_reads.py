@@ -8,15 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stringsom as ss
-from stringsom.clustering.reads import cluster_reads
-from stringsom.symbols.packing import pack
 
 pytestmark = pytest.mark.kernels
 
 
 def cluster(reads, max_distance=None, length=None, n_jobs=1):
-    labels, found, _ = cluster_reads(pack(reads), np.ones(len(reads)), max_distance, length, n_jobs)
-    return labels.tolist(), found.unpack()
+    found = ss.cluster(reads, max_distance=max_distance, length=length, n_jobs=n_jobs)
+    assert found.kind == "reads"
+    return found.labels.tolist(), found.representatives
 
 
 def other_strand(read):
@@ -74,6 +73,14 @@ def test_the_strands_of_a_family_stay_apart_if_the_reads_are_good_enough():
     assert len(cluster(reads, max_distance=0.3)[1]) == 1
 
 
+def test_a_strand_is_not_swallowed_by_a_commoner_one_that_it_overlaps():
+    strands = bases(120, 110)
+    reads, owners = sequenced(strands, 60, 0.05)
+    shifted = [strand[14:] + tail for strand, tail in zip(strands, bases(20, 14, 4), strict=False)]
+    more, others = sequenced(shifted, 8, 0.05)
+    assert is_same_partition(cluster(reads + more)[0], owners + [-1 - own for own in others])
+
+
 @pytest.mark.parametrize("spell", [str, str.lower, str.encode, lambda read: read.replace("T", "U")])
 def test_reads_of_one_strand_keep_it_and_their_spelling(spell):
     strands = bases(30, 80)
@@ -107,14 +114,14 @@ def test_the_order_of_reads_and_the_threads_change_nothing():
 
 
 @given(
-    st.lists(st.text("ACGTNa", max_size=40), max_size=8),
+    st.lists(st.text("ACGTa", max_size=40), max_size=8),
     st.sampled_from([None, 0, 0.5, 100]),
     st.none() | st.integers(0, 40),
 )
 def test_any_reads_get_a_cluster_that_their_equals_share(reads, max_distance, length):
-    labels, found = cluster(["ACGT", *reads, *reads], max_distance, length)
+    labels, found = cluster([*reads, *reads, *["ACGT" * 9] * 17], max_distance, length)
     assert set(labels) == set(range(len(found)))
-    assert labels[1 : len(reads) + 1] == labels[len(reads) + 1 :]
+    assert labels[: len(reads)] == labels[len(reads) : 2 * len(reads)]
 
 
 def test_nanopore_strands_are_recovered_from_unclustered_reads(data_dir):

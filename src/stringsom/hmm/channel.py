@@ -8,7 +8,7 @@ of the original changes a single column of the table, which makes scoring all mu
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -81,7 +81,7 @@ class ReadChannel:
 
     def untrained(self) -> Parameters:
         """The parameters of a first guess."""
-        return self.fit(np.zeros(self.shape))
+        return self._parameters(_first_guess(tuple(self.members.tolist()), self.history))
 
     def fit(self, counts: Array) -> Parameters:
         """The parameters for these counts of steps, which are laid out like the probabilities.
@@ -95,17 +95,15 @@ class ReadChannel:
             level = events.reshape(len(self.members) ** length, -1, *events.shape[1:]).sum(axis=1)
             prior = np.repeat(probabilities, len(level) // len(probabilities), axis=0)
             probabilities = smoothed(level, prior)
+        return self._parameters(self._laid_out(probabilities).ravel())
+
+    def _parameters(self, probabilities: Array) -> Parameters:
         null_cost = float(np.log(max(self.members.sum(), 2)))
         outlier_cost = max(
             null_cost, float(np.log(np.clip(len(self.classes) - 1, 1, _MOST_UNRELATED)))
         )
-        return Parameters(
-            self._laid_out(probabilities).ravel(),
-            np.arange(len(probabilities)) // len(self.members),
-            self.classes,
-            null_cost,
-            outlier_cost,
-        )
+        shorter = np.arange(self.shape[0]) // len(self.members)
+        return Parameters(probabilities, shorter, self.classes, null_cost, outlier_cost)
 
     def _events_of(self, counts: Array) -> Array:
         """Counts as (histories, C + 1, states, events).
@@ -158,3 +156,10 @@ class ReadChannel:
         shares[:, count:-2] = self.members / self.members.sum()
         shares[count, :count] = shares[count, -1] = 0
         return shares
+
+
+@lru_cache(maxsize=16)
+def _first_guess(members: tuple[float, ...], history: int) -> Array:
+    """It is kept, because making it takes longer than the consensus of one cluster."""
+    channel = ReadChannel(np.arange(len(members) + 1), np.array(members), history)
+    return channel.fit(np.zeros(channel.shape)).probabilities

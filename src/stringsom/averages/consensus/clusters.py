@@ -13,7 +13,7 @@ from stringsom.errors import InputError, InputTypeError, check_count, check_limi
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices_by_cost
 from stringsom.symbols.columns import as_list, check_labels, check_weights
-from stringsom.symbols.distinct import distinct, hash_strings
+from stringsom.symbols.distinct import hash_strings
 from stringsom.symbols.packed import Packed, offsets_of
 from stringsom.symbols.packing import pack
 
@@ -21,6 +21,7 @@ ANY_LENGTH = -1
 MAX_READ_LENGTH = 10_000  # Aligning two unrelated strings of this length takes 400 MB.
 
 _SYMBOLS_A_CHUNK = 150_000
+_SYMBOLS_TO_JUDGE_BY = 10_000
 _ROUNDING = 1e-9
 
 
@@ -74,17 +75,13 @@ class Clusters:
     ) -> Self:
         """From the cluster, the weight and the source of each read, in any order."""
         check_limit(reads.longest, MAX_READ_LENGTH, "the length of a string in a cluster")
-        kinds = distinct(reads).inverse
-        equals = np.unique(owners * len(reads) + kinds, return_inverse=True)[1]
+        hashes = hash_strings(reads.codes, reads.offsets)
+        equals = np.unique(hashes + owners.astype(np.uint64), return_inverse=True)[1]
         halves = np.bincount(owners, weights) * (0.5 + _ROUNDING)
         in_majority = np.bincount(equals, weights)[equals] > halves[owners]
-        order = np.lexsort((kinds, -weights, owners))
-        order = order[weights[order] > 0]
-        owners, weights = owners[order], weights[order]
-        sizes = np.bincount(owners, minlength=len(lengths))
-        weights = weights * (sizes[owners] / np.bincount(owners, weights)[owners])
-        sources = np.zeros_like(order) if sources is None else sources[order]
-        by_read = reads[order], weights, sources, in_majority[order]
+        sources = np.zeros_like(owners) if sources is None else sources
+        order, weights, sizes = _arranged(hashes, weights, owners, len(lengths))
+        by_read = reads[order], weights, sources[order], in_majority[order]
         return cls(*by_read, offsets_of(sizes), lengths)
 
     def __len__(self) -> int:
@@ -100,11 +97,7 @@ class Clusters:
     def weighted(self, weights: Array) -> Self:
         """The same reads with other weights. Those with none are left out."""
         hashes = hash_strings(self.reads.codes, self.reads.offsets)
-        order = np.lexsort((hashes, -weights, self.owners))
-        order = order[weights[order] > 0]
-        owners, weights = self.owners[order], weights[order]
-        sizes = np.bincount(owners, minlength=len(self))
-        weights = weights * (sizes[owners] / np.bincount(owners, weights)[owners])
+        order, weights, sizes = _arranged(hashes, weights, self.owners, len(self))
         return replace(self._with_reads(order, sizes), weights=weights)
 
     @property
@@ -128,9 +121,8 @@ class Clusters:
         majorities = np.full(len(self), -1)
         majorities[self.owners[rows]] = rows - self.offsets[self.owners[rows]]
         bounds = np.column_stack([reads.offsets[:-1], reads.offsets[1:]])
-        chance = 1 - CHANCE_AGREEMENT / np.sqrt(np.clip(len(reads.alphabet), 4, 16))
         by_cluster = self.offsets, self.lengths, majorities
-        return Batch(reads.codes, bounds, self.weights, *by_cluster, float(chance))
+        return Batch(reads.codes, bounds, self.weights, *by_cluster, _chance(reads))
 
     def chunks(self) -> list[Self]:
         """Runs of clusters that each take some milliseconds."""
@@ -145,6 +137,24 @@ class Clusters:
     def _with_reads(self, rows: Array | slice, sizes: Array) -> Self:
         by_read = self.reads[rows], self.weights[rows], self.sources[rows], self.in_majority[rows]
         return type(self)(*by_read, offsets_of(sizes), self.lengths)
+
+
+def _arranged(
+    hashes: Array, weights: Array, owners: Array, count: int
+) -> tuple[Array, Array, Array]:
+    """The order of the reads that have weight, their scaled weights, and the clusters' sizes."""
+    order = np.lexsort((hashes, -weights, owners))
+    order = order[weights[order] > 0]
+    owners, weights = owners[order], weights[order]
+    sizes = np.bincount(owners, minlength=count)
+    return order, weights * (sizes[owners] / np.bincount(owners, weights)[owners]), sizes
+
+
+def _chance(reads: Packed) -> float:
+    """See `Batch`. Rare symbols, such as N among bases, hardly count."""
+    counts = np.bincount(reads.codes[:_SYMBOLS_TO_JUDGE_BY])
+    symbols = int(counts.sum()) ** 2 / max(int(counts @ counts), 1)
+    return float(1 - CHANCE_AGREEMENT / min(max(symbols, 4), 16) ** 0.5)
 
 
 def _packed_reads(lists: list[list[Any]]) -> Packed:

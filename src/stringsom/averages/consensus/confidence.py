@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stringsom.averages.consensus.clusters import Clusters
-from stringsom.averages.consensus.pileup import read_of
 from stringsom.averages.consensus.settings import (
     FEW_ERRORS,
     MOST_ERRORS,
     SHARPNESS,
     SHARPNESS_WITH_LENGTH,
 )
-from stringsom.averages.consensus.votes import Poll
 from stringsom.hmm.channel import DELETE, INSERT, PAIR
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
@@ -30,11 +28,12 @@ class Odds(NamedTuple):
     deleting: float
 
 
-def judge(clusters: Clusters, agrees: Array, beats_mutations: Array) -> tuple[Array, Array]:
+def judge(clusters: Clusters, edits: Array, beats_mutations: Array) -> tuple[Array, Array]:
     """How many reads agree with each original, and its confidence.
 
     That is the probability that it is the original of most reads, and that no mutation of it is.
     """
+    agrees = edits <= np.maximum(MOST_ERRORS * clusters.reads.lengths, FEW_ERRORS)
     share = np.bincount(clusters.owners, clusters.weights * agrees, len(clusters)).astype(float)
     agreeing = np.bincount(clusters.owners[agrees], minlength=len(clusters))
     return agreeing, outweigh(share, clusters.sizes - share) * beats_mutations * (agreeing > 0)
@@ -56,14 +55,6 @@ def outweigh(backing: Array, opposing: Array) -> Array:
             tail, term, n = tail + term, term * (both + n) / (more + 1 + n) / 2, n + 1
         probabilities[place] = 1 - tail if backing[place] > opposing[place] else tail
     return probabilities
-
-
-@leaf
-def mark_agreeing(polled: Poll, agrees: Array) -> None:
-    """Write whether each read is no outlier, and has few errors."""
-    for row, edits in enumerate(polled.edits):
-        most = max(MOST_ERRORS * len(read_of(polled.cluster, row)), FEW_ERRORS)
-        agrees[row] = polled.belongs[row] and edits <= most
 
 
 @leaf

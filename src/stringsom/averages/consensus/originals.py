@@ -9,12 +9,11 @@ from stringsom.averages.consensus.confidence import (
     Odds,
     beats_mutations,
     both_odds,
-    mark_agreeing,
     odds_of_edits,
 )
 from stringsom.averages.consensus.drafts import draft, joined
 from stringsom.averages.consensus.likelihood import Scorer, codes_in, count_steps
-from stringsom.averages.consensus.polish import Polisher, new_polisher, polish, start_from
+from stringsom.averages.consensus.polish import Polisher, has_room, new_polisher, polish, start_from
 from stringsom.averages.consensus.settings import (
     CUTTING,
     CUTTING_WITH_LENGTH,
@@ -22,14 +21,14 @@ from stringsom.averages.consensus.settings import (
     GAIN_OF_POLISHING,
     LOSS_A_READ,
     LOSS_A_SYMBOL,
-    LOSS_A_VOTE,
     MOST_LOSS,
 )
+from stringsom.averages.consensus.votes import Poll
 from stringsom.averages.consensus.windows import (
     Windows,
     cut,
+    gain_by_votes,
     longest_piece,
-    margin,
     most_edits,
     pieces_in,
 )
@@ -47,7 +46,7 @@ class Originals(NamedTuple):
     codes: Array
     offsets: Array
     beats_mutations: Array  # The probability of each against all its single edits.
-    agrees: Array  # Whether each read is near its original.
+    edits: Array  # Of each read from its draft; infinite for an outlier.
     counts: Array  # The expected use of each of the channel's probabilities, if that was asked for.
 
 
@@ -74,30 +73,41 @@ def find_originals(parameters: Parameters, learns: bool, batch: Batch) -> Origin
     If it `learns`, it counts the steps from the originals to the reads, and takes no detours.
     """
     originals, probabilities = [], np.empty(len(batch.lengths))
-    agrees, counts = (
-        np.empty(len(batch.weights), np.bool_),
-        np.zeros(len(parameters.probabilities) * learns),
-    )
+    edits, counts = np.empty(len(batch.weights)), np.zeros(len(parameters.probabilities) * learns)
+    polisher = new_polisher(parameters, 0, 0)
     for number, length in enumerate(batch.lengths):
         polled = draft(batch, number)
-        knows_length = length != ANY_LENGTH
+        knows_length = _could_have(polled, length)
         windows = cut(polled, CUTTING_WITH_LENGTH if knows_length else CUTTING)
-        polisher = new_polisher(
-            parameters, len(polled.edits), longest_piece(windows) + _MOST_FORCED
-        )
+        count, size = len(windows.weights), longest_piece(windows) + _MOST_FORCED
+        if not has_room(polisher, count, size):
+            polisher = new_polisher(parameters, count, 2 * size)
         search = _Search(polisher, windows, knows_length, 0 if learns else DETOURS)
         parts, verdicts = _solve(search, length, batch.majorities[number] >= 0)
-        codes, offsets = joined(parts)
+        original, cuts = joined(parts)
+        originals.append(original)
         if learns:
-            _count_windows(polisher.scorer, windows, codes, offsets, counts)
+            _count_windows(polisher.scorer, windows, original, cuts, counts)
         odds = Odds(1.0, 0.0, 0.0)
         for verdict in verdicts:
             odds = both_odds(odds, verdict.odds)
-        originals.append(codes)
         probabilities[number] = beats_mutations(odds, knows_length)
-        mark_agreeing(polled, agrees[batch.offsets[number] :])
+        _copy_edits(polled, edits[batch.offsets[number] :])
     codes, offsets = joined(originals)
-    return Originals(codes, offsets, probabilities, agrees, counts)
+    return Originals(codes, offsets, probabilities, edits, counts)
+
+
+@leaf
+def _could_have(polled: Poll, length: int) -> bool:
+    """A length may overrule the reads only as far as their own errors could have misled."""
+    most = min(most_edits(polled), _MOST_FORCED)
+    return length != ANY_LENGTH and abs(length - len(polled.cluster.draft)) <= most
+
+
+@leaf
+def _copy_edits(polled: Poll, out: Array) -> None:
+    for row, edits in enumerate(polled.edits):
+        out[row] = edits if polled.belongs[row] else np.inf
 
 
 @leaf
@@ -121,13 +131,12 @@ def _solve(search: _Search, length: int, has_majority: bool) -> tuple[list[Array
             slot, verdict = _search(search, number, part, _AS_IT_IS if has_majority else ANY_LENGTH)
             part = codes_in(candidates, slot).copy()
         else:
-            by_votes = -LOSS_A_VOTE * margin(windows, number)
+            by_votes = gain_by_votes(windows, number)
             verdict = _Verdict(np.nan, by_votes, by_votes, Odds(1.0, 0.0, 0.0))
         parts.append(part)
         verdicts.append(verdict)
         lacking -= len(part)
-    # A length may overrule the reads only as far as their own errors could have misled.
-    if length != ANY_LENGTH and 0 < abs(lacking) <= min(most_edits(windows.polled), _MOST_FORCED):
+    if search.knows_length and lacking:
         forced = parts.copy(), verdicts.copy()
         allowed = MOST_LOSS + LOSS_A_READ * len(windows.weights) - LOSS_A_SYMBOL * abs(lacking)
         if _force(search, forced[0], forced[1], lacking) <= allowed:

@@ -44,6 +44,12 @@ def new_polisher(parameters: Parameters, count: int, size: int) -> Polisher:
 
 
 @inline_leaf
+def has_room(polisher: Polisher, count: int, size: int) -> bool:
+    """Whether it would do in place of a new one."""
+    return count <= len(polisher.scorer.pileup.edits) and size < len(polisher.kinds)
+
+
+@inline_leaf
 def start_from(polisher: Polisher, cluster: Cluster, codes: Array) -> None:
     """Put a candidate in the first slot, and score it."""
     candidates = polisher.candidates

@@ -7,19 +7,16 @@ import numpy as np
 
 from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
 from stringsom.averages.consensus.confidence import judge
-from stringsom.averages.consensus.learning import informative, learn_channel
-from stringsom.averages.consensus.originals import find_originals
 from stringsom.averages.consensus.settings import FEWEST_READS_TO_LEARN
+from stringsom.averages.consensus.solution import informative, solve
 from stringsom.averages.consensus.sources import Source, rate_sources
 from stringsom.averages.consensus.strands import oriented
 from stringsom.averages.sentences import words_of, written
 from stringsom.errors import InputError
-from stringsom.hmm.channel import Parameters
 from stringsom.hmm.edit_model import EditModel
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.chunks import map_chunks, thread_count
+from stringsom.runtime.chunks import thread_count
 from stringsom.symbols.columns import as_list
-from stringsom.symbols.packed import Packed
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +94,8 @@ def consensus_report(
         rated = rate_sources(checked, len(names), threads)
         trust = np.array([source.weight for source in rated])
         checked = checked.weighted(checked.weights * trust[checked.sources])
-    originals, agreeing, confidences = solve(checked, threads)
+    originals, beats_mutations, edits = solve(checked, threads)
+    agreeing, confidences = judge(checked, edits, beats_mutations)
     has_length = (checked.lengths == ANY_LENGTH) | (checked.lengths == originals.lengths)
     by_name = dict(zip(names, rated, strict=True))
     return ConsensusReport(
@@ -121,26 +119,5 @@ def learn_edit_model(
     telling = oriented(checked[informative(checked)])
     if not telling:
         raise InputError(f"learning needs a cluster of at least {FEWEST_READS_TO_LEARN} strings")
-    originals, _, _ = solve(telling, thread_count(n_jobs))
+    originals = solve(telling, thread_count(n_jobs)).originals
     return EditModel.from_pairs(telling.reads, originals[telling.owners], telling.weights)
-
-
-def solve(clusters: Clusters, n_jobs: int) -> tuple[Packed, Array, Array]:
-    """The originals, how many reads agree with each, and the confidences."""
-    parameters, chunks = learn_channel(clusters, n_jobs), clusters.chunks() or [clusters]
-    parts = map_chunks(
-        _solve_chunk,
-        chunks,
-        parameters,
-        n_jobs=n_jobs,
-        description="Finding originals",
-        distribute=True,
-    )
-    originals, agreeing, confidences = zip(*parts, strict=True)
-    return Packed.concatenate(originals), np.concatenate(agreeing), np.concatenate(confidences)
-
-
-def _solve_chunk(parameters: Parameters, clusters: Clusters) -> tuple[Packed, Array, Array]:
-    found = find_originals(parameters, False, clusters.batch())
-    originals = Packed(found.codes, found.offsets, clusters.reads.alphabet)
-    return originals, *judge(clusters, found.agrees, found.beats_mutations)

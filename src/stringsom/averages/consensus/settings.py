@@ -10,7 +10,9 @@ from typing import NamedTuple
 # With fewer reads, a consensus is mostly one of them, and so hides that one's errors.
 FEWEST_READS_TO_LEARN = 3
 # The last round has this share of the symbols, within these bounds, and the first a part of that.
-SHARE_TO_LEARN, FEWEST_TO_LEARN, MOST_TO_LEARN, FIRST_ROUND = 1 / 8, 80_000, 500_000, 1 / 4
+SHARE_TO_LEARN, FEWEST_TO_LEARN, MOST_TO_LEARN, FIRST_ROUND = 1 / 8, 80_000, 500_000, 1 / 2
+# So few symbols get one round, and none unless their share of errors is above the first guess's.
+TOO_FEW_TO_LEARN, GUESSED_ERRORS = 10_000, 0.12
 # The prior probability that a read has nothing to do with its cluster. It bounds what one can do.
 OUTLIER = 1e-3
 
@@ -40,7 +42,7 @@ SOURCE_PRIOR, SOURCE_RIVALS = 15.0, 20.0
 POWER_A_COPY = 0.25
 
 # Drafts. The first is voted on by so many reads, against the most central of the first few.
-FIRST_VOTERS, CONTENDERS, SYMBOLS_TO_CONTEND = 9, 5, 64
+FIRST_VOTERS, CONTENDERS, SYMBOLS_TO_CONTEND = 9, 5, 48
 # All the reads vote again, up to so many times, while more than this share of the symbols changes.
 MOST_POLLS, SETTLED = 3, 0.02
 # Unrelated strings of A symbols agree in under this share over √A, for A from 4 to 16. A read that
@@ -50,6 +52,9 @@ CHANCE_AGREEMENT, OUTLIER_LEAD = 1.15, 2.0
 # Windows. A symbol is in doubt if this share of the reads differs there, or this share differs
 # there or next to it, or if those that agree lead by less than this.
 DOUBT, NEARBY_DOUBT, SURE_MARGIN = 0.25, 0.5, 2.0
+# Reads often shorten a run, so a few that lengthen it raise a doubt: if their number times its
+# length comes to this share of the reads, and to this.
+RUN_DOUBT, FEWEST_FOR_A_RUN = 0.3, 3.0
 
 
 class Cutting(NamedTuple):
@@ -62,8 +67,8 @@ class Cutting(NamedTuple):
 
 # A given length can call for an edit that few reads back, which needs more of its surroundings.
 CUTTING, CUTTING_WITH_LENGTH = Cutting(5, 3, 0.2), Cutting(12, 5, 0.1)
-# Hopeful guesses at what an edit loses for each vote against it, and at what polishing then wins.
-LOSS_A_VOTE, GAIN_OF_POLISHING = 1.0, 2.0
+# Hopeful guesses at what an edit gains by a vote and loses by one against, and polishing adds.
+GAIN_A_VOTE, LOSS_A_VOTE, GAIN_OF_POLISHING = 4.0, 1.0, 2.0
 
 # The search.
 PROPOSALS = 6

@@ -6,8 +6,8 @@ import numpy as np
 
 from stringsom.averages.consensus.clusters import Clusters
 from stringsom.averages.consensus.drafts import drafts
-from stringsom.averages.consensus.learning import informative
 from stringsom.averages.consensus.settings import POWER_A_COPY, SOURCE_PRIOR, SOURCE_RIVALS
+from stringsom.averages.consensus.solution import informative
 from stringsom.metrics.levenshtein import Levenshtein
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import stream_chunks

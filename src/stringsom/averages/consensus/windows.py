@@ -10,11 +10,16 @@ import numpy as np
 from stringsom.averages.consensus.pileup import Cluster, read_of
 from stringsom.averages.consensus.settings import (
     DOUBT,
+    FEWEST_FOR_A_RUN,
+    GAIN_A_VOTE,
+    LOSS_A_VOTE,
     NEARBY_DOUBT,
+    RUN_DOUBT,
     SURE_MARGIN,
     Cutting,
 )
 from stringsom.averages.consensus.votes import DEPTH, DISSENT, NEARBY, Poll
+from stringsom.hmm.channel import INSERT
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.symbols.distinct import same_codes
@@ -38,17 +43,18 @@ def cut(polled: Poll, cutting: Cutting) -> Windows:
     """The windows of a draft."""
     places, reads = len(polled.votes), len(polled.edits)
     cuts, doubts = np.empty(places + 1, np.int64), np.zeros(places, np.bool_)
-    count = _cut(polled.cluster.draft, polled.votes, cutting, cuts, doubts)
+    count = _cut(polled, cutting, cuts, doubts)
     pieces = np.empty((reads, 2), np.int64), np.empty(reads), np.empty((reads, 2), np.int64)
     return Windows(polled, cuts[: count + 1], doubts[:count], *pieces)
 
 
 @leaf
-def _cut(draft: Array, votes: Array, cutting: Cutting, cuts: Array, doubts: Array) -> int:
+def _cut(polled: Poll, cutting: Cutting, cuts: Array, doubts: Array) -> int:
     """Cut wherever the reads agree, outside runs and clear of every doubt; count the windows."""
+    draft, votes = polled.cluster.draft, polled.votes
     cuts[0] = count = clear = 0
     for ahead in range(len(votes) + cutting.clearance):
-        if ahead < len(votes) and _is_in_doubt(votes, ahead):
+        if ahead < len(votes) and _is_in_doubt(polled, ahead):
             doubts[count], clear = True, _end_of_run(draft, ahead) + cutting.clearance
         i = ahead + 1 - cutting.clearance
         if max(clear, cuts[count] + cutting.shortest) <= i < len(draft) - 1:
@@ -60,11 +66,17 @@ def _cut(draft: Array, votes: Array, cutting: Cutting, cuts: Array, doubts: Arra
     return count + 1
 
 
-@leaf
-def _is_in_doubt(votes: Array, i: int) -> bool:
+@inline_leaf
+def _is_in_doubt(polled: Poll, i: int) -> bool:
+    draft, votes = polled.cluster.draft, polled.votes
     depth, dissent = votes[i, DEPTH], votes[i, DISSENT]
     is_close = dissent > DOUBT * depth or depth - 2 * dissent < SURE_MARGIN
-    return bool(is_close or votes[i, NEARBY] > NEARBY_DOUBT * depth)
+    if is_close or votes[i, NEARBY] > NEARBY_DOUBT * depth:
+        return True
+    if not votes[i, INSERT] or i == len(draft) or polled.symbols[i, INSERT] != draft[i]:
+        return False
+    backing = votes[i, INSERT] * (_end_of_run(draft, i) - i)
+    return bool(backing >= max(RUN_DOUBT * depth, FEWEST_FOR_A_RUN))
 
 
 @leaf
@@ -76,12 +88,13 @@ def _end_of_run(draft: Array, i: int) -> int:
 
 
 @inline_leaf
-def margin(windows: Windows, number: int) -> float:
-    """The least lead that the draft has over the reads that differ from it, in a window."""
-    votes, least = windows.polled.votes, np.inf
+def gain_by_votes(windows: Windows, number: int) -> float:
+    """About the most that an edit in a window could gain, judged by the votes alone."""
+    votes, most = windows.polled.votes, -np.inf
     for i in range(windows.cuts[number], windows.cuts[number + 1] + 1):
-        least = min(least, votes[i, DEPTH] - 2 * votes[i, DISSENT])
-    return least
+        against = votes[i, DEPTH] - votes[i, DISSENT]
+        most = max(most, GAIN_A_VOTE * votes[i, DISSENT] - LOSS_A_VOTE * against)
+    return most
 
 
 @leaf

@@ -11,7 +11,7 @@ import numpy as np
 
 from stringsom.averages.consensus.clusters import MAX_READ_LENGTH, Clusters, checked_lengths
 from stringsom.averages.consensus.drafts import drafts
-from stringsom.averages.consensus.report import solve
+from stringsom.averages.consensus.solution import solve
 from stringsom.clustering.reads import thresholds
 from stringsom.clustering.reads.links import link
 from stringsom.clustering.reads.settings import FEW_JOINED, ROUNDS, SOLID_READS
@@ -19,7 +19,7 @@ from stringsom.errors import check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks
 from stringsom.symbols.distinct import distinct
-from stringsom.symbols.nucleotides import in_one_case, nucleic_acid, turned
+from stringsom.symbols.nucleotides import in_one_case, turned
 from stringsom.symbols.packed import Packed, offsets_of
 
 _READS_A_DRAFT = 8
@@ -61,11 +61,6 @@ class _Groups:
         reads, owners = turned(self.reads[rows], readings[rows] & 1 > 0), is_wanted.cumsum() - 1
         lengths = checked_lengths(None, is_wanted.sum())
         return Clusters.of(reads, owners[labels[rows]], lengths, self.counts[rows])
-
-
-def are_reads(strings: Packed) -> bool:
-    """Whether the strings are DNA or RNA."""
-    return nucleic_acid(strings) is not None
 
 
 def cluster_reads(
@@ -122,4 +117,4 @@ def _consensus(
     labels, is_turned = readings >> 1, readings & 1 > 0
     is_turned ^= (np.bincount(labels, np.where(is_turned, weights, -weights)) > 0)[labels]
     lengths = checked_lengths(length, labels.max() + 1)
-    return solve(Clusters.of(turned(reads, is_turned), labels, lengths, weights), n_jobs)[0]
+    return solve(Clusters.of(turned(reads, is_turned), labels, lengths, weights), n_jobs).originals

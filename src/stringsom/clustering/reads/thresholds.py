@@ -37,7 +37,7 @@ def below_chance(reads: Packed, longest: int) -> Array:
     """Clearly fewer edits than unrelated reads have. The `reads` must be in a random order."""
     edits = _distance_by_chance(reads) * np.arange(longest + 1)
     most = np.minimum(SHARE_OF_CHANCE * edits, edits - ROOTS_BELOW_CHANCE * np.sqrt(edits))
-    return most.clip(0).astype(np.int64)
+    return np.asarray(most.clip(0), np.int64)
 
 
 def near_usual(links: Links, duplicates: int, loose: Array) -> Array:
