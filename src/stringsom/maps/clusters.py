@@ -18,6 +18,7 @@ from stringsom.symbols.packing import pack
 
 _LANDMARKS, _DIMENSIONS = 256, 48
 _MOST_CLUSTERS = 40
+_PRICE_OF_A_CLUSTER = 0.005  # So that chance jumps among many small clusters do not decide.
 _TINY = 1e-6
 
 
@@ -95,9 +96,9 @@ def _natural_count(costs: Array, used_units: int) -> int:
         return 1
     counts = np.arange(2, min(max(used_units // 2, 3), _MOST_CLUSTERS, len(costs)) + 1)
     levels = np.log(last_first + _TINY * last_first[0])
-    # Where there are no clusters to find, the jumps shrink as the count grows.
-    jumps = (levels[counts - 2] - levels[counts - 1]) * counts
-    return int(counts[jumps.argmax()]) if len(counts) else 2
+    # Where there are no clusters to find, a merge's cost falls about as 1 / count.
+    jumps = levels[counts - 2] - levels[counts - 1] - np.log(counts / (counts - 1))
+    return int(counts[(jumps - _PRICE_OF_A_CLUSTER * counts).argmax()]) if len(counts) else 2
 
 
 def _cut(merges: Array, count: int) -> Array:
