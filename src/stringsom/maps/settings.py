@@ -13,7 +13,8 @@ SPELLING_RADIUS = 0.45
 # further 0.02, and took over twice as long.
 REFINING_ROUNDS = 6
 REFINED_A_UNIT, REFINED_SHARE = (32, 200), 1 / 6  # The fewest and the most; of the data.
-PULLING_STRINGS = 160
+MOST_IN_REACH = 48  # Units, for each string on average.
+PULLING_STRINGS = 128
 STRING_STARTS = 0.4  # The share of other starts that are strings rather than prototypes.
 # How much a unit's neighbours draw it, beside its strings, for each unit of `order`. It brought
 # neighbours a tenth closer at no cost in fit.

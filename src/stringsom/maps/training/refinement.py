@@ -6,34 +6,29 @@ and those for which it is, or could be, the runner-up.
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.lists import Objective, best_edits
 from stringsom.maps import settings
 from stringsom.maps.batch import Assignment, Neighbourhood
 from stringsom.maps.grid import NO_UNIT, TOUCHING_DISTANCE, Grid
 from stringsom.maps.sammon import dissimilarities, own_distances
 from stringsom.maps.training.rivalry import (
-    CANDIDATES,
     FAR,
     RIVALS,
     Prices,
     Rivals,
     adopt_cheapest,
-    pulls,
 )
 from stringsom.maps.training.string_samples import StringSamples
 from stringsom.maps.training.swaps import best_swaps
-from stringsom.metrics.base import Metric
+from stringsom.maps.training.trials import Proposer
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.search.scan import scan_nearest
-from stringsom.symbols.packed import Packed, offsets_of
+from stringsom.symbols.packed import Packed
 
-_FEWEST_UNITS_A_GROUP, _MOST_UNITS_A_GROUP = 16, 64
-_PAIRS_A_GROUP = 2**22
+_UNITS_A_GROUP = 64
 _STRINGS_TO_GAUGE = 32
 
 
@@ -60,7 +55,7 @@ class Refinement(StringSamples):
             partners = best_swaps(units, distances, self.pool.weights, grid)
             prototypes, units = prototypes[partners], partners[units]
         others = self._other_starts(prototypes, units[:, 0].copy(), distances[:, 0], grid, random)
-        proposer = _Proposer(
+        proposer = Proposer(
             Packed.concatenate([self.pool.counted, prototypes]),
             Packed.concatenate([prototypes, others]),
             Rivals.of(units, distances, grid),
@@ -71,13 +66,14 @@ class Refinement(StringSamples):
         )
         return self._adopt(proposer, random.permutation(len(grid)))
 
-    def _adopt(self, proposer: "_Proposer", units: Array) -> Packed:
+    def _adopt(self, proposer: Proposer, units: Array) -> Packed:
         """Trials are prepared ahead on other threads, so only their outcomes see earlier ones."""
-        size = _PAIRS_A_GROUP // len(proposer.strings)
-        runs = slices(len(units), min(max(size, _FEWEST_UNITS_A_GROUP), _MOST_UNITS_A_GROUP))
         rivals, chosen = Rivals(*map(np.copy, proposer.rivals)), {}
-        groups, places = [units[run] for run in runs], proposer.grid.positions
-        for trials in stream_chunks(proposer.trials, groups, n_jobs=self.n_jobs):
+        groups = [units[run] for run in slices(len(units), _UNITS_A_GROUP)]
+        places = proposer.grid.positions
+        for trials in stream_chunks(
+            Proposer.trials, groups, proposer, n_jobs=self.n_jobs, distribute=True
+        ):
             for unit, candidates, rows, distances in trials:
                 best = adopt_cheapest(rivals, proposer.prices, places[unit], rows, distances)
                 chosen[unit] = candidates.row(best)
@@ -132,75 +128,6 @@ class Refinement(StringSamples):
         edited = Packed(some.codes.copy(), some.offsets, some.alphabet)
         edited.codes[middles] = (edited.codes[middles] + 1) % len(some.alphabet)
         return _typical(metric.table(edited, some).diagonal() - own_distances(some, metric))
-
-
-class _Trial(NamedTuple):
-    """Candidates for one unit, and their distances from the strings that they may matter to."""
-
-    unit: int
-    candidates: Packed
-    rows: Array
-    distances: Array
-
-
-class _Proposer(NamedTuple):
-    """A unit's candidates are its two starts, and the edits of each that its strings pull for."""
-
-    strings: Packed  # The sample, and then the prototypes, each of which draws its neighbours.
-    starts: Packed  # Each unit's prototype, and then each unit's other start.
-    rivals: Rivals
-    prices: Prices
-    objective: Objective
-    edit_size: float
-    grid: Grid
-
-    def trials(self, units: Array) -> list[_Trial]:
-        """The trial of each of some units."""
-        metric, twice = self.objective.metric, np.tile(units, 2)
-        starts = self.starts[np.r_[units, len(self.grid) + units]]
-        distances = _table(metric, self.strings, starts)
-        is_near = self._reach(distances, twice)
-        places, step = self.grid.positions[twice], self.edit_size
-        lists = pulls(self.rivals, self.prices, places, distances, _true_columns(is_near), step)
-        edits = best_edits(starts, self.strings, lists, self.objective, CANDIDATES // 2 - 1)
-        offers = _side_by_side(starts, edits)
-        rows, offsets = _true_columns(is_near[: len(units)] | is_near[len(units) :])
-        trials = []
-        for place, unit in enumerate(units.tolist()):
-            candidates = offers[place * CANDIDATES : (place + 1) * CANDIDATES]
-            near = rows[offsets[place] : offsets[place + 1]]
-            trials.append(
-                _Trial(unit, candidates, near, _table(metric, self.strings[near], candidates))
-            )
-        return trials
-
-    def _reach(self, distances: Array, units: Array) -> Array:
-        """For each start, which strings could have an edit of it among their two nearest."""
-        is_near = np.ascontiguousarray(
-            (distances <= self.rivals.seconds[:, None] + self.edit_size).T
-        )
-        is_neighbour = is_near[:, -len(self.grid) :]
-        is_neighbour[:] = False
-        starts, sides = np.nonzero(self.grid.neighbours[units] != NO_UNIT)
-        is_neighbour[starts, self.grid.neighbours[units[starts], sides]] = True
-        return is_near
-
-
-def _side_by_side(starts: Packed, edits: Packed) -> Packed:
-    """For each unit in turn: its prototype and that one's edits, its other start and that one's."""
-    numbers = len(starts) + np.arange(len(edits)).reshape(len(starts), -1)
-    own, other = np.split(np.column_stack([np.arange(len(starts)), numbers]), 2)
-    return Packed.concatenate([starts, edits])[np.hstack([own, other]).ravel()]
-
-
-def _true_columns(table: Array) -> tuple[Array, Array]:
-    """The columns that are true, row by row, and the offsets of the rows among them."""
-    counts, (height, width) = np.count_nonzero(table, axis=1), table.shape
-    return np.flatnonzero(table) - np.repeat(np.arange(height) * width, counts), offsets_of(counts)
-
-
-def _table(metric: Metric, strings: Packed, references: Packed) -> Array:
-    return np.asarray(np.minimum(metric.table(strings, references), FAR, dtype=np.float32))
 
 
 def _typical(distances: Array) -> float:

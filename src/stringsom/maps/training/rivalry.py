@@ -5,7 +5,7 @@ depend only on where the unit falls among the nearest and the second nearest of 
 short list of each string's nearest units is enough to price any new prototype.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +23,6 @@ FAR = 2.0**50  # Exactly a float32, and so is its square.
 
 _TOLERANCE = 1e-9
 _SET_BITS = np.array([byte.bit_count() for byte in range(256)], np.float64)
-
-# The rows of the strings that each of some starts may matter to, and the offsets of each start's.
-Reach: TypeAlias = tuple[Array, Array]
 
 
 class Rivals(NamedTuple):
@@ -57,6 +54,14 @@ class Prices(NamedTuple):
     disorder: float  # The price of a topographic error.
 
 
+class Reach(NamedTuple):
+    """The strings near each of some starts, start by start, and their float32 distances from it."""
+
+    rows: Array
+    distances: Array
+    offsets: Array
+
+
 class _Standings(NamedTuple):
     """The two least distances of the other units, and the string's order at each place among them.
 
@@ -68,18 +73,15 @@ class _Standings(NamedTuple):
     order: tuple[float, float, float, float, float]  # Ahead, level, between, level, behind.
 
 
-def pulls(
-    rivals: Rivals, prices: Prices, places: Array, distances: Array, reach: Reach, step: float
-) -> Lists:
+def pulls(rivals: Rivals, prices: Prices, places: Array, reach: Reach, step: float) -> Lists:
     """For some starts put at `places`, a sample of the strings in their reach, with signed weights.
 
     A weight is how much the cost rises from a `step` nearer to a step further, so the edits with
-    the least weighted sum of distances are the likeliest to help. `distances` is float32 (strings,
-    starts).
+    the least weighted sum of distances are the likeliest to help.
     """
     size = len(places) * (PULLING_STRINGS + 1) + 1
     lists = Lists(np.empty(size, np.int64), np.empty(size), np.zeros(len(places) + 1, np.int64))
-    _pull(rivals, prices, places, distances, reach, np.array([-step, step], np.float32), lists)
+    _pull(rivals, prices, places, reach, np.array([-step, step], np.float32), lists)
     return lists.part(slice(0, len(places)))
 
 
@@ -99,7 +101,6 @@ def _pull(
     rivals: Rivals,
     prices: Prices,
     places: Array,
-    distances: Array,
     reach: Reach,
     steps: Array,
     lists: Lists,
@@ -107,16 +108,17 @@ def _pull(
     """Strings are drawn at even steps of their summed weights, so a heavy one always is."""
     either_way, count = lanes.load_n(steps, 0, 2), 0
     for start in range(len(places)):
-        rows, total, owed = reach[0][reach[1][start] : reach[1][start + 1]], 0.0, 0.0
+        entries = slice(reach.offsets[start], reach.offsets[start + 1])
+        rows, distances, total, owed = reach.rows[entries], reach.distances[entries], 0.0, 0.0
         for row in rows:
             total += prices.weights[row]
         spacing = total / PULLING_STRINGS if len(rows) > PULLING_STRINGS else 0.0
-        for row in rows:
+        for entry, row in enumerate(rows):
             owed += min(prices.weights[row], spacing)
             if owed < spacing / 2:
                 continue
             owed -= spacing
-            probes = lanes.maximum(either_way + distances[row, start], 0)
+            probes = lanes.maximum(either_way + distances[entry], 0)
             costs = _costs(_standings(rivals, row, places[start]), probes, prices)
             rise = lanes.total(costs * either_way) * max(prices.weights[row], spacing)
             lists.members[count], lists.weights[count] = row, rise
