@@ -35,7 +35,9 @@ def peer_map(strings):
 def quality(prototypes, strings):
     between = ss.cdist(prototypes, prototypes)
     order = between[np.isclose(GAPS, 1)].mean() / between[GAPS > 0].mean()
-    table = ss.cdist(strings, prototypes) + np.random.default_rng(0).random((len(strings), len(GRID)))
+    table = ss.cdist(strings, prototypes) + np.random.default_rng(0).random(
+        (len(strings), len(GRID))
+    )
     first, second = table.argsort(1)[:, :2].T
     return (
         f"quantization error {np.floor(table.min(1)).mean():.3f}, "

@@ -27,6 +27,7 @@ MOST_PAIRED = 3000  # The strings of the relational SOM, and those whose discrep
 MAPS = {
     "default": {},
     "order=0": {"order": 0},
+    "order=10": {"order": 10},
     "paper": {"method": "paper"},
     "learned": {"metric": "learned"},
 }
@@ -80,8 +81,9 @@ def one_hot(winners, count):
     return csr_array(entries, shape=(count, len(winners)))
 
 
-def topographic_error(som, strings):
+def topographic_error(som, strings, whole=False):
     table, winners = som.transform(strings).astype(float), som.predict(strings)
+    table = table.round() if whole else table
     table[np.arange(len(table)), winners] = np.inf
     is_second = table == table.min(1, keepdims=True)
     return (is_second & (gaps(som.grid_)[winners] > 1.5)).sum(1).dot(1 / is_second.sum(1)) / len(
@@ -124,6 +126,8 @@ def measure(data, shape, fold):
             "explained": explained(between, winners[:MOST_PAIRED]),
             "dead units": len(som.grid_) - len(set(winners)),
         }
+        if name == "relational":
+            figures["in whole edits"] = topographic_error(som, held_strings, whole=True)
         if words is not None:
             held_words = data.words[held][:MOST_PAIRED]
             figures |= word_measures(som, winners, words, held_strings, held_words)

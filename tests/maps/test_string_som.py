@@ -1,4 +1,5 @@
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -251,3 +252,10 @@ def test_winners_through_an_index_are_those_of_the_scan(monkeypatch):
     monkeypatch.setattr("stringsom.maps.matching.quicker_index", lambda *_: index)
     by_index, by_scan = matcher.winners(strings, 860, 1), matcher.match(strings, 860, 1)
     assert np.array_equal(by_index[:2], by_scan[:2])
+
+
+def test_refinement_adds_no_spell_to_sequences_of_states():
+    ends = np.sort(np.random.default_rng(0).integers(41, size=(300, 2)))
+    lives = ["s" * school + "u" * (work - school) + "w" * (40 - work) for school, work in ends]
+    for prototype in ss.StringSOM((6, 5)).fit(lives).prototypes_:
+        assert re.fullmatch("s*u*w*", prototype)

@@ -7,7 +7,7 @@
 LANDMARKS, DIMENSIONS = 128, 32
 VECTORS_A_UNIT = 48  # On the grids before the last.
 LAYOUT_RADII = (1.5, 1.2, 1.0, 0.85, 0.7, 0.7)  # Ending at 1 cost the lives 0.01 of their fit.
-SPELLING_RADIUS = 0.45
+SPELLING_RADIUS = 0.4
 
 # Refinement. Fifteen rounds, or three times the strings, each lowered the topographic error by a
 # further 0.02, and took over twice as long.
@@ -22,6 +22,7 @@ TENSION = 0.3
 # Above this topographic error, `order` is scaled down in proportion. At its full price, a map of
 # 100 words gave up a tenth of them, and still had an error of 0.19.
 WITHIN_REACH = 0.115
+LONG_SPELL = 3  # Strings whose runs of one symbol average more are sequences of states.
 LEAST_SWAP = 0.2  # Of a unit's mean hits. Swaps that gain less only scattered the words.
 
 # Samples shrink for strings that are longer than this on average.
@@ -37,8 +38,8 @@ FEWEST_FOR_COSTS, SHORT_FOR_COSTS = 12_000, 8
 TUNING_RADII, TUNING_RATE = (1.0, 0.6, 0.3, 0.12), 0.25
 TUNING_STEPS, TUNING_BATCH = 14, 1024
 TEMPERATURE = 1.5
-# Beside 1 for the odds of the class. More order costs accuracy: twice as much, 3 points on Arabic.
-LIKELIHOOD_WEIGHT, ORDER_WEIGHT = 0.3, 2.5
+# Beside 1 for the odds of the class. More order costs accuracy: twice as much, 2 points on Arabic.
+LIKELIHOOD_WEIGHT, ORDER_WEIGHT = 0.3, 1.8
 ORDER_MARGIN = 2.0  # By which a neighbour is to beat the other units. It helps on unseen strings.
 
 # The start of the paper's map: a small grid over the Sammon projection of a sample.

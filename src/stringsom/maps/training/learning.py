@@ -128,17 +128,17 @@ class CostTuning(CostLearning):
     """
 
     order: float = 0.0
-    batch_size: int = 1
+    scale: float = 1.0  # Of batches and steps. The longer a string, the more a step moves it.
 
     def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
         grid, weights, random = neighbourhood.grid, self.pool.weights, self.generator(prototypes)
         assert isinstance(self.objective.metric, EditModel)
-        ascent = Ascent(self.objective.metric)
+        ascent, size = Ascent(self.objective.metric), round(settings.TUNING_BATCH * self.scale)
         for _ in range(settings.TUNING_STEPS):
-            times = random.multinomial(self.batch_size, weights / weights.sum())
+            times = random.multinomial(size, weights / weights.sum())
             shares = partial(self._gradient, ascent.model, prototypes, times, grid)
             counts = self._count(ascent.model, prototypes, np.flatnonzero(times), shares, grid)
-            ascent.step(counts, settings.TUNING_RATE * neighbourhood.radius)
+            ascent.step(counts, settings.TUNING_RATE * self.scale * neighbourhood.radius)
         self._use(ascent.model)
         return prototypes
 

@@ -69,12 +69,10 @@ def _growing(final: Grid, final_radius: float) -> list[Stage]:
 
 def _learning(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[Stage]:
     grid, size = recipe.grid, _shortened(settings.FEWEST_FOR_COSTS, recipe.grid, pool)
-    batch_size = round(settings.TUNING_BATCH * _affordable_share(pool, settings.SHORT_FOR_COSTS))
+    share = _affordable_share(pool, settings.SHORT_FOR_COSTS)
     respelling = partial(Respelling, unit_classes=unit_classes)
     learning = partial(CostLearning, unit_classes=unit_classes, context=settings.CONTEXT)
-    tuning = partial(
-        CostTuning, unit_classes=unit_classes, order=recipe.order, batch_size=batch_size
-    )
+    tuning = partial(CostTuning, unit_classes=unit_classes, order=recipe.order, scale=share)
     return [
         Stage(grid, settings.RESPELLING_RADII, layout_size(grid, pool), respelling),
         Stage(grid, settings.LEARNING_RADII, size, learning),

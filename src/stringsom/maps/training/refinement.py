@@ -22,7 +22,7 @@ from stringsom.maps.training.rivalry import (
 )
 from stringsom.maps.training.string_samples import StringSamples
 from stringsom.maps.training.swaps import best_swaps
-from stringsom.maps.training.trials import Proposer
+from stringsom.maps.training.trials import Proposer, spell_counts
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.search.scan import scan_nearest
@@ -62,6 +62,7 @@ class Refinement(StringSamples):
             self._prices(grid),
             self.objective._replace(power=1),
             self._edit_size,
+            self._are_states,
             grid,
         )
         return self._adopt(proposer, random.permutation(len(grid)))
@@ -100,7 +101,7 @@ class Refinement(StringSamples):
     def _prices(self, grid: Grid) -> Prices:
         """Where a map is far from ordered, order would cost too much of its fit."""
         weights, power = self.pool.weights, self.objective.power
-        order = self.order / max(1, self._disorder(grid) / settings.WITHIN_REACH)
+        order = self.order / max(self._disorder(grid) / settings.WITHIN_REACH, 1)
         tension = settings.TENSION * order * weights.sum() / grid.neighbours.size
         weights = np.r_[weights, np.full(len(grid), tension)]
         return Prices(weights, power, order * self._usual_distance**power)
@@ -114,6 +115,11 @@ class Refinement(StringSamples):
         gaps = grid.positions[units[rows, 0]] - grid.positions[units[rows, places + 1]]
         errors = np.bincount(rows, np.hypot(*gaps.T) > TOUCHING_DISTANCE) / np.bincount(rows)
         return float(np.average(errors, weights=self.pool.weights))
+
+    @cached_property
+    def _are_states(self) -> bool:
+        strings = self.pool.counted
+        return bool(len(strings.codes) > settings.LONG_SPELL * spell_counts(strings).sum())
 
     @cached_property
     def _usual_distance(self) -> float:

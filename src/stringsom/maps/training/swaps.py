@@ -21,9 +21,8 @@ def best_swaps(units: Array, distances: Array, weights: Array, grid: Grid) -> Ar
     if len(grid) < 3 or weights.max() <= least_gain:
         return partners
     rivalry = _rivalry(units, distances, weights, len(grid))
-    order = rivalry @ _touching(
-        grid
-    )  # Entry [u, v]: how much of u's rivalry touches the place of v.
+    # Entry [u, v] is how much of u's rivalry would be with touching units, were u in v's place.
+    order = rivalry @ _touching(grid)
     first, second = grid.edges.T
     gains = order[first, second] + order[second, first] + 2 * rivalry[first, second]
     gains -= order.diagonal()[first] + order.diagonal()[second]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.lists import Objective, best_edits
+from stringsom.averages.lists import Lists, Objective, best_edits
 from stringsom.maps.grid import NO_UNIT, Grid
 from stringsom.maps.settings import MOST_IN_REACH
 from stringsom.maps.training.rivalry import CANDIDATES, FAR, Prices, Reach, Rivals, pulls
@@ -12,6 +12,8 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.search.scan import Scan
 from stringsom.symbols.packed import Packed
+
+_EDITS_A_START, _EDITS_TO_SIFT = CANDIDATES // 2 - 1, 128
 
 
 class Trial(NamedTuple):
@@ -32,6 +34,7 @@ class Proposer(NamedTuple):
     prices: Prices
     objective: Objective
     edit_size: float
+    keeps_spells: bool  # Or a sequence of states would flicker, to suit a string or two.
     grid: Grid
 
     def trials(self, units: Array) -> list[Trial]:
@@ -42,8 +45,7 @@ class Proposer(NamedTuple):
         reach = Reach(rows[entries], distances[entries], offsets)
         places = self.grid.positions[units.repeat(2)]
         lists = pulls(self.rivals, self.prices, places, reach, self.edit_size)
-        edits = best_edits(starts, self.strings, lists, self.objective, CANDIDATES // 2 - 1)
-        offers = _each_before_its_edits(starts, edits)
+        offers = self._offers(starts, lists)
 
         members, sides = np.nonzero(self.grid.neighbours[units] != NO_UNIT)
         rows = np.r_[rows, self._sample_size + self.grid.neighbours[units[members], sides]]
@@ -78,15 +80,28 @@ class Proposer(NamedTuple):
         rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
         return rows, columns, distances.astype(np.float32)
 
+    def _offers(self, starts: Packed, lists: Lists) -> Packed:
+        """Each start, followed by its most promising edits."""
+        count = _EDITS_TO_SIFT if self.keeps_spells else _EDITS_A_START
+        edits = best_edits(starts, self.strings, lists, self.objective, count)
+        own = np.arange(len(starts))[:, None]
+        picks = len(starts) + np.arange(len(edits)).reshape(len(starts), count)
+        if self.keeps_spells:
+            adds_one = spell_counts(edits).reshape(picks.shape) > spell_counts(starts)[:, None]
+            best = adds_one.argsort(kind="stable")[:, :_EDITS_A_START]
+            picks = np.take_along_axis(np.where(adds_one, own, picks), best, 1)
+        return Packed.concatenate([starts, edits])[np.hstack([own, picks]).ravel()]
+
     def _trial(self, unit: int, candidates: Packed, rows: Array) -> Trial:
         distances = self.objective.metric.table(self.strings[rows], candidates)
         return Trial(unit, candidates, rows, np.minimum(distances, FAR, dtype=np.float32))
 
 
-def _each_before_its_edits(starts: Packed, edits: Packed) -> Packed:
-    numbers = len(starts) + np.arange(len(edits)).reshape(len(starts), -1)
-    picks = np.column_stack([np.arange(len(starts)), numbers])
-    return Packed.concatenate([starts, edits])[picks.ravel()]
+def spell_counts(strings: Packed) -> Array:
+    """The number of runs of one symbol in each string."""
+    is_first = np.r_[True, strings.codes[1:] != strings.codes[:-1], True]
+    is_first[strings.offsets] = True
+    return np.diff(np.flatnonzero(is_first).searchsorted(strings.offsets))
 
 
 @kernel
