@@ -81,6 +81,16 @@ def test_a_strand_is_not_swallowed_by_a_commoner_one_that_it_overlaps():
     assert is_same_partition(cluster(reads + more)[0], owners + [-1 - own for own in others])
 
 
+def test_reads_that_start_late_or_end_early_join_the_whole_ones():
+    strands = bases(30, 300)
+    reads, owners = sequenced(strands, 16, 0.04)
+    for row in range(0, len(reads), 4):
+        reads[row] = reads[row][: 80 + row % 200]
+    labels, found = cluster(reads)
+    assert is_same_partition(labels, owners)
+    assert {*found, *map(other_strand, found)} >= set(strands)
+
+
 @pytest.mark.parametrize("spell", [str, str.lower, str.encode, lambda read: read.replace("T", "U")])
 def test_reads_of_one_strand_keep_it_and_their_spelling(spell):
     strands = bases(30, 80)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stringsom.averages.consensus.settings import LENGTH_NOISE
 from stringsom.clustering.reads.seeds import Seeds, candidates, index_seeds
 from stringsom.clustering.reads.settings import Search
 from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices_by_cost
-from stringsom.runtime.jit import kernel
+from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.nucleotides import complements_of, reverse_complement
 from stringsom.symbols.packed import Packed
 
@@ -21,7 +22,7 @@ class Links(NamedTuple):
 
     readings: Array  # Twice the number of the other string, plus 1 if it is of the other strand.
     edits: Array
-    lengths: Array  # Of the longer of the two.
+    lengths: Array  # Of the longer of the two, or of the part of it that a fragment covers.
 
     @property
     def exist(self) -> Array:
@@ -46,13 +47,12 @@ class Links(NamedTuple):
 
 
 def link(strings: Packed, limits: Array, search: Search, n_jobs: int) -> Links:
-    """A link has at most `limits[n]` edits, for a longer string of n bases."""
+    """A link has at most `limits[n]` edits, where n bases were compared."""
     source = strings.codes, strings.offsets, complements_of(strings.alphabet)[1]
     runs = [(run.start, run.stop) for run in slices_by_cost(strings.lengths, _SYMBOLS_A_CHUNK)]
     shared = source, index_seeds(strings, search), limits, search
     found = map_chunks(_link_run, runs, *shared, n_jobs=n_jobs, description="Linking reads")
-    readings, edits = np.concatenate(found).T
-    return Links(readings, edits, np.maximum(strings.lengths, strings.lengths[readings >> 1]))
+    return Links(*np.concatenate(found).T)
 
 
 @kernel
@@ -64,23 +64,35 @@ def _link_run(
     run: tuple[int, int],
 ) -> Array:
     codes, offsets, complements = strings
-    found, scratch = np.empty((run[1] - run[0], 2), np.int64), np.empty(len(limits), np.int32)
-    for number in range(*run):
+    found, scratch = np.empty((run[1] - run[0], 3), np.int64), np.empty(len(limits), np.int32)
+    for place, number in enumerate(range(run[0], run[1])):
         read = codes[offsets[number] : offsets[number + 1]]
         reverse_complement(read, complements, scratch)
         readings, scores = candidates(seeds, number, search.holders)
-        nearest, fewest, least_score = 2 * number, len(limits), 0.0
+        nearest, least_score = (2 * number, len(limits), len(read)), 0.0
         for _ in range(min(search.tries, len(scores))):
             best = scores.argmax()
             if scores[best] <= least_score:
                 break
             reading = readings[best]
-            other = codes[offsets[reading >> 1] : offsets[(reading >> 1) + 1]]
-            limit = min(limits[max(len(read), len(other))], fewest - 1)
             own = scratch[: len(read)] if reading & 1 else read
-            edits = bounded_distance(own, other, limit, False)
+            other = codes[offsets[reading >> 1] : offsets[(reading >> 1) + 1]]
+            is_part = search.takes_parts and len(own) < (1 - LENGTH_NOISE) * len(other)
+            length = len(own) if is_part else max(len(own), len(other))
+            limit = min(limits[length], nearest[1] - 1)
+            edits = _distance(own, other, limit, is_part)
             if edits <= limit:
-                nearest, fewest, least_score = reading, edits, scores[best] / 2
+                nearest, least_score = (reading, edits, length), scores[best] / 2
             scores[best] = 0
-        found[number - run[0], 0], found[number - run[0], 1] = nearest, fewest
+        found[place, 0], found[place, 1], found[place, 2] = nearest
     return found
+
+
+@leaf
+def _distance(read: Array, other: Array, limit: int, is_part: bool) -> int:
+    """A read that `is_part` may be the start of the other, or its end."""
+    edits = bounded_distance(read, other, limit, False)
+    if is_part:
+        for start in (0, len(other) - len(read)):
+            edits = min(edits, bounded_distance(read, other[start:][: len(read)], limit, False))
+    return edits

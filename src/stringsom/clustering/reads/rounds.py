@@ -96,7 +96,7 @@ def _grouped(
     close = thresholds.near_usual(links, duplicates, loose) if adapts else loose
     groups = groups.merged(links.roots(links.within(close)), n_jobs)
     for search in ROUNDS[1:]:
-        links = link(groups.drafts, loose, search, n_jobs)
+        links = link(groups.drafts, loose, search._replace(takes_parts=adapts), n_jobs)
         if adapts:  # Drafts have no errors in their primers, so chance brings them nearer.
             close = np.minimum(close, thresholds.below_chance(groups.drafts, len(close) - 1))
         lone = thresholds.short_of_relatives(links, groups.sizes >= SOLID_READS, close, loose)

@@ -14,10 +14,17 @@ class Search(NamedTuple):
     extra_bases: int  # In a k-mer, beyond those that make it about unique among all the strings.
     holders: int  # A seed leads to so many of the first strings that have it: the time is linear.
     tries: int  # The most candidates whose distance is measured.
+    takes_parts: bool = False  # Whether a short string may be linked to the start or end of one.
 
 
 # The first round has all the reads. The others have far fewer strings, and can afford more.
-ROUNDS = (Search(3, 1, 8, 3), Search(12, 0, 16, 6), Search(12, -1, 32, 12), Search(12, -2, 64, 24))
+ROUNDS = (
+    Search(3, 1, 8, 3),
+    Search(12, 0, 16, 6),
+    Search(12, -1, 32, 12),
+    Search(12, -2, 64, 24),
+    Search(12, -3, 128, 48),
+)
 # The rounds end when one joins no more than this share of the clusters.
 FEW_JOINED = 0.002
 # A candidate needs one shared seed, and one more for so many seeds of the string.

@@ -1,6 +1,6 @@
 """How many edits apart reads of one original may be, judged from the reads themselves.
 
-A threshold is an array with the most edits for each length of the longer string.
+A threshold is an array with the most edits for each length that is compared.
 """
 
 import numpy as np
