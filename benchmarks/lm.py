@@ -1,6 +1,7 @@
 """Language models: reading, training, rescoring and counting errors, beside their peers."""
 
 import contextlib
+import copy
 import gzip
 import json
 import os
@@ -91,6 +92,7 @@ def arpa_files(report, model, folder):
         lambda: read_arpa(path),
         "kenlm.Model",
         lambda: kenlm.Model(str(path), quiet),
+        1,
     )
     report.compare(
         "write_arpa",
@@ -108,7 +110,8 @@ def rescoring(report, models, peer):
 
     report.compare("read 903 lists", lambda: list(read_hypotheses(LISTS)), "json.loads", parse_json)
     lists = list(read_hypotheses(LISTS))
-    for name, target in ("ngram", 1), ("simple", 1 / 2), ("default", 1 / 10):
+    models = models | {"tuned": copy.copy(models["default"]).tune(lists)}
+    for name, target in ("ngram", 2), ("simple", 1 / 2), ("default", 1 / 2), ("tuned", None):
         for some in lists[:1], lists, lists * 10:
             report.compare(
                 f"rescore {name}, {len(some):,} lists",

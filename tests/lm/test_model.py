@@ -181,6 +181,11 @@ def test_a_model_of_format_2_with_a_pruned_4_gram_opens_whole_and_saves_again(tm
         )
 
 
+def test_one_enormous_token_spoils_neither_training_nor_scoring():
+    model = LanguageModel(shape=(2, 2)).fit(["the cat sleeps", "x" * 100_001])
+    assert np.isfinite(model.score(["y" * 100_001])).all()
+
+
 def test_pieces_with_punctuation_are_known_to_their_ngrams():
     model = LanguageModel(shape=(2, 2)).fit(["a well-known cat's toy", "well, it is"])
     *_, stems, endings, familiarity = model.decoder_.scorer.local

@@ -25,9 +25,8 @@ class Contest:
         self._offsets, self._words, self._caution = offsets, words, caution
         self._counts, self._hopeful = np.diff(offsets), np.arange(len(heard))
         self._gains, self._chosen = np.zeros(len(heard)), first_best(heard, offsets)
-        self._stubs = np.flatnonzero(
-            words < (least_length * words[self._chosen]).repeat(self._counts)
-        )
+        fewest_words = least_length * words[self._chosen]
+        self._stubs = np.flatnonzero(words < fewest_words.repeat(self._counts))
 
     def revise(self, gains: Array) -> None:
         """Take new gains of the hopeful. The others move as the worst of those in their list."""

@@ -26,7 +26,7 @@ S = TypeVar("S", bound=Scorer)
 # The score of whole sentences is costly, and seldom sets two hypotheses further apart than this.
 # A hypothesis that would need more to catch up with the best is skipped.
 _LARGEST_USUAL_LEAD = 9.0
-_LEAST_USUAL_LENGTH = 0.5
+_LEAST_USUAL_LENGTH = 0.5  # Of a right hypothesis, beside the recognizer's choice.
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,7 @@ from stringsom.errors import check_limit
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
 from stringsom.symbols.alphabet import Alphabet
-from stringsom.symbols.folding import dotless
-from stringsom.symbols.folding import fold as fold
+from stringsom.symbols.folding import dotless, fold
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed
 from stringsom.symbols.tokens import in_groups, split_groups, split_tokens

@@ -16,8 +16,9 @@ from stringsom.decoding.words import tokenize
 from stringsom.lm.component import Component, LocalComponent, WordTypes
 from stringsom.lm.grammar.cky import ChartScorer
 from stringsom.lm.morphology.lexicon import ClassLexicon
-from stringsom.lm.ngram.model import UNKNOWN, NGram
+from stringsom.lm.ngram.model import NGram
 from stringsom.lm.ngram.scorers import WordScorer
+from stringsom.lm.ngram.vocabulary import UNKNOWN
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 

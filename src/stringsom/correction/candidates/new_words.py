@@ -16,7 +16,8 @@ from stringsom.correction.candidates.trie import Trie
 from stringsom.correction.text.letters import BLANK, Spelled, text_of
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.words import as_sentences
-from stringsom.lm.ngram.model import UNKNOWN, NGram
+from stringsom.lm.ngram.model import NGram
+from stringsom.lm.ngram.vocabulary import UNKNOWN
 from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 from stringsom.symbols.numbering import number

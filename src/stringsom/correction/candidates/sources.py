@@ -12,7 +12,8 @@ from stringsom.correction.candidates.languages import edition_of_frequencies, wo
 from stringsom.correction.candidates.lexicon import FREQUENT, LISTED, MODELLED, Lexicon, WordSource
 from stringsom.correction.text.words import fold
 from stringsom.errors import InputTypeError
-from stringsom.lm.ngram.model import SPECIAL_WORDS, NGram
+from stringsom.lm.ngram.model import NGram
+from stringsom.lm.ngram.vocabulary import SPECIAL_WORDS
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import digest_with_imports
 from stringsom.storage.cache import cached

@@ -13,6 +13,7 @@ import numpy as np
 from stringsom.correction.text.letters import BLANK, letters_of
 from stringsom.decoding import words as decoded
 from stringsom.runtime.arrays import Array
+from stringsom.symbols import folding
 from stringsom.symbols.alphabet import Alphabet
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed, gather, offsets_of
@@ -151,7 +152,7 @@ def fold(text: str, language: str | None = None) -> str:
     """The text as a language model folds it; and in Turkish, I is always the capital of ı."""
     if language in _DOTLESS_I:
         text = unicodedata.normalize("NFC", text).replace("I", "ı")
-    return decoded.fold(text)
+    return folding.fold(text)
 
 
 def capitals(text: str, language: str | None = None) -> str:

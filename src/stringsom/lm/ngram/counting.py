@@ -1,4 +1,4 @@
-"""Count the n-grams of a corpus, one order at a time, in memory that the corpus does not set.
+"""Count the n-grams of a corpus, one order at a time, with little in memory but the result.
 
 Each chunk of sentences gives a sorted run of keys and their counts, which is spilled. The runs are
 then merged a range of keys at a time. Both steps run on threads or on the active Dask cluster.

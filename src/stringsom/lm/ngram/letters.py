@@ -7,7 +7,7 @@ from stringsom.decoding.words import as_sentences
 from stringsom.lm.ngram.model import NGram
 from stringsom.runtime.arrays import Array
 from stringsom.symbols.packed import Packed
-from stringsom.symbols.packing import pack
+from stringsom.symbols.packing import MAX_STRING_LENGTH, pack
 
 
 def train_letters(words: Sequence[str], order: int) -> NGram:
@@ -24,5 +24,5 @@ def letter_log_probabilities(model: NGram, words: Sequence[str]) -> tuple[Array,
 
 
 def _letters(words: Sequence[str]) -> Packed:
-    spelled = pack(words)
+    spelled = pack([word[:MAX_STRING_LENGTH] for word in words])  # Real text has junk of any size.
     return as_sentences(spelled.alphabet.symbols, spelled.codes, spelled.offsets)

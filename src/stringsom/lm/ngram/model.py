@@ -13,9 +13,7 @@ from stringsom.lm.ngram.counting import Corpus
 from stringsom.lm.ngram.kneser_ney import estimate
 from stringsom.lm.ngram.listing import Listed, listed_blocks, tables_of
 from stringsom.lm.ngram.table import ABSENT, BACKOFF, PROBABILITY, KeySpace, Table
-from stringsom.lm.ngram.vocabulary import SPECIAL_WORDS as SPECIAL_WORDS
-from stringsom.lm.ngram.vocabulary import UNKNOWN as UNKNOWN
-from stringsom.lm.ngram.vocabulary import Vocabulary, hash_words
+from stringsom.lm.ngram.vocabulary import SPECIAL_WORDS, Vocabulary, hash_words
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import leaf
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
@@ -94,17 +92,17 @@ class NGram(Saveable):
     def log_probabilities(self, numbers: Array, windows: Array) -> Array:
         """Log P(last word | those before) for int32 windows of indices into `numbers`."""
         ngrams, *before = (numbers.take(column) for column in windows.T[: -self.order - 1 : -1])
-        scores = self.values[:, PROBABILITY].take(ngrams)
+        scores: Array = self.values.take(ngrams, axis=0)[:, PROBABILITY].copy()
         if not before:
-            return np.asarray(scores)
-        contexts, backoffs = before[0], self.values[:, BACKOFF].take(before[0])
+            return scores
+        contexts, backoffs = before[0], self.values.take(before[0], axis=0)[:, BACKOFF].copy()
         for place, words in enumerate(before):
             if place:
                 contexts = np.where(before[place - 1] == START, np.int32(ABSENT), contexts)
                 contexts, backoffs = self.tables[place - 1].find(words, contexts, BACKOFF)
             ngrams, found = self.tables[place].find(words, ngrams)
             _back_off(scores, found, backoffs)
-        return np.asarray(scores)
+        return scores
 
     @classmethod
     def _from_state(cls, state: State) -> Self:

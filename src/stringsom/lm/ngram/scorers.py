@@ -10,7 +10,8 @@ from stringsom.decoding.scorer import ScoreWindows
 from stringsom.decoding.words import BOUNDARIES, END, words_of
 from stringsom.lm.component import LocalComponent, WordTypes
 from stringsom.lm.ngram.letters import letter_log_probabilities, train_letters
-from stringsom.lm.ngram.model import UNKNOWN, NGram
+from stringsom.lm.ngram.model import NGram
+from stringsom.lm.ngram.vocabulary import UNKNOWN
 from stringsom.storage.model_file import State, checked_type
 from stringsom.symbols.numbering import number
 from stringsom.symbols.packed import Packed

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from stringsom.decoding.words import BOUNDARIES, fold, normalise
+from stringsom.decoding.words import BOUNDARIES, normalise
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.hashing import SEPARATOR, build_table, code_units, hash_texts, look_up_all
 from stringsom.storage.model_file import Saveable, State, checked_array
+from stringsom.symbols.folding import fold
 
 SPECIAL_WORDS = (*BOUNDARIES, "<unk>")
 UNKNOWN = 2
