@@ -1,12 +1,16 @@
 """The index beside symspellpy, RapidFuzz and our own scan."""
 
 import random
+import subprocess
+import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from harness import DATA, best_time, peak_megabytes
 from index_accuracy import build_symspell, read_misspellings, read_words, symspell_answers
 from rapidfuzz import process
@@ -20,6 +24,7 @@ from stringsom.symbols.packing import pack
 
 POLISH = Path("/usr/share/dict/polish")  # Debian's wpolish
 SHOPS, NAMES = ("abt.tsv", "buy.tsv"), Layout(strings="name")
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 WEIGHTED = ss.WeightedLevenshtein(1, 1, 1.5, substitutions={("a", "e"): 0.7, ("i", "e"): 0.7})
 
 
@@ -62,7 +67,7 @@ def scan_peer(words, metric):
     return "our scan", partial(scanned, pack(words), metric, 1), 200
 
 
-def unit_costs(report, words, query_sets):
+def unit_costs(report, words, queries):
     index, osa, speller = ss.Index(words), ss.Index(words, "osa"), build_symspell(words)
     symspell = "symspellpy", partial(symspell_answers, speller), 3000
     extract_one = (
@@ -79,18 +84,17 @@ def unit_costs(report, words, query_sets):
     def singly(max_distance, queries):
         return [index.query([query], max_distance=max_distance) for query in queries]
 
-    for name, queries in query_sets.items():
-        for work, ours, peer, target in [
-            ("nearest within 2", partial(index.query, max_distance=2, n_jobs=1), symspell, 10),
-            ("nearest within 2, osa", partial(osa.query, max_distance=2, n_jobs=1), symspell, 10),
-            ("nearest", partial(index.query, n_jobs=1), rapidfuzz_peer(words), 40),
-            ("nearest, osa", partial(osa.query, n_jobs=1), rapidfuzz_peer(words, OSA.distance), 40),
-            ("one at a time", partial(singly, None), extract_one, 20),
-            ("one at a time within 2", partial(singly, 2), symspell, 2),
-            ("lookup within 2", lambda some: [index.lookup(q, 1, 2) for q in some], symspell, 2),
-            ("all within 2", partial(osa.within, max_distance=2, n_jobs=1), all_within, None),
-        ]:
-            compare(report, f"Index, {name}, {work}", queries, ours, peer, target)
+    for work, ours, peer, target in [
+        ("nearest within 2", partial(index.query, max_distance=2, n_jobs=1), symspell, 10),
+        ("nearest within 2, osa", partial(osa.query, max_distance=2, n_jobs=1), symspell, 10),
+        ("nearest", partial(index.query, n_jobs=1), rapidfuzz_peer(words), 40),
+        ("nearest, osa", partial(osa.query, n_jobs=1), rapidfuzz_peer(words, OSA.distance), 40),
+        ("one at a time", partial(singly, None), extract_one, 20),
+        ("one at a time within 2", partial(singly, 2), symspell, 2),
+        ("lookup within 2", lambda some: [index.lookup(q, 1, 2) for q in some], symspell, 2),
+        ("all within 2", partial(osa.within, max_distance=2, n_jobs=1), all_within, None),
+    ]:
+        compare(report, f"Index, {work}", queries, ours, peer, target)
 
 
 def other_metrics(report, words, queries, pairs):
@@ -118,7 +122,7 @@ def against_the_scan(report, words, misspellings, rng):
         for metric in ("levenshtein", "feature", "relative-levenshtein", "tfidf", WEIGHTED):
             index, packed = ss.Index(references, metric), pack(references)
             some = queries[: len(queries) // 20] if metric is WEIGHTED else queries
-            for k in (1, 10):
+            for k in (1, 10) if metric == "levenshtein" else (1,):
                 work = f"Index, {name}, {'weighted' if metric is WEIGHTED else metric}, k={k}"
                 ours = partial(index.query, some, k, n_jobs=1)
                 scan = partial(scanned, packed, index.metric, k, some)
@@ -166,13 +170,38 @@ def joining(report):
     report.compare("Join of two shops' titles", ours, "rapidfuzz and pandas", by_rapidfuzz, 2)
 
 
+def command(report, misspellings):
+    """As a process: its start, and its memory when every query has thousands of matches."""
+
+    def seconds(*arguments):
+        call = partial(subprocess.run, [sys.executable, *arguments], check=True, **SILENT)
+        return min(best_time(call) for _ in range(2))
+
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = Path(folder, "few.txt"), Path(folder, "many.txt")
+        few.write_text("\n".join(misspellings[:5]), "utf-8")
+        many.write_text("\n".join(misspellings[:100]), "utf-8")
+        lookup = ["-m", "stringsom", "lookup", DATA / "spelling" / "words.txt"]
+        imports = "import numba, sklearn.base"
+        ours, peer = seconds(*lookup, few), seconds("-c", imports)
+        report.record("stringsom lookup of 5 words, as a process", ours, imports, peer, 1 / 0.7)
+        child = psutil.Popen([sys.executable, *lookup, many, "--all", "--max-distance=8"], **SILENT)
+        peak = 0
+        while child.poll() is None:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.01)
+        assert child.returncode == 0
+        report.note(f"lookup --all --max-distance 8 peaks at {peak / 1e6:.0f} MB")
+
+
 def run(report):
     rng, words, pairs = random.Random(report.seed), read_words(), read_misspellings()
     rng.shuffle(pairs)
     real = [misspelling for misspelling, _ in pairs[:10_000]]
-    unit_costs(report, words, {"real": real, "generated": misspell(words, 10_000, rng)})
+    unit_costs(report, words, real)
     other_metrics(report, words, real, pairs[-5000:])
     against_the_scan(report, words, real, rng)
     building(report, words, rng)
     joining(report)
+    command(report, real)
     growth(report, rng)

@@ -79,6 +79,12 @@ def test_a_saved_index_holds_only_the_columns_that_were_kept(shop):
         assert "no column 'price'" in refused.err
 
 
+def test_columns_that_cannot_be_kept_are_refused(shop):
+    assert shop("lookup shop.csv --save bare.index").status == 0
+    assert "no other columns" in shop(f"lookup bare.index {JOIN} --keep id").err
+    assert "no columns to keep" in shop("lookup @dict @test --strings phones --keep id").err
+
+
 def test_python_writes_what_the_command_does(shop):
     index = pipelines.index_entries(formats.read_word_list("shop.csv", keep=["id"]))
     with formats.open_dataset("orders.tsv", formats.Layout("name")) as reader:

@@ -32,7 +32,6 @@ def write_matches(
     reader: DatasetReader,
     index: Index,
     path: PathLike | None = None,
-    *,
     k: int | None = 1,
     max_distance: float | None = None,
     how: Join = "left",
@@ -54,17 +53,15 @@ def write_matches(
     """
     check_choice(how, JOINS, "how")
     k = None if k is None else min(check_count(k, "k"), len(index))
-    saved = index.metadata.get("columns", {})
+    saved, words = index.metadata.get("columns", {}), index.metadata.get("words")
     if not saved and keep and keep is not True:
-        raise InputError("this index has no other columns: build it again, and keep them then")
+        raise InputError("this index has no other columns: only those kept as it was built")
     kept = {name: saved[name] for name in kept_columns(list(saved), keep, "the index")}
-    own = ["match", "distance", *["word"] * ("words" in index.metadata)]
+    own = ["match", "distance", "word"] if words else ["match", "distance"]
     ends = [ranked("", rank) for rank in range(k or 1)]
     taken = [*reader.table.header, *(name + end for name in own for end in ends)]
     columns = dict(zip(free_names(kept, taken, "match_", ends[1:]), kept.values(), strict=True))
-    nearest = NearestEntries(
-        index, k, max_distance, index.metadata.get("words"), n_jobs, columns, how
-    )
+    nearest = NearestEntries(index, k, max_distance, words, n_jobs, columns, how)
     write_predictions(reader, nearest, path)
 
 
@@ -136,9 +133,7 @@ class NearestEntries:
             "match": cell_array(map(as_cell, self.index.take(entries)))[inverse],
             "distance": distance_cells(found.distances),
         }
-        for name, column in {
-            **({"word": self.words} if self.words else {}),
-            **self.columns,
-        }.items():
+        words = {"word": self.words} if self.words else {}
+        for name, column in {**words, **self.columns}.items():
             cells[name] = cell_array(map(column.__getitem__, entries.tolist()))[inverse]
         return cells

@@ -130,15 +130,19 @@ def _in_chunks(
 
 def scan_for(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
     """The results of comparing `queries` with every reference of `scan`."""
-    if min(wanted.k, len(scan.references)) <= _LONGEST_SORTED_LIST:
-        indices, distances = scan.nearest(queries, wanted.k, wanted.max_distance)
-        if wanted.max_distance == np.inf:
-            return Found(
-                np.full(len(queries), indices.shape[1]), indices.ravel(), distances.ravel()
-            )
-        near = np.flatnonzero(distances <= wanted.max_distance)
-        counts = np.bincount(near // indices.shape[1], minlength=len(queries))
-        return Found(counts, indices.take(near), distances.take(near))
+    if min(wanted.k, len(scan.references)) > _LONGEST_SORTED_LIST:
+        return _scan_for_many(scan, wanted, queries)
+    indices, distances = scan.nearest(queries, wanted.k, wanted.max_distance)
+    width = indices.shape[1]
+    if wanted.max_distance == np.inf:
+        return Found(np.full(len(queries), width), indices.ravel(), distances.ravel())
+    near = np.flatnonzero(distances <= wanted.max_distance)
+    counts = np.bincount(near // width, minlength=len(queries))
+    return Found(counts, indices.take(near), distances.take(near))
+
+
+def _scan_for_many(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
+    """Gather all within each query's bound. Whenever that is too much, sort, cut and tighten."""
     bounds = np.full(len(queries), wanted.max_distance)
     pieces, held = [(_NONE, _NONE, np.empty(0, scan.metric.dtype))], 0
     for rows, columns, tile in scan.tiles(queries, wanted.max_distance):
@@ -165,9 +169,8 @@ def _nearest_of(pieces: Sequence[tuple[Array, ...]], queries: int, wanted: Wante
 
 def _narrowed(keys: Array) -> Array:
     """Keys of 16 bits are sorted by radix, several times as fast."""
-    return (
-        keys.astype(np.uint16) if keys.dtype.kind == "i" and keys.max(initial=0) < 2**16 else keys
-    )
+    is_small = keys.dtype.kind == "i" and keys.max(initial=0) < 2**16
+    return keys.astype(np.uint16) if is_small else keys
 
 
 @kernel

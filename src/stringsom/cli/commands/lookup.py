@@ -78,26 +78,17 @@ def lookup(
         raise InputError("WORDS and DATA cannot both come from standard input")
     k = None if every else check_count(1 if top is None else top, "-k")
     entries = Layout(column, weights=weights, symbols=symbols)
-    layout = Layout(strings, symbols=symbols)
+    layout, columns = Layout(strings, symbols=symbols), keep_all or keep
     with open_table(data, layout, encoding) if data or not save else nullcontext() as table:
         queries = query_sample(table, layout) if table else Dataset([])
-        index = _open_index(words, entries, metric, queries, keep_all or keep, encoding)
+        index = _open_index(words, entries, metric, queries, columns, encoding)
         if save:
             index.save(save)
             say(f"Saved an index of {len(index):,} entries as {save}.")
         if table:
             reader = inputs.reader_for(table, layout, index, jobs)
             with dask_cluster(scheduler):
-                write_matches(
-                    reader,
-                    index,
-                    output,
-                    k=k,
-                    max_distance=max_distance,
-                    how=how,
-                    keep=keep_all or keep or True,
-                    n_jobs=jobs,
-                )
+                write_matches(reader, index, output, k, max_distance, how, columns or True, jobs)
 
 
 def _open_index(

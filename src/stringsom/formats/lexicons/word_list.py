@@ -84,7 +84,8 @@ def parse_word_list(
             stems = gather_rows(read_stems(file), 1, file.name)
             table = Table(file.name, ["stem"], stems, format="Hunspell stems, without affixes")
         elif is_lexicon(file):
-            kept_columns(["word"], keep, file.name)
+            if keep and keep is not True:
+                raise FormatError("a pronunciation dictionary has no columns to keep", file.name)
             return _lexicon_entries(
                 file, only_words=layout.symbols == "chars" or "column_1" in layout.required
             )
