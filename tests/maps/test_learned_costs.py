@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -46,3 +48,10 @@ def test_it_is_saved_whole_and_goes_on_with_the_same_costs(som, tmp_path):
     loaded.partial_fit(unseen, labels)
     assert np.array_equal(loaded.metric_.probabilities, som.metric_.probabilities)
     assert (loaded.predict_labels(unseen) == labels).mean() > 0.95
+
+
+def test_a_map_saved_in_format_3_gives_the_same_answers():
+    som = ss.load(Path(__file__).parents[1] / "fixtures" / "map-learned.som")
+    units, distances = som.match(["he11o", "w0rld"])
+    assert som.unit_labels_[units].tolist() == ["hello", "world"]
+    assert distances == pytest.approx(DIST, abs=1e-3)

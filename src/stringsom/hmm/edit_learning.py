@@ -132,13 +132,10 @@ def count_edits(model: PairHMM, observed: Packed, references: Packed, shares: Ar
     sites = model.sites(ProfileLayout.of(references), classes)
     symbols, codes = np.unique(observed.codes, return_inverse=True)
     events = model.events.at(sites, symbols[:, None], classes)
-    by_block = np.pad(shares, [(0, 0), (0, -len(references) % LANES)]).reshape(
-        len(shares), -1, LANES
-    )
-    blocks, strings = np.nonzero(np.abs(by_block).sum(2).T > _LEAST_SHARE)
-    comparisons = Comparisons(
-        codes.astype(np.int32), observed.offsets, strings.copy(), blocks.copy()
-    )
+    padded = np.pad(shares, [(0, 0), (0, -len(references) % LANES)])
+    by_block = padded.reshape(len(shares), -1, LANES)
+    blocks, strings = map(np.copy, np.nonzero(np.abs(by_block).sum(2).T > _LEAST_SHARE))
+    comparisons = Comparisons(codes.astype(np.int32), observed.offsets, strings, blocks)
     profiles = Profiles(model.weights.take(events), sites.starts, sites.size)
     expected = expected_counts(profiles, comparisons, by_block[strings, blocks])
     return _by_context(model, [(events, expected)])

@@ -20,7 +20,8 @@ STRING_STARTS = 0.4  # The share of other starts that are strings rather than pr
 # neighbours a tenth closer at no cost in fit.
 TENSION = 0.3
 # Above this topographic error, `order` is scaled down in proportion. At its full price, a map of
-# 100 words gave up a tenth of them, and still had an error of 0.19.
+# 100 words gave up a tenth of them, and still had an error of 0.19. Lowering it for
+# well-ordered maps too gave the lives 0.003 more fit, and 0.014 more error on unseen ones.
 WITHIN_REACH = 0.115
 LONG_SPELL = 3  # Strings whose runs of one symbol average more are sequences of states.
 LEAST_SWAP = 0.2  # Of a unit's mean hits. Swaps that gain less only scattered the words.

@@ -16,6 +16,7 @@ from stringsom.maps.grid import Grid
 from stringsom.maps.labelling import Votes
 from stringsom.maps.matching import Matcher
 from stringsom.maps.string_map import StringMap, weighted_mean
+from stringsom.maps.training.learning import MAX_LEARNED_LENGTH
 from stringsom.maps.training.plan import METHODS, Recipe
 from stringsom.maps.training.run import Checkpoint, train
 from stringsom.maps.training.string_samples import Pool
@@ -201,6 +202,8 @@ class StringSOM(
         grid, is_learned = Grid(*self.shape, self.topology), self.metric == LEARNED
         if is_learned and self.method == "paper":
             raise InputError("the paper's method does not learn costs: choose one or the other")
+        if is_learned:
+            check_limit(strings.longest, MAX_LEARNED_LENGTH, "the length of a string to learn from")
         if goes_on and grid != self.grid_:
             raise InputError(f"a trained map keeps its grid, which is {self.grid_}")
         length = average_length(strings, self.length)

@@ -20,6 +20,8 @@ from stringsom.runtime.chunks import map_chunks, slices, stream_chunks
 from stringsom.runtime.probabilities import softmax
 from stringsom.symbols.packed import Packed
 
+MAX_LEARNED_LENGTH = 1000  # Counting the edits of one pair takes 128 bytes a cell.
+
 _PAIRS_A_CHUNK, _FEWEST_STRINGS_A_CHUNK = 2**17, 256
 
 
@@ -40,30 +42,22 @@ class CostLearning(StringSamples):
             distances = self.objective.metric.table(self.pool.counted[rows], prototypes)
             return np.where(self._may_win(rows), distances, np.inf).argmin(1), distances.min(1)
 
-        parts = map_chunks(nearest, _chunks(np.arange(len(self.pool)), grid), n_jobs=self.n_jobs)
+        chunks = _chunks(np.arange(len(self.pool)), prototypes)
+        parts = map_chunks(nearest, chunks, n_jobs=self.n_jobs)
         winners, distances = map(np.concatenate, zip(*parts, strict=True))
         return Assignment(winners, float(np.average(distances, weights=self.pool.weights)))
 
     def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
-        def shares(rows: Array) -> Array:
-            units, strengths = neighbourhood.table
-            nearby = _spread(units[winners[rows]], strengths, len(units))
-            weights = self._repetitions[rows, None]
-            return np.asarray(
-                nearby * np.where(self._may_win(rows), 1, settings.OTHER_CLASSES) * weights
-            )
+        shares = partial(self._shares, winners, neighbourhood)
 
         def reestimated(model: PairHMM) -> PairHMM:
-            counts = self._count(
-                model, prototypes, np.arange(len(winners)), shares, neighbourhood.grid
-            )
+            counts = self._count(model, prototypes, np.arange(len(winners)), shares)
             return self._estimator.estimate(model.contexts, counts)
 
         model = self.objective.metric
         if not isinstance(model, EditModel) or (self.context and not model.contexts.levels):
-            model = EditModel.of(
-                reestimated(self._estimator.first_guess(prototypes[winners], self.context))
-            )
+            guess = self._estimator.first_guess(prototypes[winners], self.context)
+            model = EditModel.of(reestimated(guess))
         self._use(reestimated(model))
         return prototypes
 
@@ -72,20 +66,23 @@ class CostLearning(StringSamples):
         costs = metric.probabilities.tobytes() if isinstance(metric, EditModel) else b""
         return xxh3_64_hexdigest(super().fingerprint(prototypes).encode() + costs)
 
+    def _shares(self, winners: Array, neighbourhood: Neighbourhood, rows: Array) -> Array:
+        """How much each of some strings counts at each unit."""
+        units, strengths = neighbourhood.table
+        shares = _spread(units[winners[rows]], strengths, len(units))
+        shares *= np.where(self._may_win(rows), 1, settings.OTHER_CLASSES)
+        return np.asarray(shares * self._repetitions[rows, None])
+
     def _count(
-        self,
-        model: PairHMM,
-        prototypes: Packed,
-        rows: Array,
-        shares: Callable[[Array], Array],
-        grid: Grid,
+        self, model: PairHMM, prototypes: Packed, rows: Array, shares: Callable[[Array], Array]
     ) -> Array:
         """`count_edits` for some of the pool; `shares` gives those of any rows."""
 
         def count(some: Array) -> Array:
             return count_edits(model, self.pool.counted[some], prototypes, shares(some))
 
-        return np.asarray(sum(stream_chunks(count, _chunks(rows, grid), n_jobs=self.n_jobs)))
+        parts = stream_chunks(count, _chunks(rows, prototypes), n_jobs=self.n_jobs)
+        return np.asarray(sum(parts))
 
     def _may_win(self, rows: Array) -> Array:
         """The units of each string's class, or all if its class has none: (strings, units)."""
@@ -137,7 +134,7 @@ class CostTuning(CostLearning):
         for _ in range(settings.TUNING_STEPS):
             times = random.multinomial(size, weights / weights.sum())
             shares = partial(self._gradient, ascent.model, prototypes, times, grid)
-            counts = self._count(ascent.model, prototypes, np.flatnonzero(times), shares, grid)
+            counts = self._count(ascent.model, prototypes, np.flatnonzero(times), shares)
             ascent.step(counts, settings.TUNING_RATE * self.scale * neighbourhood.radius)
         self._use(ascent.model)
         return prototypes
@@ -160,8 +157,8 @@ class CostTuning(CostLearning):
         return np.asarray(slopes * times[rows, None])
 
 
-def _chunks(rows: Array, grid: Grid) -> list[Array]:
-    size = max(_PAIRS_A_CHUNK // len(grid), _FEWEST_STRINGS_A_CHUNK)
+def _chunks(rows: Array, prototypes: Packed) -> list[Array]:
+    size = max(_PAIRS_A_CHUNK // len(prototypes), _FEWEST_STRINGS_A_CHUNK)
     return [rows[run] for run in slices(len(rows), size)]
 
 

@@ -22,7 +22,7 @@ from stringsom.maps.training.rivalry import (
 )
 from stringsom.maps.training.string_samples import StringSamples
 from stringsom.maps.training.swaps import best_swaps
-from stringsom.maps.training.trials import Proposer, spell_counts
+from stringsom.maps.training.trials import Proposer, roughness
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import slices, stream_chunks
 from stringsom.search.scan import scan_nearest
@@ -119,7 +119,7 @@ class Refinement(StringSamples):
     @cached_property
     def _are_states(self) -> bool:
         strings = self.pool.counted
-        return bool(len(strings.codes) > settings.LONG_SPELL * spell_counts(strings).sum())
+        return bool(len(strings.codes) > settings.LONG_SPELL * roughness(strings).sum())
 
     @cached_property
     def _usual_distance(self) -> float:

@@ -11,7 +11,7 @@ from stringsom.maps.training.rivalry import CANDIDATES, FAR, Prices, Reach, Riva
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel
 from stringsom.search.scan import Scan
-from stringsom.symbols.packed import Packed
+from stringsom.symbols.packed import Packed, offsets_of
 
 _EDITS_A_START, _EDITS_TO_SIFT = CANDIDATES // 2 - 1, 128
 
@@ -87,9 +87,9 @@ class Proposer(NamedTuple):
         own = np.arange(len(starts))[:, None]
         picks = len(starts) + np.arange(len(edits)).reshape(len(starts), count)
         if self.keeps_spells:
-            adds_one = spell_counts(edits).reshape(picks.shape) > spell_counts(starts)[:, None]
-            best = adds_one.argsort(kind="stable")[:, :_EDITS_A_START]
-            picks = np.take_along_axis(np.where(adds_one, own, picks), best, 1)
+            is_rougher = roughness(edits).reshape(picks.shape) > roughness(starts)[:, None]
+            best = is_rougher.argsort(kind="stable")[:, :_EDITS_A_START]
+            picks = np.take_along_axis(np.where(is_rougher, own, picks), best, 1)
         return Packed.concatenate([starts, edits])[np.hstack([own, picks]).ravel()]
 
     def _trial(self, unit: int, candidates: Packed, rows: Array) -> Trial:
@@ -97,11 +97,12 @@ class Proposer(NamedTuple):
         return Trial(unit, candidates, rows, np.minimum(distances, FAR, dtype=np.float32))
 
 
-def spell_counts(strings: Packed) -> Array:
-    """The number of runs of one symbol in each string."""
+def roughness(strings: Packed) -> Array:
+    """The number of spells, or runs of one symbol, in each string. One of one step counts twice."""
     is_first = np.r_[True, strings.codes[1:] != strings.codes[:-1], True]
     is_first[strings.offsets] = True
-    return np.diff(np.flatnonzero(is_first).searchsorted(strings.offsets))
+    counts = is_first[: len(strings.codes)] * (1 + is_first[1 : len(strings.codes) + 1])
+    return np.diff(offsets_of(counts)[strings.offsets])
 
 
 @kernel
