@@ -54,4 +54,4 @@ def test_a_map_saved_in_format_3_gives_the_same_answers():
     som = ss.load(Path(__file__).parents[1] / "fixtures" / "map-learned.som")
     units, distances = som.match(["he11o", "w0rld"])
     assert som.unit_labels_[units].tolist() == ["hello", "world"]
-    assert distances == pytest.approx(DIST, abs=1e-3)
+    assert distances == pytest.approx([2.877, 2.461], abs=1e-3)
