@@ -240,6 +240,20 @@ def _words():
     return (DATA / "spelling/words.txt").read_text().split()
 
 
+def firms(draw, count):
+    """Made of any English words, so that even a million rows have few namesakes."""
+
+    def write(firm):
+        name, form = firm
+        return mistyped(draw, f"{name} {form * (draw.random() < 0.7)}".strip(), 0.3)
+
+    words = [word.title() for word in _words()]
+    trades = ["", "", "Holdings", "Services", "International", "Systems", "Group", "Trading"]
+    names = (" ".join([*draw.sample(words, 2), draw.choice(trades)]) for _ in range(count // 2))
+    forms = ["Ltd", "Inc.", "GmbH", "B.V.", "Corporation"]
+    return drawn(draw, [(name.strip(), draw.choice(forms)) for name in names], count, write, 0.3)
+
+
 def development():
     """The lists that the settings were chosen on."""
     draw, towns, countries = random.Random(0), places(country="US"), places("countries")
@@ -316,6 +330,7 @@ def held_out():
         "Simulated: FEBRL 1, names and suburbs": febrl("1", 500, "given_name surname suburb"),
         "Simulated: FEBRL 4, addresses": febrl("4a 4b", 1500, "street_number address_1 address_2"),
         "Simulated: typed museums": typed(draw, list(_titles("Museum").title[:800]), 3000, 0.4),
+        "Simulated: firms": firms(draw, 3000),
         "Distinct: towns of Germany": distinct(places(country="DE")),
         "Distinct: drugs": distinct(_titles("Drug").title[:2000]),
         "Distinct: songs": distinct(_titles("Song").title[:2000]),

@@ -16,6 +16,7 @@ AREAS = (
     "consensus",
     "reads",
     "index",
+    "names",
     "lm",
     "spans",
     "voice",

@@ -15,17 +15,15 @@ VARIANTS_WITHIN = 0.3  # Names this near count once towards the rarity of their 
 # What each of `threshold.signs` adds to a level's score, under the default distance and under a
 # given metric. scripts/fit_cluster_threshold.py fits them.
 SIGN_WEIGHTS = {
-    "level": (16.1, 11.6),
-    "level, by length of the list": (-12.2, -18.4),
-    "level squared, by dirt": (9.2, 10.6),
-    "level 0, by repeats": (-12.9, -6.8),
-    "merging around": (2.7, 5.1),
-    "merging ahead": (-1.5, -1.7),
-    "leap in pairs behind": (-10.8, -2.0),
-    "leap in pairs ahead": (-8.2, 5.6),
-    "entropy lost behind": (-11.6, -8.0),
-    "entropy lost ahead": (-0.7, -12.0),
-    "lone names": (-2.4, -13.8),
-    "slips taken in": (13.7, 23.7),
-    "groups that collided": (-11.5, -17.3),
+    "level": (14.3, 7.7),
+    "level, by length of the list": (-24.8, -22.7),
+    "level, by dirt": (9.2, 9.4),
+    "level 0, by dirt": (-18.6, -10.9),
+    "merging around": (0.7, 2.7),
+    "leap in pairs": (-9.6, -2.3),
+    "entropy lost behind": (-4.3, -7.7),
+    "entropy lost ahead": (-11.8, -8.1),
+    "lone names": (-4.1, -13.8),
+    "slips taken in": (13.9, 21.3),
+    "groups that collided": (-15.9, -13.1),
 }

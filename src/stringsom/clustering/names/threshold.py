@@ -29,32 +29,22 @@ def signs(partitions: Sequence[Array], weights: Array, spellings: int) -> dict[s
 
     `spellings` counts the different strings as they were typed.
     """
-    census, rows, points = _census(partitions, weights), weights.sum(), len(weights)
+    census, points = _census(partitions, weights), len(weights)
     clusters, places = census.clusters, np.arange(len(LEVELS))
 
     def after(values: Array, steps: int) -> Array:
         return np.asarray(values.take(places + steps, mode="clip"))
 
-    def merging(start: int, stop: int) -> Array:
-        """The logarithm of the share of the clusters that merge between two nearby levels."""
-        before = after(clusters, start)
-        return np.asarray(np.log((before - after(clusters, stop) + 2) / (before + 20) + 0.02))
-
     dirt = (spellings - clusters[_DIRT_LEVEL] + 1) / (spellings + _PRIOR)
-    repeats = np.log1p(rows - clusters[0]) / np.log1p(rows)
+    merging = (after(clusters, -6) - after(clusters, 6) + 2) / (after(clusters, -6) + 4 * _PRIOR)
+    log_pairs = np.log(census.pairs + _PRIOR)
     return {
         "level": LEVELS,
-        "level, by length of the list": LEVELS * np.log(points) / 8,
-        "level squared, by dirt": LEVELS**2 * np.log(dirt + 0.01),
-        "level 0, by repeats": (LEVELS == 0) * repeats,
-        "merging around": merging(-6, 6),
-        "merging ahead": merging(0, 4) + np.log(4 / places[::-1].clip(1, 4)),
-        "leap in pairs behind": np.log(
-            (census.pairs + _PRIOR) / (after(census.pairs, -1) + _PRIOR)
-        ),
-        "leap in pairs ahead": np.log(
-            (2 * after(census.pairs, 2) + rows) / (2 * census.pairs + rows)
-        ),
+        "level, by length of the list": (LEVELS * np.log(points) / 8) ** 2,
+        "level, by dirt": LEVELS**2 * np.log(dirt + 0.01),
+        "level 0, by dirt": (LEVELS == 0) * dirt,
+        "merging around": np.log(merging + 0.02),
+        "leap in pairs": log_pairs - after(log_pairs, -1),
         "entropy lost behind": after(census.entropy, -2) - census.entropy,
         "entropy lost ahead": census.entropy - after(census.entropy, 2),
         "lone names": census.lone / (clusters + _PRIOR),

@@ -21,7 +21,7 @@ from stringsom.metrics.name_keys import SPACE, is_digit
 from stringsom.metrics.tfidf import rarity
 from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
-from stringsom.runtime.jit import inline, kernel, leaf
+from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed, string_at
 
@@ -37,6 +37,7 @@ class Words(NamedTuple):
     is_number: Array  # Whether it has a digit, or is a small Roman numeral.
     habits: Array  # The logarithm of how often it was written.
     weights: Array
+    longest: int  # Of the names' keys.
 
 
 def split_words(names: Packed, counts: Array) -> Words:
@@ -51,6 +52,7 @@ def split_words(names: Packed, counts: Array) -> Words:
         _are_numbers((spellings.codes, spellings.offsets)),
         np.log(np.maximum(uses, 1), dtype=np.float32),
         np.ones(len(spellings), np.float32),
+        names.longest,
     )
 
 
@@ -103,24 +105,14 @@ def _count_holders(words: Words, roots: Array, by_root: Array) -> Array:
 @kernel
 def name_distances(words: Words, firsts: Array, seconds: Array) -> Array:
     """The distance between each pair of names."""
-    distances, room = np.empty(len(firsts), np.float32), 0
-    for pair in range(len(firsts)):
-        room = max(room, _letter_count(words, firsts[pair]), _letter_count(words, seconds[pair]))
-    scratch, likenesses = np.empty((4, room), np.int32), np.empty(_MOST_WORD_PAIRS)
+    distances = np.empty(len(firsts), np.float32)
+    scratch, likenesses = np.empty((4, words.longest), np.int32), np.empty(_MOST_WORD_PAIRS)
     for pair in range(len(firsts)):
         distances[pair] = 1 - _similarity(words, firsts[pair], seconds[pair], scratch, likenesses)
     return distances
 
 
-@leaf
-def _letter_count(words: Words, name: int) -> int:
-    count = 0
-    for word in string_at(words.names, name):
-        count += len(string_at(words.spellings, word)) + 1
-    return count
-
-
-@leaf
+@inline_leaf
 def _similarity(words: Words, first: int, second: int, scratch: Array, likenesses: Array) -> float:
     own, others, equal = _drop_equal(words, first, second, scratch)
     similarity = _word_by_word(words, own, others, equal, likenesses)
@@ -132,7 +124,7 @@ def _similarity(words: Words, first: int, second: int, scratch: Array, likenesse
     return min(similarity, 1.0)
 
 
-@leaf
+@inline_leaf
 def _word_by_word(words: Words, own: Array, others: Array, equal: float, table: Array) -> float:
     """The similarity when the unequal words are paired off, the most alike first."""
     own_left, others_left, width = _weight(words, own), _weight(words, others), len(others)
@@ -185,7 +177,7 @@ def _weight(words: Words, some: Array) -> float:
     return weight
 
 
-@leaf
+@inline_leaf
 def _compare_words(words: Words, own: Array, others: Array, likenesses: Array) -> int:
     """Fill a table of the words' likenesses, row by row. Return how many pairs there can be."""
     if len(own) * len(others) > len(likenesses):
@@ -217,7 +209,7 @@ def _likeness_run_together(words: Words, own: Array, others: Array, scratch: Arr
     return _likeness(first, second, np.inf if first_has_number and second_has_number else 1.0)
 
 
-@leaf
+@inline_leaf
 def _run_together(words: Words, some: Array, letters: Array) -> tuple[Array, bool]:
     length, has_number = 0, False
     for word in some:
@@ -238,7 +230,9 @@ def _likeness(first: Array, second: Array, edit_cost: float) -> float:
     length = max(len(first), len(second))
     extra = FIRST_LETTER_EDITS * (first[0] != second[0])
     limit = (1 - LEAST_LIKENESS) * length / edit_cost - extra
-    edits = bounded_distance(first, second, int(max(limit, 0)), True)
+    if abs(len(first) - len(second)) > limit:
+        return 0.0
+    edits = bounded_distance(first, second, int(limit), True)
     if edits > limit:
         return 0.0
     return 1 - (edits + extra) * edit_cost / length if edits else 1.0
