@@ -306,6 +306,8 @@ def long_lists():
         "Long: Wikipedia": wikipedia("Hospital Museum Stadium Venue Magazine PoliticalParty", 9999),
         "Long, distinct: towns": distinct(draw.sample(towns, 50_000)),
         "Long, simulated: typed towns": typed(draw, draw.sample(towns, 40_000), 120_000, 0.2),
+        "Long, simulated: 60 garbled towns": garbled(towns[::3000][:60], 400, 0.15),
+        "Long, simulated: 1,000 garbled towns": garbled(towns[::150][:1000], 30, 0.1),
         "Long, simulated: addresses": addresses(draw, 60_000),
         **{
             f"Long, simulated: {count:,} people": people(draw, count) for count in (20_000, 150_000)

@@ -27,7 +27,9 @@ def run(report):
         ours = partial(cluster, names.strings)
         seconds, labels = timed(string_grouper_labels, names.strings)
         work = f"Cluster {count:,} names"
-        report.record(work, best_time(ours), "string_grouper", seconds, target, peak_megabytes(ours))
+        report.record(
+            work, best_time(ours), "string_grouper", seconds, target, peak_megabytes(ours)
+        )
         report.note(f"F1 {names.score(ours().labels):.3f}; the peer's {names.score(labels):.3f}")
     names = firms(draw, 1_000_000)
     seconds, found = timed(cluster, names.strings)

@@ -12,7 +12,7 @@ from scipy.special import log_softmax, softmax
 
 from stringsom.clustering.names.grouping import partitions_at
 from stringsom.clustering.names.spaces import space_of_names, space_under
-from stringsom.clustering.names.threshold import LEVELS, signs
+from stringsom.clustering.names.threshold import LEVELS, open_levels, signs
 from stringsom.metrics.choice import resolve_metric
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packing import pack
@@ -47,7 +47,7 @@ def parts(names, generator):
 
 
 def example(names, metric):
-    """The signs at each level, and how far each level's score falls short of the best."""
+    """The signs at each level, and by how much each falls short of the best: inf if barred."""
     spellings = distinct(pack(names.strings))
     if metric:
         space = space_under(resolve_metric(metric, spellings.strings), spellings, 1)
@@ -56,15 +56,17 @@ def example(names, metric):
     partitions = partitions_at(space, LEVELS * space.scale, 1)
     scores = np.array([names.score(roots[space.points][spellings.inverse]) for roots in partitions])
     scores **= 3 if names.are_distinct else 1  # There, every merge is a loss for nothing.
+    scores[~open_levels(space, metric is None)] = -np.inf
     return signs(partitions, space.weights, len(spellings.strings)), scores.max() - scores
 
 
 def fit(values, regrets, counts):
     """The weights with the least expected regret. A little cross-entropy keeps that smooth."""
-    targets = softmax(-regrets / 0.025, axis=1)
+    targets, is_barred = softmax(-regrets / 0.025, axis=1), np.isinf(regrets)
+    regrets = regrets.clip(max=1)
 
     def loss(weights):
-        logs = log_softmax(values @ weights, axis=1)
+        logs = log_softmax(values @ weights - 1000 * is_barred, axis=1)
         losses = (100 * np.exp(logs) * regrets - targets * logs).sum(axis=1)
         return np.average(losses, weights=counts) + 2e-4 * weights @ weights
 
@@ -86,9 +88,6 @@ def main():
         regrets = np.array([regret for _, regret in examples])
         counts = [count for count, _ in lists] * len(metrics)
         columns.append(fit(values, regrets, counts).round(1))
-        chosen = regrets[np.arange(len(regrets)), (values @ columns[-1]).argmax(axis=1)]
-        fixed = np.average(regrets, axis=0, weights=counts).min()
-        print(f"Short by {np.average(chosen, weights=counts):.3f}; one level for all: {fixed:.3f}")
     for name, default, other in zip(examples[0][0], *columns, strict=True):
         print(f'    "{name}": ({default}, {other}),')
 

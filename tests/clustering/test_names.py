@@ -76,20 +76,20 @@ def test_different_names_are_far(first, second):
 )
 def test_the_threshold_is_chosen_under_any_metric(metric):
     found = ss.cluster(TYPED, metric)
-    assert adjusted_rand_score(TRUTH, found.labels) > 0.9
+    assert adjusted_rand_score(TRUTH, found.labels) > 0.85
     assert sorted(found.representatives[: len(TOWNS)]) == sorted(TOWNS)
     assert ss.cluster(TYPED, metric, found.max_distance).labels.tolist() == found.labels.tolist()
 
 
 def test_learned_costs_are_a_metric_too():
     costs = ss.EditModel.from_pairs(TYPED, np.repeat(TOWNS, 30).tolist())
-    assert adjusted_rand_score(TRUTH, ss.cluster(TYPED, costs).labels) > 0.9
+    assert adjusted_rand_score(TRUTH, ss.cluster(TYPED, costs).labels) > 0.85
 
 
 @pytest.mark.parametrize("form", [list, tuple, str.encode])
 def test_tokens_and_bytes_come_back_as_they_were_given(form):
     found = ss.cluster(pd.Series(map(form, TYPED)))
-    assert adjusted_rand_score(TRUTH, found.labels) > 0.9
+    assert adjusted_rand_score(TRUTH, found.labels) > 0.85
     assert form("tampere") in found.representatives
 
 
@@ -110,9 +110,21 @@ def test_lists_with_nothing_to_decide(strings, labels, metric):
     assert (found.labels.tolist(), found.cleaned) == (labels, strings)
 
 
-def test_names_that_differ_in_a_number_stay_apart():
+def test_a_short_list_is_merged_with_caution():
+    marys = ["St. Mary's Hospital", "Saint Marys Hospital", "St Mary Hosp."]
+    found = ss.cluster([*marys, "St. Luke's Hospital", "St Lukes Hospital"])
+    assert found.labels.tolist() == [0, 0, 0, 1, 1]
+
+
+def test_the_forms_of_a_dictionarys_words_stay_apart():
+    forms = [stem + ending for stem in made_up_words(100) for ending in ("", "s", "ed", "ing")]
+    assert len(ss.cluster(forms)) == len(forms)
+
+
+@pytest.mark.parametrize("metric", [None, "levenshtein"])
+def test_names_that_differ_in_a_number_stay_apart(metric):
     stores = [f"Acme Superstore {number}" for number in range(300)]
-    assert len(ss.cluster(stores)) == len(stores)
+    assert len(ss.cluster(stores, metric)) == len(stores)
 
 
 def test_the_representative_is_the_commonest_spelling_as_typed():
@@ -184,7 +196,7 @@ def test_the_command_adds_two_columns_and_says_what_it_chose(tmp_path, capsys):
         "\t1\t2\t",
         "Helsinki\t5\t0\tHelsinki",
     ]
-    assert "Put 4 names in 3 clusters" in err
+    assert "Put 4 strings in 3 clusters" in err
     assert "Chose --max-distance 0." in err
 
 

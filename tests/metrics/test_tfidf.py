@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -141,3 +142,13 @@ def test_paired_distances_are_the_tables_diagonal(metric, pairs):
     firsts, seconds = map(list, zip(*pairs, strict=True))
     diagonal = ss.cdist(firsts, seconds, metric).diagonal()
     assert ss.paired_distances(firsts, seconds, metric).tolist() == diagonal.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "distances"), [("tfidf", [0.261, 0.0]), ("relative", [0.7333, 0.25])]
+)
+def test_saved_indexes_give_the_same_answers(name, distances):
+    index = ss.load(Path(__file__).parents[1] / "fixtures" / f"index-{name}.som")
+    matches = index.query(["AKZO NOBLE nv", "Lodz 1.5 Ltd"])
+    assert matches.strings == [["Akzo Nobel N.V."], ["Łódź 1.5 Ltd"]]
+    assert matches.distances.ravel().tolist() == pytest.approx(distances, abs=1e-4)

@@ -4,7 +4,7 @@ import numpy as np
 
 from stringsom.clustering.names.linkage import PAIRS_A_CHUNK, link
 from stringsom.clustering.names.spaces import Space, space_of_names, space_under
-from stringsom.clustering.names.threshold import LEVELS, best_level, signs
+from stringsom.clustering.names.threshold import LEVELS, best_level
 from stringsom.metrics.base import Metric
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices
@@ -23,7 +23,7 @@ def cluster_names(
     levels = np.array([float(f"{level:.3g}") for level in LEVELS * space.scale])
     if max_distance is None:
         partitions = partitions_at(space, levels, n_jobs)
-        best = best_level(signs(partitions, space.weights, len(spellings.strings)), metric is None)
+        best = best_level(space, partitions, spellings.strings, metric is None)
         roots, max_distance = partitions[best], float(levels[best])
     else:
         levels = np.append(levels[levels < max_distance], max_distance)

@@ -12,18 +12,23 @@ HABIT_COST = 0.5  # How much dearer edits get, for each factor e by which both w
 FULLER_NAME_SHARE = 0.25  # The say of the name that has more words left over.
 VARIANTS_WITHIN = 0.3  # Names this near count once towards the rarity of their words.
 
+# A short list says too little for a high level to be safe. The highest, by the number of names:
+SHORT_LISTS, HIGHEST_LEVELS = (30, 100, 400), (0.3, 0.5, 0.9)
+# Where this share of the near pairs differ only in their endings or numbers, those are no slips.
+INFLECTED_SHARE = 0.6
+
 # What each of `threshold.signs` adds to a level's score, under the default distance and under a
 # given metric. scripts/fit_cluster_threshold.py fits them.
 SIGN_WEIGHTS = {
-    "level": (14.3, 7.7),
-    "level, by length of the list": (-24.8, -22.7),
-    "level, by dirt": (9.2, 9.4),
-    "level 0, by dirt": (-18.6, -10.9),
-    "merging around": (0.7, 2.7),
-    "leap in pairs": (-9.6, -2.3),
-    "entropy lost behind": (-4.3, -7.7),
-    "entropy lost ahead": (-11.8, -8.1),
-    "lone names": (-4.1, -13.8),
-    "slips taken in": (13.9, 21.3),
-    "groups that collided": (-15.9, -13.1),
+    "level": (16.3, 8.0),
+    "level, by length of the list": (-27.5, -20.5),
+    "level, by dirt": (8.4, 9.9),
+    "level 0, by dirt": (-16.9, -11.1),
+    "merging around": (0.1, 2.7),
+    "leap in pairs": (-8.3, -2.3),
+    "entropy lost behind": (-1.4, -6.1),
+    "entropy lost ahead": (-15.2, -8.2),
+    "lone names": (-3.8, -13.0),
+    "slips taken in": (14.2, 22.7),
+    "groups that collided": (-17.7, -15.0),
 }

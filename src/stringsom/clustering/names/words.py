@@ -21,6 +21,7 @@ from stringsom.metrics.name_keys import SPACE, is_digit
 from stringsom.metrics.tfidf import rarity
 from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.intrinsics import prefetch
 from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed, string_at
@@ -108,8 +109,24 @@ def name_distances(words: Words, firsts: Array, seconds: Array) -> Array:
     distances = np.empty(len(firsts), np.float32)
     scratch, likenesses = np.empty((4, words.longest), np.int32), np.empty(_MOST_WORD_PAIRS)
     for pair in range(len(firsts)):
+        _fetch_ahead(words, firsts, pair)
+        _fetch_ahead(words, seconds, pair)
         distances[pair] = 1 - _similarity(words, firsts[pair], seconds[pair], scratch, likenesses)
     return distances
+
+
+@inline
+def _fetch_ahead(words: Words, names: Array, pair: int) -> None:
+    """In a long list, each step from a name to its letters would wait for memory."""
+    if pair + 8 < len(names):
+        prefetch(words.names[1], names[pair + 8])
+        prefetch(words.names[0], words.names[1][names[pair + 6]])
+        for word in string_at(words.names, names[pair + 4]):
+            prefetch(words.spellings[1], word)
+            prefetch(words.weights, word)
+            prefetch(words.habits, word)
+        for word in string_at(words.names, names[pair + 2]):
+            prefetch(words.spellings[0], words.spellings[1][word])
 
 
 @inline_leaf
