@@ -14,7 +14,7 @@ from stringsom.metrics.relative import Relative
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import thread_count
 from stringsom.search.limit import checked_limit
-from stringsom.symbols.columns import MAX_WEIGHT, check_weights
+from stringsom.symbols.columns import check_weights
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.nucleotides import nucleic_acid
 from stringsom.symbols.packed import Packed
@@ -22,6 +22,7 @@ from stringsom.symbols.packing import Strings, pack
 from stringsom.symbols.states import as_strings
 
 _SHORTEST_READS = 12  # Shorter strings of A, C, G and T may be grades or initials.
+_MOST_COUNT = 1e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,10 +131,11 @@ def _are_reads(strings: Packed, length: int | None) -> bool:
 
 
 def _as_counts(weights: Array | None, count: int) -> Array:
-    """Weights scaled up until each is at least 1. A string without weight counts once."""
+    """Weights scaled so that each is at least 1. A string without weight counts once."""
     if weights is None or not count:
         return np.ones(count)
-    return np.asarray((weights / min(weights[weights > 0].min(), 1)).clip(1, MAX_WEIGHT))
+    unit = max(min(weights[weights > 0].min(), 1), weights.max() / _MOST_COUNT)
+    return np.asarray(np.maximum(weights / unit, 1))
 
 
 def _chosen_metric(

@@ -43,8 +43,7 @@ def cluster(
     layout = Layout(strings, weights=weights, symbols=symbols)
     with inputs.open_data(data, layout, distance, encoding, jobs) as reader:
         found = write_clusters(reader, output, distance, max_distance, length, jobs)
-    say(
-        f"Put {len(found.labels):,} {'reads' if found.kind == 'reads' else 'strings'} in {len(found):,} clusters."
-    )
+    kind = "reads" if found.kind == "reads" else "strings"
+    say(f"Put {len(found.labels):,} {kind} in {len(found):,} clusters.")
     if max_distance is None:
         say(f"Chose --max-distance {found.max_distance:.3g}; a lower one keeps more apart.")

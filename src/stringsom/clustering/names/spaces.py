@@ -15,6 +15,7 @@ from stringsom.metrics.hash_addressing import EVEN, bag_grams
 from stringsom.metrics.name_keys import name_keys
 from stringsom.metrics.tfidf import TfIdf
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.chunks import slices_by_cost
 from stringsom.search.scan import scan_nearest
 from stringsom.symbols.distinct import Distinct, distinct
 from stringsom.symbols.packed import Packed
@@ -23,6 +24,7 @@ _GRAM_LENGTH = 3
 _NANOSECONDS_FOR_A_SCAN = 2e9  # Where a full scan takes no longer, it adds the exact neighbours.
 _EXACT_NEIGHBOURS = 8
 _SAMPLE = 200
+_SYMBOLS_A_RUN = 2**21
 
 
 class Space(NamedTuple):
@@ -56,10 +58,17 @@ def space_under(metric: Metric, spellings: Distinct, n_jobs: int | None) -> Spac
         nearest, _ = scan_nearest(strings, strings, metric, _EXACT_NEIGHBOURS + 1, n_jobs)
         exact = pair_keys(points[:, None], nearest)[points[:, None] != nearest]
         pairs = sorted_once(np.concatenate([pairs, exact]))
-    measure: Measure = partial(metric.paired, strings, strings)
+    measure: Measure = partial(_paired, metric, strings)
     if not metric.is_symmetric:
         measure = partial(_both_ways, measure, measure(points, points))
     return Space(points, spellings.weights, pairs, measure, _scale(metric, strings[:_SAMPLE]))
+
+
+def _paired(metric: Metric, strings: Packed, firsts: Array, seconds: Array) -> Array:
+    """In runs, as a metric may copy the strings of each pair."""
+    runs = slices_by_cost(strings.lengths[firsts] + strings.lengths[seconds], _SYMBOLS_A_RUN)
+    parts = [metric.paired(strings, strings, firsts[run], seconds[run]) for run in runs]
+    return np.concatenate([np.empty(0), *parts])
 
 
 def _both_ways(measure: Measure, own: Array, firsts: Array, seconds: Array) -> Array:
