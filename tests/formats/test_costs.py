@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,3 +61,8 @@ def test_transition_rates_do_not_run_from_one_sequence_into_the_next():
     costs = ss.WeightedLevenshtein.from_transitions(["aab", "", "cca", "b"])
     expected = [[0, 1.5, 1.5], [1.5, 0, 2], [1.5, 2, 0]]
     assert costs == ss.WeightedLevenshtein.from_matrix(np.array(expected), "abc", 1)
+
+
+def test_a_released_matrix_opens():
+    saved = ss.load(Path(__file__).parents[1] / "fixtures" / "cost-matrix.som")
+    assert saved == ss.WeightedLevenshtein.from_matrix(MATRIX, "abc")

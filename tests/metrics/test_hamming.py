@@ -1,5 +1,6 @@
 import random
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,3 +57,8 @@ def test_an_index_and_a_map_are_saved_with_it(tmp_path):
     som.save(tmp_path / "map.som")
     expected = ss.cdist(codes, som.prototypes_, "hamming")
     assert (ss.load(tmp_path / "map.som").transform(codes) == expected).all()
+
+
+def test_a_released_index_opens():
+    index = ss.load(Path(__file__).parents[1] / "fixtures" / "index-hamming.som")
+    assert index.lookup("oulu", 3) == [("oula", 1, 1), ("ouluun", 2, 2), ("koulu", 5, 0)]

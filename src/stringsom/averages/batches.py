@@ -10,22 +10,9 @@ from stringsom.averages.scorers.members import Loss, Members
 from stringsom.averages.scorers.mutations import growth, mutated
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import inline, kernel
+from stringsom.symbols.packed import string_at
 
 FREE = -1  # A length.
-
-
-class Lists(NamedTuple):
-    """List `i` is ``members[offsets[i]:offsets[i + 1]]``, int64 indices with float64 weights."""
-
-    members: Array
-    weights: Array
-    offsets: Array
-
-    def part(self, which: slice) -> "Lists":
-        """A run of the lists."""
-        offsets = self.offsets[which.start : which.stop + 1]
-        entries = slice(offsets[0], offsets[-1])
-        return Lists(self.members[entries], self.weights[entries], offsets - offsets[0])
 
 
 class Batch(NamedTuple):
@@ -33,7 +20,7 @@ class Batch(NamedTuple):
 
     strings: tuple[Array, Array]
     starts: tuple[Array, Array]
-    lists: Lists
+    lists: tuple[Array, Array, Array]  # A `Lists`.
     symbol_count: int
     loss: Loss
     length: int
@@ -77,16 +64,16 @@ COMPILED = {loop: kernel(loop) for loop in (descend_all, edit_all)}
 @kernel
 def _localize(batch: Batch, index: int, local: Array) -> tuple[Members, Array, Bounds]:
     """One list and its start, over their own symbols. `local` is -1 for each, before and after."""
-    (source, ends), (start_codes, start_ends), lists = batch.strings, batch.starts, batch.lists
-    entries = slice(lists.offsets[index], lists.offsets[index + 1])
-    members, start = lists.members[entries], start_codes[start_ends[index] : start_ends[index + 1]]
+    (_, ends), (all_members, weights, list_offsets) = batch.strings, batch.lists
+    entries = slice(list_offsets[index], list_offsets[index + 1])
+    members, start = all_members[entries], string_at(batch.starts, index)
     offsets, longest = np.zeros(len(members) + 1, np.int64), len(start)
     for place, member in enumerate(members):
         length = ends[member + 1] - ends[member]
         offsets[place + 1], longest = offsets[place] + length, max(longest, length)
     codes = np.empty(offsets[-1] + len(start), np.int32)
     for place, member in enumerate(members):
-        for position, symbol in enumerate(source[ends[member] : ends[member + 1]]):
+        for position, symbol in enumerate(string_at(batch.strings, member)):
             codes[np.uint64(offsets[place] + position)] = symbol
     for position, symbol in enumerate(start):
         codes[offsets[-1] + position] = symbol
@@ -94,7 +81,7 @@ def _localize(batch: Batch, index: int, local: Array) -> tuple[Members, Array, B
     bounds = Bounds(batch.length, batch.length)
     if batch.length == FREE:
         bounds = Bounds(0, 2 * min(longest, batch.longest))
-    own = Members(symbols, codes[:end], offsets, lists.weights[entries], batch.loss)
+    own = Members(symbols, codes[:end], offsets, weights[entries], batch.loss)
     return own, codes[end:], bounds
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stringsom.averages.batches import COMPILED, FREE, Batch, Lists, descend_all, edit_all
+from stringsom.averages.batches import COMPILED, FREE, Batch, descend_all, edit_all
 from stringsom.averages.descent import Effort
 from stringsom.averages.lengths import MAX_AVERAGED_LENGTH
 from stringsom.averages.scorers.choice import Job, costs_for, in_logs
@@ -19,13 +19,25 @@ from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import Shared, map_chunks, slices_by_cost
 from stringsom.symbols.packed import Packed
 
-__all__ = ["Lists"]
-
 MAX_MUTATIONS = 100_000_000
 TO_THE_OPTIMUM = 2**30
 
 _CELLS_A_CHUNK = 3e5
 _MOST_CELLS_COMPILED = 3e7  # A longer descent comes back to Python after each sweep, for Ctrl-C.
+
+
+class Lists(NamedTuple):
+    """List `i` is ``members[offsets[i]:offsets[i + 1]]``, int64 indices with float64 weights."""
+
+    members: Array
+    weights: Array
+    offsets: Array
+
+    def part(self, which: slice) -> "Lists":
+        """A run of the lists."""
+        offsets = self.offsets[which.start : which.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        return Lists(self.members[entries], self.weights[entries], offsets - offsets[0])
 
 
 class Objective(NamedTuple):
@@ -73,7 +85,7 @@ def descend_lists(
     """`improve` on the calling thread, with each result's cost and `sharpness`: (lists, 2)."""
     is_rough = effort.max_sweeps < TO_THE_OPTIMUM
     if isinstance(objective.metric, EditModel) and not is_rough:  # Rough sweeps are far quicker.
-        starts = _run(descend_all, effort, starts, strings, lists, objective, True)[0]
+        starts = _run(descend_all, effort, starts, strings, lists, objective, is_rough=True)[0]
     return _run(descend_all, effort, starts, strings, lists, objective, is_rough)
 
 
@@ -84,7 +96,7 @@ def best_edits(
 
     They need not beat the start, which fills the places for which there is no edit.
     """
-    return _run(edit_all, count, starts, strings, lists, objective, True)[0]
+    return _run(edit_all, count, starts, strings, lists, objective, is_rough=True)[0]
 
 
 def check_size(strings: Packed) -> None:

@@ -30,24 +30,23 @@ def scan_indels(
 
     It takes 4 bytes for each symbol of the alphabet and each of the longest reference.
     """
-    common = np.empty(_LANES, np.uint32)
+    lengths, distances = np.zeros(_LANES, np.float32), np.empty(_LANES, np.float32)
     for first in range(0, len(order), _LANES):
         members = order[first : first + _LANES]
         words = len(string_at(references, members[0])) // _BITS + 1
         matches = aligned_zeros((symbol_count, words, _LANES), np.uint32)
-        row, lengths = aligned_zeros((words, _LANES), np.uint32), np.empty(len(members))
+        row = aligned_zeros((words, _LANES), np.uint32)
         for lane, member in enumerate(members):
             lengths[lane] = len(string_at(references, member))
             for place, symbol in enumerate(string_at(references, member)):
                 matches[symbol, place // _BITS, lane] |= 1 << (place % _BITS)
         for query in range(len(queries[1]) - 1):
-            length = queries[1][query + 1] - queries[1][query]
-            lanes.store(common, 0, _longest_common(queries, query, matches, row))
+            common = lanes.convert(_longest_common(queries, query, matches, row), np.float32)
+            deleted = queries[1][query + 1] - queries[1][query] - common
+            inserted = lanes.load(lengths, 0) - common
+            lanes.store(distances, 0, deleted * costs[0] + inserted * costs[1])
             for lane in range(len(members)):
-                cost = costs[0] * (length - common[lane]) + costs[1] * (
-                    lengths[lane] - common[lane]
-                )
-                out[query, np.uint64(first_column + members[lane])] = cost
+                out[query, np.uint64(first_column + members[lane])] = distances[lane]
 
 
 @leaf

@@ -9,8 +9,13 @@ from stringsom.runtime.jit import F
 
 
 def jitable(function: F) -> F:
-    """Leave `function` as it is for Python, and compile it for the kernels that call it."""
-    return cast(F, register_jitable(error_model="numpy")(function))
+    """Leave `function` as it is for Python, and compile it into each kernel that calls it.
+
+    Compiled on its own, it would be optimised with all that it calls, and then again in its caller.
+    """
+    # Numba inlines whatever has these attributes of a dispatcher, provided that it has a type.
+    vars(function).update(py_func=function, targetoptions={"inline": "always"})
+    return cast(F, register_jitable(function))
 
 
 def by_type(implementations: Mapping[type, Callable[..., Any]]) -> Callable[[Any, Any], Any]:
