@@ -159,9 +159,10 @@ def test_a_file_with_any_one_array_spoiled_is_refused_or_harmless(model, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("default", [2.6546, 1.6349]), ("window", [4.6753, 4.0092])]
+    ("name", "expected"),
+    [("default", [2.6546, 1.6349]), ("window", [4.6753, 4.0092]), ("format-3", [0.2443, -0.4407])],
 )
-def test_models_saved_by_the_first_release_score_the_same(name, expected):
+def test_models_saved_by_releases_score_the_same(name, expected):
     model = ss.load(Path(__file__).parents[1] / "fixtures" / f"lm-{name}.som")
     assert model.score([AGREEING, CLASHING]) == pytest.approx(expected, abs=1e-3)
     assert model.rescore([NBest("u", [CLASHING, AGREEING], [-1, -1.1])])[0].text == AGREEING
