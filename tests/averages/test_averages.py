@@ -165,6 +165,8 @@ def test_what_cannot_be_averaged_is_refused():
             ss.median([""], length=length)
     with pytest.raises(ss.LimitError, match="length"):
         ss.mean(["a" * (MAX_AVERAGED_LENGTH + 1), "b"])
+    with pytest.raises(ss.LimitError, match="possible edits"):
+        ss.median(np.arange(20_000).reshape(-1, 5).tolist(), length=MAX_AVERAGED_LENGTH)
     one_list = Lists(np.array([0]), np.ones(1), np.array([0, 1]))
     with pytest.raises(ss.LimitError, match="prototype"):
         improve(pack(["a" * 40_000]), pack(["a"]), one_list, Objective(ss.Levenshtein()))

@@ -99,11 +99,11 @@ def best_edits(
     return _run(edit_all, count, starts, strings, lists, objective, is_rough=True)[0]
 
 
-def check_size(strings: Packed) -> None:
-    """Refuse strings whose tables would not fit in memory."""
+def check_size(strings: Packed, length: int | None = None) -> None:
+    """Refuse strings, or a `length` of their average, whose tables would not fit in memory."""
     check_limit(strings.longest, MAX_AVERAGED_LENGTH, "the length of a string to average")
     check_limit(
-        2 * strings.longest * len(strings.alphabet),
+        2 * max(strings.longest, length or 0) * len(strings.alphabet),
         MAX_MUTATIONS,
         "the number of possible edits (2 × the longest string × the symbols)",
     )
@@ -119,7 +119,7 @@ def _run(
     is_rough: bool,
 ) -> tuple[Packed, Array]:
     alphabet = starts.alphabet if len(starts.alphabet) > len(strings.alphabet) else strings.alphabet
-    check_size(strings)
+    check_size(strings, objective.length)
     check_limit(starts.longest, 2 * MAX_AVERAGED_LENGTH, "the length of a prototype to improve")
     costs, is_relative = costs_for(objective.metric, Job(alphabet, is_rough, loop is edit_all))
     batch = Batch(
@@ -131,7 +131,7 @@ def _run(
         FREE if objective.length is None else objective.length,
         MAX_AVERAGED_LENGTH,
     )
-    cells = len(lists.members) * starts.longest**2
+    cells = len(lists.members) * max(starts.longest, objective.length or 0) ** 2
     if not isinstance(costs, TrialCosts) and cells <= _MOST_CELLS_COMPILED:
         loop = COMPILED[loop]
     codes, offsets, scores = loop(costs, batch, setting)
