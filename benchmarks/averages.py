@@ -14,7 +14,7 @@ from scipy.spatial import distance
 
 import stringsom as ss
 
-SIZES = [*itertools.product((10, 60, 400), (10, 35)), (10, 120), (60, 120), (400, 120)]
+SIZES = [*itertools.product((10, 60, 400), (10, 35)), (10, 120), (60, 120)]
 NAMES = ("hamming", "om")
 
 
