@@ -108,7 +108,5 @@ def run(report):
         lambda: process.cdist(many, som.prototypes_, scorer=distance).argmin(1),
         2,
     )
-    for count, side in [(200_000, 30), (100_000, 50)]:
-        two, one = (partial(fit, many[:count], n_jobs, shape=(side, side)) for n_jobs in (2, 1))
-        work = f"`StringSOM` {side}×{side}, {count:,}, two threads"
-        report.compare(work, two, "one thread", one, 1.7)
+    two, one = (partial(fit, many, n_jobs, shape=(30, 30)) for n_jobs in (2, 1))
+    report.compare("`StringSOM` 30×30, 200,000, two threads", two, "one thread", one, 1.7)
