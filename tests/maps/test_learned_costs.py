@@ -46,6 +46,7 @@ def test_it_is_saved_whole_and_goes_on_with_the_same_costs(som, tmp_path):
     assert loaded.get_params() == som.get_params()
     assert np.array_equal(loaded.transform(unseen), ss.cdist(unseen, som.prototypes_, som.metric_))
     loaded.partial_fit(unseen, labels)
+    assert loaded.prototypes_ == som.prototypes_
     assert np.array_equal(loaded.metric_.probabilities, som.metric_.probabilities)
     assert (loaded.predict_labels(unseen) == labels).mean() > 0.95
 

@@ -174,7 +174,8 @@ class StringSOM(
 
         reached, pool, places = self._train(recipe, data, classes, start)
         prototypes = checked_type(reached.prototypes, Packed)
-        matcher = Matcher(prototypes, reached.costs or recipe.objective.metric, recipe.grid)
+        costs = self.metric_ if goes_on and self.metric == LEARNED else reached.costs
+        matcher = Matcher(prototypes, costs or recipe.objective.metric, recipe.grid)
         matches, rows = matcher.match(pool.strings, len(places), self.n_jobs), places[data.inverse]
         winners, distances, disorder = (field[rows[: len(strings)]] for field in matches)
         if labels:
@@ -208,12 +209,14 @@ class StringSOM(
             raise InputError(f"a trained map keeps its grid, which is {self.grid_}")
         length = average_length(strings, self.length)
         objective = Objective(self._first_metric(strings, goes_on), POWERS[self.average], length)
-        settings = self.method, float(self.radius), float(self.order)
+        # Learned costs are tuned to their prototypes, which plain medians disturb least.
+        method = "paper" if is_learned and goes_on else self.method
+        settings = method, float(self.radius), float(self.order)
         return Recipe(grid, objective, *settings, is_learned and not goes_on, goes_on)
 
     def _first_metric(self, strings: Packed, goes_on: bool) -> Metric:
-        """A map that goes on keeps the costs or the rarities that it has learned."""
-        if goes_on and (self.metric == LEARNED or isinstance(self.metric_, TfIdf)):
+        """The metric that training starts with. A map that goes on keeps its rarities."""
+        if goes_on and isinstance(self.metric_, TfIdf):
             return self.metric_
         return resolve_metric("levenshtein" if self.metric == LEARNED else self.metric, strings)
 
