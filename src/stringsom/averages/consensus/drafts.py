@@ -16,6 +16,7 @@ from stringsom.averages.consensus.votes import Poll, elected, poll
 from stringsom.metrics.unit.band import UNBOUNDED, bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.reductions import argmax
 from stringsom.symbols.packed import Packed
 
 
@@ -91,16 +92,13 @@ def _copy_whole(cluster: Cluster, full: int, bounds: Array, weights: Array) -> i
 
 
 @leaf
-def _central(cluster: Cluster, costs: Array) -> int:
+def _central(cluster: Cluster, nearness: Array) -> int:
     """The set median of the first reads, by their starts alone. That makes it no outlier."""
-    for row in range(len(costs)):
+    for row in range(len(nearness)):
         start = read_of(cluster, row)[:SYMBOLS_TO_CONTEND]
         for other in range(row):
             other_start = read_of(cluster, other)[:SYMBOLS_TO_CONTEND]
             edits = bounded_distance(start, other_start, UNBOUNDED, False)
-            costs[row] += edits * cluster.weights[other]
-            costs[other] += edits * cluster.weights[row]
-    central = 0
-    for row, cost in enumerate(costs):
-        central = row if cost < costs[central] else central
-    return central
+            nearness[row] -= edits * cluster.weights[other]
+            nearness[other] -= edits * cluster.weights[row]
+    return argmax(nearness)

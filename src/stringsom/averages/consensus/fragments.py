@@ -41,8 +41,10 @@ def full_length(cluster: Cluster, given: int) -> int:
         if given >= 0 and is_near(length, given):
             return given
     order, half = np.argsort(lengths, kind="mergesort"), len(lengths) / 2
-    middle = order[np.searchsorted(np.cumsum(cluster.weights[order]), half)]
-    near = 0.0
+    middle, shorter, near = order[0], 0.0, 0.0
+    for row in order:
+        if shorter < half:
+            middle, shorter = row, shorter + cluster.weights[row]
     for row, weight in enumerate(cluster.weights):
         near += weight * is_near(lengths[row], lengths[middle])
     if near <= half:

@@ -35,6 +35,7 @@ from stringsom.averages.consensus.windows import (
 from stringsom.hmm.channel import DELETE, INSERT, Parameters
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.reductions import argmax
 
 _MOST_FORCED = 64  # No reads' errors explain a length that is further off than this.
 _AS_IT_IS = -2  # In place of a length: score, and do not polish.
@@ -154,8 +155,10 @@ def _force(search: _Search, parts: list[Array], verdicts: list[_Verdict], lackin
     step, loss, candidates = 1 if lacking > 0 else -1, 0.0, search.polisher.candidates
     trials, trial_verdicts = parts.copy(), verdicts.copy()
     gains = np.array([_promise(verdict, step) for verdict in verdicts])
-    while lacking and gains.max() > -np.inf:
-        number = int(gains.argmax())
+    while lacking:
+        number = argmax(gains)
+        if gains[number] == -np.inf:
+            return np.inf
         part, score, goal = parts[number], verdicts[number].score, len(parts[number]) + step
         if len(trials[number]) == goal:
             parts[number], verdicts[number] = trials[number], trial_verdicts[number]
@@ -168,7 +171,7 @@ def _force(search: _Search, parts: list[Array], verdicts: list[_Verdict], lackin
             slot, verdict = _search(search, number, part, goal)
             trials[number], trial_verdicts[number] = codes_in(candidates, slot).copy(), verdict
             gains[number] = verdict.score - score if len(trials[number]) == goal else -np.inf
-    return np.inf if lacking else loss
+    return loss
 
 
 @leaf

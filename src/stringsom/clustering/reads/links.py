@@ -11,6 +11,7 @@ from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.chunks import map_chunks, slices_by_cost
 from stringsom.runtime.jit import kernel, leaf
+from stringsom.runtime.reductions import argmax
 from stringsom.symbols.nucleotides import complements_of, reverse_complement
 from stringsom.symbols.packed import Packed
 
@@ -36,7 +37,7 @@ class Links(NamedTuple):
 
     def within(self, threshold: Array) -> Array:
         """Whether each string has a link of at most the edits that its length allows."""
-        return np.logical_and(self.exist, self.edits <= threshold[self.lengths])
+        return np.logical_and(self.exist, self.edits <= threshold.take(self.lengths, mode="clip"))
 
     def roots(self, is_kept: Array) -> Array:
         """The reading in which the kept links from each string end."""
@@ -48,6 +49,7 @@ class Links(NamedTuple):
 
 def link(strings: Packed, limits: Array, search: Search, n_jobs: int) -> Links:
     """A link has at most `limits[n]` edits, where n bases were compared."""
+    limits = limits.take(np.arange(strings.longest + 1), mode="clip")  # A draft can outgrow it.
     source = strings.codes, strings.offsets, complements_of(strings.alphabet)[1]
     runs = [(run.start, run.stop) for run in slices_by_cost(strings.lengths, _SYMBOLS_A_CHUNK)]
     shared = source, index_seeds(strings, search), limits, search
@@ -71,7 +73,7 @@ def _link_run(
         readings, scores = candidates(seeds, number, search.holders)
         nearest, least_score = (2 * number, len(limits), len(read)), 0.0
         for _ in range(min(search.tries, len(scores))):
-            best = scores.argmax()
+            best = argmax(scores)
             if scores[best] <= least_score:
                 break
             reading = readings[best]

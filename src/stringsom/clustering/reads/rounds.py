@@ -69,23 +69,31 @@ def cluster_reads(
     """The cluster of each read, the consensus of each cluster, and the threshold.
 
     That is in edits a base, at the median length. So is `max_distance`, unless it is 1 or more.
+    The `weights` count as so many reads, and are at least 1.
     """
     check_limit(reads.longest, MAX_READ_LENGTH, "the length of a read")
     checked_lengths(length, 0)
     reads = in_one_case(reads)
-    unique = distinct(reads, weights / weights.min())
-    order = np.argsort(-unique.weights, kind="stable")
-    strings = unique.strings[order]
-    alone = _Groups(strings, unique.weights[order], 2 * np.arange(len(order)), strings)
-    longest = 2 * reads.longest + 1  # A draft can be longer than its reads.
+    readings, threshold = _readings(reads, weights, max_distance, n_jobs)
+    usual = int(np.median(reads.lengths))
+    originals = _consensus(reads, weights, readings, length, n_jobs)
+    return readings >> 1, originals, threshold[usual] / max(usual, 1)
+
+
+def _readings(
+    reads: Packed, weights: Array, max_distance: float | None, n_jobs: int
+) -> tuple[Array, Array]:
+    """The cluster and the strand of each read, as in `_Groups`, and the threshold."""
+    strings, counts, inverse = distinct(reads, weights)
+    order = np.argsort(-counts, kind="stable")
+    strings, adapts = strings[order], max_distance is None
     if max_distance is None:
-        loose = thresholds.below_chance(unique.strings, longest)
+        loose = thresholds.below_chance(strings, reads.longest)
     else:
-        loose = thresholds.given_threshold(max_distance, longest)
-    groups, used = _grouped(alone, len(reads) - len(order), loose, max_distance is None, n_jobs)
-    readings = groups.readings[order.argsort()][unique.inverse]
-    usual = max(int(np.median(reads.lengths)), 1)
-    return readings >> 1, _consensus(reads, weights, readings, length, n_jobs), used[usual] / usual
+        loose = thresholds.given_threshold(max_distance, reads.longest)
+    groups = _Groups(strings, counts[order], 2 * np.arange(len(order)), strings)
+    groups, threshold = _grouped(groups, len(reads) - len(order), loose, adapts, n_jobs)
+    return groups.readings[order.argsort()][inverse], threshold
 
 
 def _grouped(

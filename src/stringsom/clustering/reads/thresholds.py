@@ -21,7 +21,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.symbols.nucleotides import turned
 from stringsom.symbols.packed import Packed
 
-_FEWEST_PAIRS, _MOST_PAIRS, _SYMBOLS_IN_PAIRS = 15, 100, 50_000
+_FEWEST_PAIRS, _MOST_PAIRS, _SYMBOLS_IN_PAIRS = 15, 60, 30_000
 _ROUNDING = 1e-9
 
 
@@ -34,7 +34,7 @@ def given_threshold(max_distance: float, longest: int) -> Array:
 
 
 def below_chance(reads: Packed, longest: int) -> Array:
-    """Clearly fewer edits than unrelated reads have. The `reads` must be in a random order."""
+    """Clearly fewer edits than unrelated reads have. Neighbours are taken as random pairs."""
     edits = _distance_by_chance(reads) * np.arange(longest + 1)
     most = np.minimum(SHARE_OF_CHANCE * edits, edits - ROOTS_BELOW_CHANCE * np.sqrt(edits))
     return np.asarray(most.clip(0), np.int64)
@@ -75,7 +75,7 @@ def _distances(first: Array, second: Array) -> tuple[float, float]:
     """The edits a base in all of a pair, and in its middle third. The longer loses its middle."""
     length = min(len(first), len(second))
     first, second = (
-        np.delete(read, slice(length // 2, len(read) - (length + 1) // 2))
+        np.concatenate([read[: length // 2], read[len(read) - (length + 1) // 2 :]])
         for read in (first, second)
     )
     path, third = np.empty(length + 2, np.int32), length // 3
