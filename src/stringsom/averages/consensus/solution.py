@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stringsom.averages.consensus.clusters import Clusters
+from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
 from stringsom.averages.consensus.originals import find_originals
 from stringsom.averages.consensus.settings import (
     FEWEST_READS_TO_LEARN,
-    FEWEST_TO_LEARN,
-    FIRST_ROUND,
     GUESSED_ERRORS,
     MOST_TO_LEARN,
-    SHARE_TO_LEARN,
+    PLACES_TO_LEARN,
+    PLACES_WITH_LENGTH,
     TOO_FEW_TO_LEARN,
 )
 from stringsom.hmm.channel import Parameters, ReadChannel
@@ -54,15 +53,14 @@ def _solve_chunk(parameters: Parameters, clusters: Clusters) -> Solution:
 
 
 def learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
-    """Expectation-maximisation on even samples, whose originals are found anew in each round."""
-    telling = informative(clusters)
-    symbols = min(max(SHARE_TO_LEARN * len(clusters.reads.codes), FEWEST_TO_LEARN), MOST_TO_LEARN)
-    shares = (FIRST_ROUND, 1) if len(clusters.reads.codes) > TOO_FEW_TO_LEARN else (1,)
-    samples = [_sample(clusters, telling, share * symbols) for share in shares]
-    channel = ReadChannel.for_reads(samples[-1].reads)
+    """Expectation-maximisation on an even sample, whose originals are found anew in each round."""
+    sample = _sample(clusters)
+    channel, batches = (
+        ReadChannel.for_reads(sample.reads),
+        [part.batch() for part in sample.chunks()],
+    )
     parameters = channel.untrained()
-    for sample in samples:
-        batches = [chunk.batch() for chunk in sample.chunks()]
+    for _ in range(2 if len(sample.reads.codes) > TOO_FEW_TO_LEARN else 1):
         found = stream_chunks(find_originals, batches, parameters, True, n_jobs=n_jobs)
         counts = sum((part.counts for part in found), np.zeros_like(parameters.probabilities))
         parameters = channel.fit(counts)
@@ -74,6 +72,11 @@ def informative(clusters: Clusters) -> Array:
     return np.flatnonzero((clusters.sizes >= FEWEST_READS_TO_LEARN) & (clusters.symbol_counts > 0))
 
 
-def _sample(clusters: Clusters, numbers: Array, symbols: float) -> Clusters:
-    stride = max(1, round(clusters.symbol_counts[numbers].sum() / symbols))
-    return clusters[numbers[::stride]]
+def _sample(clusters: Clusters) -> Clusters:
+    """What teaches is the number of places in the originals, however many reads cover each."""
+    numbers = informative(clusters)
+    symbols = clusters.symbol_counts[numbers]
+    places = (symbols / clusters.sizes[numbers]).sum()
+    wanted = PLACES_WITH_LENGTH if (clusters.lengths != ANY_LENGTH).any() else PLACES_TO_LEARN
+    stride = max(1, places / wanted, symbols.sum() / MOST_TO_LEARN)
+    return clusters[numbers[:: round(stride)]]
