@@ -11,8 +11,6 @@ from stringsom.averages.lengths import MAX_AVERAGED_LENGTH
 from stringsom.averages.lists import Lists, Objective, best_edits, improve
 from stringsom.symbols.packing import pack
 
-pytestmark = pytest.mark.kernels
-
 MEAN = ["MAN", "QPAPK", "TMEAN", "MFBJN", "EOMAN", "EN", "MEHTAN", "MEAN", "ZUAN", "MEAN"]
 HELSINKI = [
     *("HLSQPKPK", "THELSIFBJI", "EOMLSNI", "HEHTLSINKI", "ZULSINKI"),
@@ -39,6 +37,8 @@ METRICS = [
     LEARNED,
     length_gap,
 ]
+# The descent is the same for all scorers, so one is enough for the run with bounds checks.
+UNIT = pytest.param("levenshtein", marks=pytest.mark.kernels)
 weighted_sets = st.lists(
     st.tuples(st.text("abcd", max_size=9), st.sampled_from([0.5, 1, 3])), min_size=1, max_size=9
 )
@@ -89,17 +89,20 @@ def test_no_member_of_a_large_set_is_better(metric):
 @given(
     st.lists(st.text("abł\u0301", max_size=34), min_size=1, max_size=40), st.sampled_from([3, 32])
 )
+@pytest.mark.kernels
 def test_the_short_cut_for_a_few_words_finds_the_same_member(words, size):
     for some in (words, [word.replace("\u0301", "")[:size] for word in words]):
         for average in (ss.set_median, ss.set_mean):
             assert average(some) == average(some, [1] * len(some))
 
 
+@pytest.mark.kernels
 def test_a_long_original_is_recovered():
     original = "".join(random.Random(0).choices("ACGT", k=1500))
     assert ss.median(ss.garble(original, 40, 0.1, alphabet="ACGT")) == original
 
 
+@pytest.mark.kernels
 def test_tokens_of_a_huge_alphabet():
     noise = np.arange(70_000).reshape(-1, 5).tolist()
     wanted = [69_999, 4, 65_536, 0, 7]
@@ -124,7 +127,9 @@ def test_far_strings_are_averaged_under_learned_costs_too():
     assert ss.median(["abcd", "d" * 700], [1e6, 1], LEARNED) == "abcd"
 
 
-@pytest.mark.parametrize("metric", [*METRICS, INDELS, ss.WeightedLevenshtein(0.7, 0.9, 1.57)])
+@pytest.mark.parametrize(
+    "metric", [UNIT, *METRICS[1:], INDELS, ss.WeightedLevenshtein(0.7, 0.9, 1.57)]
+)
 @given(weighted_sets, st.integers(0, 12))
 def test_no_substitution_improves_an_average_of_a_given_length(metric, pairs, length):
     strings, weights = zip(*[*pairs, ("d", 1)], strict=True)
@@ -150,6 +155,7 @@ def test_a_deletion_and_an_insertion_together_keep_the_length():
     assert improve(strings[1:], strings, lists, Objective(INDELS, 1, 10)).unpack() == ["abcdefghij"]
 
 
+@pytest.mark.kernels
 def test_the_best_edits_are_distinct_and_in_order():
     strings = pack(["aabb", "aab", "aabbc", "x"])
     lists = Lists(np.array([1, 2]), np.array([3.0, 2.0]), np.array([0, 2, 2]))
