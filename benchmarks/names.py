@@ -2,6 +2,7 @@
 
 import random
 import time
+import tracemalloc
 from functools import partial
 
 import pandas as pd
@@ -32,8 +33,11 @@ def run(report):
         )
         report.note(f"F1 {names.score(ours().labels):.3f}; the peer's {names.score(labels):.3f}")
     names = firms(draw, 1_000_000)
+    tracemalloc.start()  # One run gives both figures: tracing costs little beside the kernels.
     seconds, found = timed(cluster, names.strings)
-    megabytes, score = peak_megabytes(partial(cluster, names.strings)), names.score(found.labels)
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    score = names.score(found.labels)
     report.note(f"A million names: {duration(seconds)}, {megabytes:.0f} MB, F1 {score:.3f}")
 
     strings = firms(draw, 110_000).strings
@@ -42,7 +46,9 @@ def run(report):
         "Join 10,000 names to 100,000 by tfidf",
         lambda: ss.Index(references, "tfidf").query(queries, max_distance=0.2, n_jobs=1),
         "string_grouper",
-        lambda: match_most_similar(pd.Series(references), pd.Series(queries)),
+        lambda: match_most_similar(
+            pd.Series(references), pd.Series(queries), number_of_processes=1
+        ),
     )
     report.compare(
         "cdist of 2,000 × 2,000 names by tfidf",

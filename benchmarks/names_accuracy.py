@@ -23,7 +23,7 @@ HEADER = (
 
 
 def string_grouper_labels(strings):
-    return group_similar_strings(pd.Series(strings)).iloc[:, 0].to_numpy()
+    return group_similar_strings(pd.Series(strings), number_of_processes=1).iloc[:, 0].to_numpy()
 
 
 def tfidf_distances(queries, references):

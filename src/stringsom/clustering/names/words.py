@@ -22,7 +22,7 @@ from stringsom.metrics.tfidf import rarity
 from stringsom.metrics.unit.band import bounded_distance
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.intrinsics import prefetch
-from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
+from stringsom.runtime.jit import inline_leaf, kernel, leaf
 from stringsom.symbols.distinct import distinct
 from stringsom.symbols.packed import Packed, string_at
 
@@ -115,7 +115,7 @@ def name_distances(words: Words, firsts: Array, seconds: Array) -> Array:
     return distances
 
 
-@inline
+@inline_leaf
 def _fetch_ahead(words: Words, names: Array, pair: int) -> None:
     """In a long list, each step from a name to its letters would wait for memory."""
     if pair + 8 < len(names):
@@ -163,7 +163,7 @@ def _word_by_word(words: Words, own: Array, others: Array, equal: float, table: 
     return matched / barer * (barer / fuller) ** FULLER_NAME_SHARE if matched else 0.0
 
 
-@inline
+@inline_leaf
 def _drop_equal(
     words: Words, first: int, second: int, scratch: Array
 ) -> tuple[Array, Array, float]:
@@ -186,7 +186,7 @@ def _drop_equal(
     return own[:own_count], others[:other_count], equal
 
 
-@inline
+@inline_leaf
 def _weight(words: Words, some: Array) -> float:
     weight = 0.0
     for word in some:
@@ -205,7 +205,7 @@ def _compare_words(words: Words, own: Array, others: Array, likenesses: Array) -
     return min(len(own), len(others))
 
 
-@inline
+@inline_leaf
 def _word_likeness(words: Words, first: int, second: int) -> float:
     if words.is_number[first] and words.is_number[second]:
         return 0.0
@@ -219,7 +219,7 @@ def _word_likeness(words: Words, first: int, second: int) -> float:
     return max(likeness, ABBREVIATION_LIKENESS * _abbreviates(short, long))
 
 
-@inline
+@inline_leaf
 def _likeness_run_together(words: Words, own: Array, others: Array, scratch: Array) -> float:
     first, first_has_number = _run_together(words, own, scratch[2])
     second, second_has_number = _run_together(words, others, scratch[3])
@@ -255,7 +255,7 @@ def _likeness(first: Array, second: Array, edit_cost: float) -> float:
     return 1 - (edits + extra) * edit_cost / length if edits else 1.0
 
 
-@inline
+@inline_leaf
 def _abbreviates(short: Array, long: Array) -> bool:
     """Whether `short` is the first letter of `long` and then some of its others, in order."""
     if short[0] != long[0]:
