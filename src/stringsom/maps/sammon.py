@@ -37,8 +37,8 @@ def sammon(
     >>> round(float(np.hypot(*(points[0] - points[2]))))
     3
     """
-    metric, generator = resolve_metric(metric), random_generator(random_state)
     unique, _, inverse = distinct(pack(strings))
+    metric, generator = resolve_metric(metric, unique), random_generator(random_state)
     if not len(unique):
         return np.empty((0, 2))
     landmarks, others = unique[:_LANDMARKS], unique[_LANDMARKS:]
