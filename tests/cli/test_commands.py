@@ -223,7 +223,7 @@ def test_the_demo_prints_the_papers_table_and_leaves_models_and_pictures(run):
         ("predict letters.som @test", "look like tokens"),
         ("evaluate @lvq words.txt --symbols tokens", "no column 'word'"),
         ("train @train -o a.som", "which column holds the labels?"),
-        ("train @train --labels word", "--output"),
+        ("train @train --labels word", "-o FILE"),
         ("train @train --labels word -o absent/a.som", "no folder"),
         ("train @train --labels word --from @lvq -o a.som", "a recognizer, not a map"),
         ("map words.txt -o words.txt", "one of the input files"),
