@@ -9,9 +9,10 @@ from typing import NamedTuple
 # Learning.
 # With fewer reads, a consensus is mostly one of them, and so hides that one's errors.
 FEWEST_READS_TO_LEARN = 3
-# The sample covers so many symbols of originals, and has at most so many of reads. Given lengths
-# correct the originals, so there is more to learn.
-PLACES_TO_LEARN, PLACES_WITH_LENGTH, MOST_TO_LEARN = 16_000, 32_000, 300_000
+# The sample covers so many symbols of originals, but no more than this share. Given lengths correct
+# the originals, so there is more to learn. Its reads' symbols are kept within the last two.
+PLACES_TO_LEARN, SHARE_TO_LEARN, MORE_WITH_LENGTH = 16_000, 1 / 3, 2
+FEWEST_TO_LEARN, MOST_TO_LEARN = 45_000, 300_000
 # So few symbols get one round, and none unless their share of errors is above the first guess's.
 TOO_FEW_TO_LEARN, GUESSED_ERRORS = 10_000, 0.12
 # The prior probability that a read has nothing to do with its cluster. It bounds what one can do.

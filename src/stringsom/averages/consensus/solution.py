@@ -8,10 +8,12 @@ from stringsom.averages.consensus.clusters import ANY_LENGTH, Clusters
 from stringsom.averages.consensus.originals import find_originals
 from stringsom.averages.consensus.settings import (
     FEWEST_READS_TO_LEARN,
+    FEWEST_TO_LEARN,
     GUESSED_ERRORS,
+    MORE_WITH_LENGTH,
     MOST_TO_LEARN,
     PLACES_TO_LEARN,
-    PLACES_WITH_LENGTH,
+    SHARE_TO_LEARN,
     TOO_FEW_TO_LEARN,
 )
 from stringsom.hmm.channel import Parameters, ReadChannel
@@ -77,6 +79,7 @@ def _sample(clusters: Clusters) -> Clusters:
     numbers = informative(clusters)
     symbols = clusters.symbol_counts[numbers]
     places = (symbols / clusters.sizes[numbers]).sum()
-    wanted = PLACES_WITH_LENGTH if (clusters.lengths != ANY_LENGTH).any() else PLACES_TO_LEARN
-    stride = max(1, places / wanted, symbols.sum() / MOST_TO_LEARN)
-    return clusters[numbers[:: round(stride)]]
+    share = min(PLACES_TO_LEARN / max(places, 1), SHARE_TO_LEARN)
+    share *= MORE_WITH_LENGTH if (clusters.lengths != ANY_LENGTH).any() else 1
+    wanted = min(max(share * symbols.sum(), FEWEST_TO_LEARN), MOST_TO_LEARN)
+    return clusters[numbers[:: max(1, round(symbols.sum() / wanted))]]

@@ -72,7 +72,7 @@ def cluster_reads(
     The `weights` count as so many reads, and are at least 1.
     """
     check_limit(reads.longest, MAX_READ_LENGTH, "the length of a read")
-    checked_lengths(length, 0)
+    checked_lengths([length], 1)
     reads = in_one_case(reads)
     readings, threshold = _readings(reads, weights, max_distance, n_jobs)
     usual = int(np.median(reads.lengths))
