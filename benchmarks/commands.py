@@ -103,7 +103,7 @@ def read_by_csv(path, delimiter="\t"):
 def start_up(report):
     imports = min(best_time(lambda: python("-c", "import numba, sklearn.base")) for _ in range(3))
     write_table("few.tsv", make_rows(5, "tokens", report.seed))
-    for arguments, most in ((["--help"], 0.4), (["predict", "learned.som", "few.tsv"], 1.5)):
+    for arguments, most in ((["--help"], 0.4), (["predict", "learned.som", "few.tsv"], 0.7)):
         seconds = min(
             best_time(lambda a=arguments: python("-m", "stringsom", *a)) for _ in range(3)
         )

@@ -32,31 +32,46 @@ class Contest:
         """Take new gains of the hopeful. The others move as the worst of those in their list."""
         if len(gains) < len(self._gains):
             moves = gains - self._gains[self._hopeful]
-            worst = np.minimum.reduceat(moves, self._hopeful.searchsorted(self._offsets[:-1]))
+            firsts = self._hopeful.searchsorted(self._offsets)
+            is_open, worst = np.diff(firsts) > 0, np.zeros(len(self._counts))
+            worst[is_open] = np.minimum.reduceat(moves, firsts[:-1][is_open])
             self._gains += worst.repeat(self._counts)
         self._gains[self._hopeful] = gains
-        kept = self._gains.copy()
-        choices = self._chosen[self._offsets.searchsorted(self._stubs, "right") - 1]
-        kept[self._stubs] = np.minimum(kept[self._stubs], kept[choices])
-        if self._caution:
-            kept = self._caution.restrain(kept, self._words, self._chosen, self._offsets)
-        self.scores = self._heard + kept
+        self.scores = self._scores_with(self._gains.copy())
 
     def narrow(self, reach: float) -> Array:
         """Give up on those that a gain of `reach` would not bring level with the best.
 
         Return the places of the rest among those that were hopeful. Caution compares rivals with
-        the recognizer's choice, so then that one stays.
+        the recognizer's choice, so that one stays for as long as any of them does.
         """
-        scores = self.scores[self._hopeful]
-        firsts = self._hopeful.searchsorted(self._offsets)
-        trust = self._caution.trust if self._caution else 1
-        least = np.maximum.reduceat(scores, firsts[:-1]) - trust * reach
-        is_hopeful = scores >= least.repeat(np.diff(firsts))
+        trust, firsts = self._caution.trust if self._caution else 1, self._offsets[:-1]
+        least = np.maximum.reduceat(self.scores, firsts) - trust * reach
+        is_hopeful = np.zeros(len(self.scores), np.bool_)
+        is_hopeful[self._hopeful] = True
+        is_hopeful &= self.scores >= least.repeat(self._counts)
         if self._caution:
-            is_hopeful[self._hopeful.searchsorted(self._chosen)] = True
-        self._hopeful = self._hopeful[is_hopeful]
-        return np.flatnonzero(is_hopeful)
+            is_hopeful &= self._would_overrule(reach)
+            is_hopeful[self._chosen] = np.logical_or.reduceat(is_hopeful, firsts)
+        kept = np.flatnonzero(is_hopeful[self._hopeful])
+        self._hopeful = self._hopeful[kept]
+        return kept
+
+    def _would_overrule(self, gain: float) -> Array:
+        """Which rivals that much more would bring level with the recognizer's choice."""
+        gains = self._gains + gain
+        gains[self._chosen] = self._gains[self._chosen]
+        would: Array = self._scores_with(gains) >= self.scores[self._chosen].repeat(self._counts)
+        would[self._chosen] = False
+        return would
+
+    def _scores_with(self, gains: Array) -> Array:
+        """The scores that `gains` would make. Those of stubs are lowered in place."""
+        choices = self._chosen[self._offsets.searchsorted(self._stubs, "right") - 1]
+        gains[self._stubs] = np.minimum(gains[self._stubs], gains[choices])
+        if self._caution:
+            gains = self._caution.restrain(gains, self._words, self._chosen, self._offsets)
+        return np.asarray(self._heard + gains)
 
 
 def first_best(scores: Array, offsets: Array) -> Array:

@@ -12,7 +12,7 @@ from stringsom.decoding.beam_search import expand
 from stringsom.decoding.caution import Caution
 from stringsom.decoding.contest import Contest, first_best
 from stringsom.decoding.lattice import Lattice
-from stringsom.decoding.nbest import NBest, Rescored, joined_scores
+from stringsom.decoding.nbest import MAX_SCORE, NBest, Rescored, joined_scores
 from stringsom.decoding.scorer import Prepared, Scorer
 from stringsom.decoding.windows import windows_of
 from stringsom.decoding.word_errors import reference_of, word_errors
@@ -89,6 +89,7 @@ class Decoder(Generic[S]):
             heard += weight * _required(lists, name)
         contest = Contest(heard, offsets, sentences.lengths, caution, self.least_length)
         if screen := self.screen():
+            sentences = sentences[contest.narrow(MAX_SCORE)]  # Caution bars many from winning.
             contest.revise(screen.gains(sentences)[0])
             sentences = with_own_words(sentences[contest.narrow(self.reach)])
         gains, costly = self.gains(sentences)

@@ -100,7 +100,7 @@ ARCHITECTURES = {
             "lemmas": 0.18,
             "spelling": 0.02,
         },
-        reach=7.0,  # At 5, one choice in 200 changes on those lists.
+        reach=5.0,  # At 3, one choice in 200 changes on those lists.
     ),
     "simple": Architecture(_simple, "mixture", {"pairs": 0.3}),
     "window": Architecture(_window, "mixture", {"pairs": 0.25, "window": 0.08}),

@@ -23,6 +23,7 @@ from stringsom.runtime.arrays import Array
 from stringsom.storage.model_file import Saveable, State, checked_array, checked_type
 
 _LISTS_THAT_SHOW_COVERAGE = 256
+_STANDING_IN = 2  # Alone, the word n-gram also speaks for the other scores, which mostly agree.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ class EnsembleDecoder(Decoder[Ensemble], Saveable):
         if self.reach == np.inf:
             return None
         words = Ensemble(None, self.scorer.local[:1], None)
-        return Decoder(words, self.weights[: len(words.names)])
+        return Decoder(words, _STANDING_IN * self.weights[: len(words.names)])
 
     def _state(self) -> State:
         parts = {name: getattr(self.scorer, name) for name in ("lexicon", "local", "chart")}
