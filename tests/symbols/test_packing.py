@@ -31,6 +31,14 @@ def test_strings_come_back_in_the_form_that_was_given(strings):
     assert packed[1:3].unpack() == strings[1:3]
 
 
+@pytest.mark.kernels
+def test_tokens_that_differ_only_in_length_or_their_last_letter_stay_apart():
+    alike = [stem * count + end for stem in "\0ÿ" for count in range(10) for end in ("", "a", "ż")]
+    many = [str(number) for number in range(40_000)]
+    strings = [alike, many, [0, "0"], alike[::-1], many[::-1]]
+    assert pack(strings).unpack() == strings
+
+
 @given(st.lists(st.text("ab", max_size=3)), st.randoms())
 def test_equal_strings_merge_in_an_order_of_their_own(strings, random):
     merged = distinct(pack(strings))

@@ -6,12 +6,14 @@ import numpy as np
 
 from stringsom.runtime import lanes
 from stringsom.runtime.arrays import Array
+from stringsom.runtime.hashing import EMPTY, extend, slot_of
 from stringsom.runtime.intrinsics import prefetch
 from stringsom.runtime.jit import inline, kernel, leaf
 from stringsom.runtime.objects import array_at, contents, item_of, number_in, on_objects, size_of
 
 FIRST_COMBINING = 0x300  # Text whose code points are all lower is in NFC.
 _AHEAD = 24  # Strings lie anywhere in memory, so each is asked for this many places early.
+_RECENT_TOKENS = 2**14  # Their numbers are found without a call to Python's dict.
 SPARE = 16  # `copy_points` may write so many places past a string's end.
 
 
@@ -100,14 +102,31 @@ def read_tokens(items: list[Any], numbers: dict[Any, int]) -> tuple[Array, Array
         if offsets[row + 1] < offsets[row]:
             return np.empty(0, np.int32), offsets[:0]
     codes = np.empty(offsets[-1], np.int32)
+    recent = np.zeros((min(len(codes), _RECENT_TOKENS) + 1, 2), np.uint64)
     for row in range(len(offsets) - 1):
         tokens = item_of(items, row)
         for place in range(offsets[row], offsets[row + 1]):
-            codes[place] = number_in(numbers, item_of(tokens, place - offsets[row]), count)
-            if codes[place] < 0:
-                return codes, offsets[:0]
-            count += codes[place] == count
+            token = item_of(tokens, place - offsets[row])
+            key = _short_key(token)
+            slot = np.uint64(slot_of(extend(EMPTY, key), len(recent)))
+            if not key or recent[slot, 0] != key:
+                number = number_in(numbers, token, count)
+                if number < 0:
+                    return codes, offsets[:0]
+                recent[slot, 0], recent[slot, 1] = key, number
+                count += number == count
+            codes[np.uint64(place)] = recent[slot, 1]
     return codes, offsets
+
+
+@inline
+def _short_key(token: Any) -> np.uint64:
+    """A `str` of under eight one-byte characters, such as a phone, as a number; otherwise 0."""
+    address, length, width = contents(token, True)
+    if width != 1 or length >= 8:
+        return np.uint64(0)
+    letters = lanes.load_first(array_at(address, length, np.uint8), 8)
+    return np.uint64(lanes.total(lanes.reinterpret(letters, np.uint64)) << 8 | length + 1)
 
 
 @leaf
