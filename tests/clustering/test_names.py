@@ -200,6 +200,20 @@ def test_the_command_adds_two_columns_and_says_what_it_chose(tmp_path, capsys):
     assert "Chose --max-distance 0." in err
 
 
+def test_a_further_column_tells_namesakes_apart_and_keeps_to_the_chosen_row(tmp_path, capsys):
+    path = tmp_path / "inns.csv"
+    rows = "Red Lion,Oxford", "Red Lion,Leeds", "RED LIONN,oxford", "Red Lion,Oxford"
+    path.write_text("\n".join(["inn,town", *rows]))
+    assert main(["cluster", str(path), "--strings", "inn", "--strings", "town"]) == 0
+    assert [line.split("\t")[2:] for line in capsys.readouterr().out.splitlines()] == [
+        ["cluster", "representative", "representative_town"],
+        ["0", "Red Lion", "Oxford"],
+        ["1", "Red Lion", "Leeds"],
+        ["0", "Red Lion", "Oxford"],
+        ["0", "Red Lion", "Oxford"],
+    ]
+
+
 def test_reads_are_taken_as_reads_and_grades_are_not():
     strand = "ACGGTCATTGACCTAGGATCCATGCAAGTC"
     reverse = strand[::-1].translate(str.maketrans("ACGT", "TGCA"))

@@ -46,7 +46,6 @@ _COMMANDS = {
 app = App(
     name="stringsom",
     help="Maps, averages, recognizers and look-up for noisy strings.",
-    help_format="plaintext",
     default_parameter=Parameter(negative=()),
     config=check_outputs,
     result_action="return_value",

@@ -56,13 +56,13 @@ def of_strings(model: Any) -> Any:
     return getattr(model, "phones_", model)
 
 
-def load_metric(name: str | None) -> Metric:
+def load_metric(name: str | None, advice: str = "") -> Metric:
     """The metric of that name, or that of the model or the matrix of costs in that file."""
     try:
         return resolve_metric(name or "levenshtein")
     except InputError as error:
         if not name or not Path(name).exists():
-            raise InputError(f"{error}, and there is no such file of costs") from None
+            raise InputError(f"{error}, and there is no such file of costs{advice}") from None
     with open_input(name) as file:
         if file.binary_kind != MODEL:
             return read_costs(name)

@@ -13,6 +13,7 @@ from stringsom.formats.text import Source
 from stringsom.formats.transcripts.changes import open_change_list
 from stringsom.formats.transcripts.opening import open_transcript
 from stringsom.formats.transcripts.passages import CorrectedLine, Line, Passage, Transcript
+from stringsom.runtime.wording import counted
 from stringsom.storage.atomic import PathLike, check_writable
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class CorrectionSummary:
         return figures
 
     def __str__(self) -> str:
-        text = f"{_count(self.changes, 'change')} in {_count(self.lines, 'line')}."
+        text = f"{counted(self.changes, 'change')} in {counted(self.lines, 'line')}."
         if report := self.report:
             text += (
                 f" Word errors went from {report.heard_wer:.2%} to {report.wer:.2%}:"
@@ -161,10 +162,6 @@ def _vocabulary(
     if common is not None:
         raise InputError("give a vocabulary or a column of terms, not both")
     return (passage.terms for passage in passages)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _reference(line: Line) -> str:

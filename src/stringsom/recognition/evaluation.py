@@ -12,6 +12,7 @@ from stringsom.recognition.lvq import StringLVQ
 from stringsom.recognition.results import Ranking
 from stringsom.runtime.arrays import Array
 from stringsom.runtime.progress import track
+from stringsom.runtime.wording import counted
 from stringsom.symbols.columns import check_labels, check_weights
 from stringsom.symbols.packing import pack
 
@@ -97,7 +98,7 @@ class ErrorReport:
         )
 
     def __repr__(self) -> str:
-        counts = f"{self.errors:,} error{'s' * (self.errors != 1)} in {self.samples:,}"
+        counts = f"{counted(self.errors, 'error')} in {self.samples:,}"
         if (self.weights == self.weights[:1]).all():
             return f"ErrorReport({counts}: {self.error_rate:.2%})"
         return f"ErrorReport({counts}, with {self.error_rate:.2%} of the weight)"

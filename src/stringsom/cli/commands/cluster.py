@@ -6,12 +6,13 @@ from cyclopts import Parameter
 
 from stringsom.cli import options
 from stringsom.cli.terminal import say
+from stringsom.runtime.wording import counted
 
 
 def cluster(
     *data: options.DataOrAudio,
     output: options.TableOutput = None,
-    strings: options.Strings = None,
+    strings: Annotated[tuple[str, ...], Parameter(metavar="COLUMN", show_default=False)] = (),
     weights: options.Weights = None,
     symbols: options.Symbols = None,
     metric: Annotated[str | None, Parameter(metavar="NAME|FILE")] = None,
@@ -26,6 +27,9 @@ def cluster(
 
     Parameters
     ----------
+    strings
+        The column of the strings, or a range of columns with one for each time step. Repeat it to
+        compare several together, such as a name and an address.
     metric
         By default names are compared word by word, from 0 to 1. Or any metric of lookup, such as
         tfidf or relative-osa, or a file with learned costs.
@@ -40,10 +44,10 @@ def cluster(
     from stringsom.pipelines.clustering import write_clusters
 
     distance = inputs.load_metric(metric) if metric else None
-    layout = Layout(strings, weights=weights, symbols=symbols)
+    layout = Layout(strings[0] if strings else None, weights=weights, symbols=symbols)
     with inputs.open_data(data, layout, distance, encoding, jobs) as reader:
-        found = write_clusters(reader, output, distance, max_distance, length, jobs)
-    kind = "reads" if found.kind == "reads" else "strings"
-    say(f"Put {len(found.labels):,} {kind} in {len(found):,} clusters.")
+        found = write_clusters(reader, output, distance, max_distance, length, jobs, strings[1:])
+    members = counted(len(found.labels), "read" if found.kind == "reads" else "string")
+    say(f"Put {members} in {counted(len(found), 'cluster')}.")
     if max_distance is None:
         say(f"Chose --max-distance {found.max_distance:.3g}; a lower one keeps more apart.")

@@ -26,7 +26,7 @@ def lookup(
     top: Annotated[int | None, Parameter(name=["--top", "-k"])] = None,
     max_distance: float | None = None,
     every: Annotated[bool, Parameter(name="--all")] = False,
-    keep: Annotated[tuple[str, ...], Parameter(metavar="COLUMN")] = (),
+    keep: Annotated[tuple[str, ...], Parameter(metavar="COLUMN", show_default=False)] = (),
     keep_all: bool = False,
     how: Literal["left", "inner", "anti"] = "left",
     strings: options.Strings = None,

@@ -66,7 +66,9 @@ def train_map(
     earlier = inputs.load_model(start, inputs.MAP) if start else None
     if earlier and (shape or topology or metric):
         raise InputError("a map that goes on --from another keeps its shape, topology and metric")
-    som = earlier or StringSOM(metric=LEARNED if metric == LEARNED else inputs.load_metric(metric))
+    advice = f". A map also takes {LEARNED!r}"
+    distance = LEARNED if metric == LEARNED else inputs.load_metric(metric, advice)
+    som = earlier or StringSOM(metric=distance)
     settings = {
         "average": average,
         "method": method,

@@ -78,7 +78,7 @@ class Design:
 def train(
     *files: str,
     output: Output,
-    text: tuple[str, ...] = (),
+    text: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     arpa: Path | None = None,
     strings: Strings = None,
     design: Design | None = None,
