@@ -47,10 +47,7 @@ def plan_stages(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[
         closing = tuple(wider for wider in settings.CLOSING_RADII if wider > radius)
         stages.append(Stage(grid, closing + (radius,) * settings.MOST_FINAL_ROUNDS, len(pool)))
     if not (is_paper or radius):
-        # With a unit to spare for every string, none should have to make way for order.
-        refinement = partial(Refinement, order=recipe.order if len(pool) > len(grid) else 0.0)
-        radii = (0.0,) * settings.REFINING_ROUNDS
-        stages.append(Stage(grid, radii, _refined_size(grid, pool), refinement))
+        stages.append(_refining(recipe, pool))
     return stages
 
 
@@ -67,14 +64,25 @@ def _growing(final: Grid, final_radius: float) -> list[Stage]:
     return stages
 
 
+def _refining(recipe: Recipe, pool: Pool) -> Stage:
+    grid, radii = recipe.grid, (0.0,) * settings.REFINING_ROUNDS
+    # With a unit to spare for every string, none should have to make way for order.
+    refinement = partial(Refinement, order=recipe.order if len(pool) > len(grid) else 0.0)
+    return Stage(grid, radii, _refined_size(grid, pool), refinement)
+
+
 def _learning(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[Stage]:
     grid, size = recipe.grid, _shortened(settings.FEWEST_FOR_COSTS, recipe.grid, pool)
     share = _affordable_share(pool, settings.SHORT_FOR_COSTS)
-    respelling = partial(Respelling, unit_classes=unit_classes)
+    if unit_classes is None and not recipe.radius:
+        spelling = _refining(recipe, pool)
+    else:  # Refinement knows neither classes nor neighbourhoods.
+        respelling = partial(Respelling, unit_classes=unit_classes)
+        spelling = Stage(grid, settings.RESPELLING_RADII, layout_size(grid, pool), respelling)
     learning = partial(CostLearning, unit_classes=unit_classes, context=settings.CONTEXT)
     tuning = partial(CostTuning, unit_classes=unit_classes, order=recipe.order, scale=share)
     return [
-        Stage(grid, settings.RESPELLING_RADII, layout_size(grid, pool), respelling),
+        spelling,
         Stage(grid, settings.LEARNING_RADII, size, learning),
         Stage(grid, settings.TUNING_RADII, size, tuning),
     ]
