@@ -49,12 +49,14 @@ def checked_pronunciations(
     model: StringLVQ, data: TrainingSet, recordings: Sequence[Recording]
 ) -> Pronunciations:
     """The lexicon for `data`, the recordings' phones and any dictionary, which `model` learned."""
-    size, words = len(data.classes), data.classes.searchsorted(model.prototype_labels_)
+    size = len(data.classes)
+    words = data.classes.searchsorted(model.prototype_labels_)
     spellings = pack(model.prototypes_, data.strings.alphabet)
     prototypes = Labelled(spellings, words, model.prototype_weights_, size)
     takes = np.unique(data.rows, return_index=True)[1]  # A repeated take is decoded once.
     takes = takes[np.argsort(data.labels[takes], kind="stable")]
-    rows, weights = data.rows[takes], np.bincount(data.rows, data.weights)
+    rows = data.rows[takes]
+    weights = np.bincount(data.rows, data.weights)
     heard = Labelled(data.strings[takes], data.labels[takes], weights[rows], size)
     entries = _select(data.dictionary, prototypes, heard, [recordings[row] for row in rows])
     return as_pronunciations(weighted(entries, heard), data.classes)
@@ -83,7 +85,8 @@ def _select(
     edits = np.where(is_given[variants.labels], nearest_own(variants, tested)[1], 1)
     costs = LEAST_GAIN * edits.clip(max=MOST_CHARGED_EDITS)
 
-    decoder, audio = WordDecoder(), [read_recording(recordings[row]) for row in rows]
+    decoder = WordDecoder()
+    audio = [read_recording(recordings[row]) for row in rows]
     scores = decoder.scores([*tested.strings.unpack(), *variants.strings.unpack()], audio)
     is_own = takes.labels[:, None] == np.r_[tested.labels, variants.labels]
     chosen = variants[_choose(scores, is_own, takes.weights, costs)]
@@ -112,11 +115,13 @@ def _confirmed(
     def weight_if_right(found: Array) -> Array:
         return np.asarray(takes.weights * ((found >= 0) & (words[found] == takes.labels)))
 
-    is_variant, is_in = np.arange(len(words)) >= len(entries), np.ones(len(words), bool)
+    is_variant = np.arange(len(words)) >= len(entries)
+    is_in = np.ones(len(words), bool)
     before = weight_if_right(winners(~is_variant, np.arange(len(takes))))
     found = winners(is_in, np.arange(len(takes)))
     while True:
-        changes, has_won = weight_if_right(found) - before, found[:, None] == np.arange(len(words))
+        changes = weight_if_right(found) - before
+        has_won = found[:, None] == np.arange(len(words))
         mended = np.einsum("t,tv->v", changes.clip(min=0), has_won)
         spoiled = np.einsum("t,tv->v", -changes.clip(max=0), has_won)
         is_weak = (mended < MENDED_FOR_SPOILED * spoiled) | (is_given[words] & (mended <= spoiled))

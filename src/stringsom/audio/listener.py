@@ -52,7 +52,8 @@ class Listener(Trained):
 
         That allows for other words, noise and silence. One below `min_confidence` is not accepted.
         """
-        k, min_confidence = check_count(k, "k"), check_confidence(min_confidence)
+        k = check_count(k, "k")
+        min_confidence = check_confidence(min_confidence)
         probabilities, known = self._hear(X)
         words = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
         confidences = np.take_along_axis(probabilities, words, axis=1) * known[:, None]
@@ -64,7 +65,8 @@ class Listener(Trained):
         The time taken is proportional to the length, and memory does not grow with it.
         """
         self._check_fitted()
-        blocks, words = stream(as_recording(recording, self.rate)), self.classes_.tolist()
+        blocks = stream(as_recording(recording, self.rate))
+        words = self.classes_.tolist()
         finds = spotting.spot(self._model, blocks, check_confidence(min_confidence))
         return [find._replace(prediction=words[find.prediction]) for find in finds]
 

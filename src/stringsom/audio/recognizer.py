@@ -83,7 +83,8 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, Listener):  # type: igno
 
         With `groups`, such as speakers, `held_out_error_` is for groups that training has not seen.
         """
-        recordings, encoder = as_recordings(X, self.rate), self._checked_encoder()
+        recordings = as_recordings(X, self.rate)
+        encoder = self._checked_encoder()
         data = TrainingSet.of([()] * len(recordings), one_column(y), sample_weight)
         numbers = None if groups is None else check_labels(groups, len(recordings), "groups")[1]
         takes = [_take_in(recordings[row]) for row in track(data.rows, "Reading", len(data.rows))]
@@ -92,7 +93,8 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, Listener):  # type: igno
         self.held_out_error_ = _trial_error(takes, data, data.held_out(numbers), encoder, random)
 
         phones = transcribe(recordings, self.n_jobs)
-        words, entries = data.classes.tolist(), listed(self.dictionary) or {}
+        words = data.classes.tolist()
+        entries = listed(self.dictionary) or {}
         taught = {word: entries[word] for word in words if word in entries}
         of_phones = StringLVQ(dictionary=taught, random_state=random, n_jobs=self.n_jobs)
         self.phones_ = of_phones.fit(phones, y, sample_weight, groups)
@@ -123,7 +125,8 @@ class VoiceRecognizer(ClassifierMixin, StringEstimator, Listener):  # type: igno
 
 
 def _take_in(recording: Recording) -> Utterance:
-    speech, what = speech_in(recording), f"{name_of(recording)}: the length of its speech in s"
+    speech = speech_in(recording)
+    what = f"{name_of(recording)}: the length of its speech in s"
     seconds = speech.length // SPECTRA_A_SECOND
     check_limit(seconds, MAX_SPEECH_SECONDS, f"{what}, at least,", "A take is one command.")
     return speech

@@ -40,7 +40,10 @@ COLOUR_DB = 3
 ECHO, ECHO_DECAY = 0.6, (0.6, 0.9)
 NOISE_DB = (10, 50)
 # In the log of the noise's power: its fall over the bands, its colour, and its changes in time.
-NOISE_SLOPES, NOISE_COLOUR, FLUTTER, SWELL = (-1, 6), 1.5, (0.8, 0.4), 0.3
+NOISE_SLOPES = (-1, 6)
+NOISE_COLOUR = 1.5
+FLUTTER = (0.8, 0.4)
+SWELL = 0.3
 NOISES, NOISE_SPECTRA = 32, 30  # Takes of noise alone, beside one for every two of speech.
 
 # The hidden Markov model of a word.
@@ -77,7 +80,8 @@ ENCODER_SHARE = 0.5
 # Confidence: a logistic regression on `AcousticModel`'s measures, fitted with 1 to 9 known words.
 ODDS_A_FRAME = 2.5
 SLOWEST_PACE, ENOUGH_CONTRAST = 1.1, 10
-KNOWN_SLOPES, KNOWN_INTERCEPT = np.array([1.86, 0.8, 0.71, 3.7, 2.74]), -8.67
+KNOWN_SLOPES = np.array([1.86, 0.8, 0.71, 3.7, 2.74])
+KNOWN_INTERCEPT = -8.67
 
 # Spotting.
 WINDOW_STEP = 100

@@ -82,7 +82,8 @@ class SoundMap(Saveable):
         points, weights = self.points(features), self.units.weights
         halves = np.square(weights).sum(axis=1) / 2 - points @ weights.T
         halves = halves + np.square(points, dtype=np.float64).sum(axis=1, keepdims=True) / 2
-        shares, least = self._units_of_states[states], halves.min(axis=1)
+        shares = self._units_of_states[states]
+        least = halves.min(axis=1)
         return np.asarray(np.log((shares * np.exp(least[:, None] - halves)).sum(axis=1)) - least)
 
     @cached_property
@@ -108,7 +109,8 @@ class SoundMap(Saveable):
         weights, votes = self.units.weights, self.votes
         # The log of a posterior is linear in the point with a 1 appended, but for a constant.
         linear = np.column_stack([weights, self.biases - np.square(weights).sum(axis=1) / 2])
-        squares, counts = np.full_like(linear, 1e-3), np.zeros_like(votes.T, order="C")
+        squares = np.full_like(linear, 1e-3)
+        counts = np.zeros_like(votes.T, order="C")
         for _ in track(range(_ROUNDS), "Fine-tuning the map", _ROUNDS):
             rows = _draw(frames, count, random)
             points, states = frames.points[rows], frames.states[rows]

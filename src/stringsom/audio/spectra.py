@@ -51,7 +51,8 @@ class Utterance(NamedTuple):
 
     def cut(self, start: int, stop: int, kept: int) -> Self:
         """The spectra from `start` to `stop`, with margins that keep `kept` of those around."""
-        first, last = max(start - kept, 0), min(stop + kept, len(self.powers))
+        first = max(start - kept, 0)
+        last = min(stop + kept, len(self.powers))
         before, after = settings.MARGIN + first - start, settings.MARGIN + stop - last
         samples = _in_silence(self.samples[first * HOP : last * HOP], before * HOP, after * HOP)
         return type(self)(samples, _in_silence(self.powers[first:last], before, after))
@@ -142,7 +143,8 @@ def _in_silence(values: Array, before: int, after: int) -> Array:
 def _smoothed(values: Array, count: int) -> Array:
     """The mean of `count` neighbours in time, mirrored at the ends, in (copies, time, bands)."""
     copies, length, bands = values.shape
-    means, share = np.zeros(values.shape, np.float32), np.float32(1 / count)
+    means = np.zeros(values.shape, np.float32)
+    share = np.float32(1 / count)
     for copy in range(copies):
         for time in range(length):
             for other in range(time - count // 2, time - count // 2 + count):

@@ -48,12 +48,16 @@ def _windows(blocks: Iterable[Array], longest: int) -> Iterator[tuple[int, Array
     """
     step, after = settings.WINDOW_STEP, 2 * settings.MARGIN
     size = longest + step + after
-    held, first, answered = np.empty(0, np.float32), 0, 0
+    held = np.empty(0, np.float32)
+    first = 0
+    answered = 0
     for block in blocks:
         held = np.concatenate([held, block])
         while len(held) > size * HOP:
             yield first, held[: size * HOP], range(answered, size - after)
-            held, first, answered = held[step * HOP :], first + step, longest
+            held = held[step * HOP :]
+            first = first + step
+            answered = longest
     yield first, held, range(answered, size + 1)
 
 

@@ -51,7 +51,8 @@ class WordDecoder:
         for word in np.unique(words):
             own = np.flatnonzero(words == word).tolist()
             places.update(zip(self._add([pronunciations[i] for i in own]), own, strict=True))
-        search, choices = next(self._names), " | ".join(name for name in places if "(" not in name)
+        search = next(self._names)
+        choices = " | ".join(name for name in places if "(" not in name)
         self._decoder.add_jsgf_string(search, f"#JSGF V1.0; grammar g; public <word> = {choices};")
         self._decoder.activate_search(search)
         found = np.full(len(audio), -1)

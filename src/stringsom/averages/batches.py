@@ -29,8 +29,10 @@ class Batch(NamedTuple):
 
 def descend_all(costs: Any, batch: Batch, effort: Effort) -> tuple[Array, Array, Array]:
     """The codes and offsets of each list's local optimum, and its cost and `sharpness`."""
-    count, unused = len(batch.starts[1]) - 1, np.full(batch.symbol_count, -1, np.int32)
-    codes, offsets = np.empty(0, np.int32), np.zeros(count + 1, np.int64)
+    count = len(batch.starts[1]) - 1
+    unused = np.full(batch.symbol_count, -1, np.int32)
+    codes = np.empty(0, np.int32)
+    offsets = np.zeros(count + 1, np.int64)
     scores = np.zeros((count, 2))
     for index in range(count):
         members, best, bounds = _localize(batch, index, unused)
@@ -44,8 +46,10 @@ def descend_all(costs: Any, batch: Batch, effort: Effort) -> tuple[Array, Array,
 
 def edit_all(costs: Any, batch: Batch, edit_count: int) -> tuple[Array, Array, Array]:
     """The codes and offsets of the best few edits of each start, and the starts' own costs."""
-    count, unused = len(batch.starts[1]) - 1, np.full(batch.symbol_count, -1, np.int32)
-    codes, offsets = np.empty(0, np.int32), np.zeros(count * edit_count + 1, np.int64)
+    count = len(batch.starts[1]) - 1
+    unused = np.full(batch.symbol_count, -1, np.int32)
+    codes = np.empty(0, np.int32)
+    offsets = np.zeros(count * edit_count + 1, np.int64)
     scores = np.zeros((count, 2))
     for index in range(count):
         members, start, bounds = _localize(batch, index, unused)
@@ -66,8 +70,10 @@ def _localize(batch: Batch, index: int, local: Array) -> tuple[Members, Array, B
     """One list and its start, over their own symbols. `local` is -1 for each, before and after."""
     (_, ends), (all_members, weights, list_offsets) = batch.strings, batch.lists
     entries = slice(list_offsets[index], list_offsets[index + 1])
-    members, start = all_members[entries], string_at(batch.starts, index)
-    offsets, longest = np.zeros(len(members) + 1, np.int64), len(start)
+    members = all_members[entries]
+    start = string_at(batch.starts, index)
+    offsets = np.zeros(len(members) + 1, np.int64)
+    longest = len(start)
     for place, member in enumerate(members):
         length = ends[member + 1] - ends[member]
         offsets[place + 1], longest = offsets[place] + length, max(longest, length)
@@ -88,7 +94,8 @@ def _localize(batch: Batch, index: int, local: Array) -> tuple[Members, Array, B
 @inline
 def _renumber(codes: Array, local: Array) -> Array:
     """Number the symbols in place in the order that they come, and return their old codes."""
-    symbols, count = np.empty(max(min(len(codes), len(local)), 1), np.int32), 0
+    symbols = np.empty(max(min(len(codes), len(local)), 1), np.int32)
+    count = 0
     for position in range(len(codes)):
         symbol = np.uint32(codes[position])
         if local[symbol] < 0:

@@ -69,7 +69,8 @@ def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Score
         wanted = _Wanted(quotas, now.cost - margin, spacing, 0)
         edited, edit_count = _edit(now, wanted)
         if not edit_count and may_exchange:
-            (edited, edit_count), may_exchange = _exchange(problem, now, wanted.ceiling), False
+            edited, edit_count = _exchange(problem, now, wanted.ceiling)
+            may_exchange = False
         if not edit_count:
             if now.cost < best.cost - margin:
                 best, sideways_left = now, effort.sideways_moves
@@ -82,7 +83,9 @@ def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Score
             spacing, sideways_left = _STUCK, sideways_left - 1
         trial = _scored(problem, edited)
         if trial.cost < wanted.ceiling:
-            now, spacing, sweeps = trial, max(spacing // 2, _FIRST_SPACING), sweeps + 1
+            now = trial
+            spacing = max(spacing // 2, _FIRST_SPACING)
+            sweeps = sweeps + 1
             may_exchange = has_one_length
         else:
             spacing = 4 * spacing if edit_count > 1 and spacing > 0 else _STUCK
@@ -129,14 +132,16 @@ def sharpness(optimum: Scored) -> float:
     for row in optimum.totals:
         for total in row:
             if total < np.inf:
-                least, most = min(least, total - optimum.cost), max(most, total - optimum.cost)
+                least = min(least, total - optimum.cost)
+                most = max(most, total - optimum.cost)
     return least / most if most else 1.0
 
 
 @kernel
 def _edit(now: Scored, wanted: _Wanted) -> tuple[Array, int]:
     """Make each wanted edit that is the best within the spacing, and count them."""
-    symbol_count, spacing = now.totals.shape[1] // 2 - 1, wanted.spacing
+    symbol_count = now.totals.shape[1] // 2 - 1
+    spacing = wanted.spacing
     if spacing == _STUCK:
         return now.codes, 0
     ranks, columns = _best_at_each_position(now.totals, wanted)

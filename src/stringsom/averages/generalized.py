@@ -115,7 +115,8 @@ def _prepare(strings: Strings, weights: Any) -> tuple[Packed, Array]:
     if weights is not None:
         weights = check_weights(weights, len(packed))
         counted = weights.nonzero()[0]
-        packed, weights = packed[counted], weights[counted] / weights.max()
+        packed = packed[counted]
+        weights = weights[counted] / weights.max()
     return distinct(packed, weights)[:2]
 
 
@@ -126,8 +127,10 @@ def _best_member(
     if is_plain and (index := central_word()(given, power)) >= 0:
         return given[index]
     strings, weights = _prepare(given, weights)
-    scan, costs = Scan(strings, resolve_metric(metric)), np.zeros(len(strings))
-    runs, shared = scan.chunks(strings, len(scan.panels)), (scan, weights, power)
+    scan = Scan(strings, resolve_metric(metric))
+    costs = np.zeros(len(strings))
+    runs = scan.chunks(strings, len(scan.panels))
+    shared = (scan, weights, power)
     parts = stream_chunks(_partial_costs, runs, *shared, n_jobs=n_jobs)
     for part in track(parts, "Comparing", len(runs)):
         costs += part

@@ -30,7 +30,9 @@ def adapted(default: Proposer, words: Words) -> tuple[Proposer, float]:
     """
     if not default.lexicon or len(words) < settings.FEWEST_WORDS_TO_ADAPT:
         return default, 1.0
-    (forms, codes), lexicon, channel = words.distinct, default.lexicon, default.channels[0]
+    forms, codes = words.distinct
+    lexicon = default.lexicon
+    channel = default.channels[0]
     facts = lexicon.facts(forms)
     suspects = ((facts.prior < settings.RARE_PRIOR) | (facts.marks == 0))[codes]
     for _ in range(settings.ADAPTATION_ROUNDS):

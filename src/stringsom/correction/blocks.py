@@ -61,7 +61,8 @@ def split_vocabulary(vocabulary: Vocabulary) -> tuple[list[str], Iterator[Any] |
 
 def checked_pairs(heard: Iterable[Any], meant: Iterable[Any]) -> tuple[list[Text], list[str]]:
     """Heard texts, and what each should have been."""
-    heard, meant = list(_checked(heard)), as_list(meant, "meant")
+    heard = list(_checked(heard))
+    meant = as_list(meant, "meant")
     if len(heard) != len(meant):
         raise InputError(f"there are {len(heard)} heard texts but {len(meant)} corrected ones")
     for row, text in enumerate(meant):

@@ -34,11 +34,13 @@ def corrections(
 ) -> list[Correction]:
     """Make the changes that are expected to gain the most, of those with the `least` confidence."""
     words, proposals = lattices.words, lattices.proposals
-    (right, heard_right), sizes = verdicts.probabilities.T, proposals.stops - proposals.starts
+    right, heard_right = verdicts.probabilities.T
+    sizes = proposals.stops - proposals.starts
     gains = np.where(right < least, -1, (right - heard_right - settings.LEAST_GAIN) * sizes**0.5)
     path = lattices.best(np.r_[np.zeros(len(words)), gains])
     spans = list(zip(proposals.starts.tolist(), proposals.stops.tolist(), strict=True))
-    rivals, spellings = defaultdict(list), cache(utterances.spellings)
+    rivals = defaultdict(list)
+    spellings = cache(utterances.spellings)
     for row in np.argsort(-right, kind="stable").tolist():
         rivals[spans[row]].append(row)
 
@@ -50,16 +52,21 @@ def corrections(
 
     changes: list[list[Change]] = [[] for _ in words.texts]
     for row in (path[path >= len(words)] - len(words)).tolist():
-        (start, stop), heard, written = spans[row], words.written(*spans[row]), reading(row)
+        start, stop = spans[row]
+        heard = words.written(*spans[row])
+        written = reading(row)
         if written != heard:
             others = {reading(rival): right[rival] for rival in rivals[start, stop][_RIVALS::-1]}
             others[heard] = heard_right[row]
             others.pop(written, None)
-            made, confidence = changes[words.owners[start]], float(right[row])
+            made = changes[words.owners[start]]
+            confidence = float(right[row])
             before, after = ("", "") if written else _spaces(words, start, stop, made)
-            low, high = int(words.starts[start]) - len(before), int(words.stops[stop - 1])
+            low = int(words.starts[start]) - len(before)
+            high = int(words.stops[stop - 1])
             others = {before + text + after: share for text, share in others.items()}
-            heard, alternatives = before + heard + after, _sharing(others, 1 - confidence)
+            heard = before + heard + after
+            alternatives = _sharing(others, 1 - confidence)
             source = verdicts.sources[row]
             made.append(
                 Change(low, high + len(after), heard, written, confidence, alternatives, source)

@@ -70,8 +70,10 @@ def ranker_features(found: Shortlist, model: "Rescorer | None") -> dict[str, Arr
     proposals, sentences = found.lattices.proposals, found.lattices.sentences
     starts, stops, log_odds = proposals.starts, proposals.stops, found.log_odds
     firsts, lasts = (sentences.searchsorted(sentences[starts], side) for side in ("left", "right"))
-    lows, highs = np.maximum(starts - _NEARBY, firsts), np.minimum(stops + _NEARBY, lasts)
-    doubts, own = np.r_[0, (1 - found.kept).cumsum()], proposals.sums(1 - found.kept)
+    lows = np.maximum(starts - _NEARBY, firsts)
+    highs = np.minimum(stops + _NEARBY, lasts)
+    doubts = np.r_[0, (1 - found.kept).cumsum()]
+    own = proposals.sums(1 - found.kept)
     given, best = proposals.features, np.zeros(len(found.kept))
     np.maximum.at(best, starts, found.changed)
     features = {
@@ -88,7 +90,8 @@ def ranker_features(found: Shortlist, model: "Rescorer | None") -> dict[str, Arr
 def _in_context(found: Shortlist, model: "Rescorer") -> dict[str, Array]:
     """What each proposal adds to each of the model's scores, among the best words around it."""
     lattices, path, proposals = found.lattices, found.path, found.lattices.proposals
-    forms, chosen = lattices.words.forms, [lattices.texts[choice] for choice in path.tolist()]
+    forms = lattices.words.forms
+    chosen = [lattices.texts[choice] for choice in path.tolist()]
     starts, stops = lattices.starts[path], lattices.stops[path]
     sentences = lattices.sentences[starts]
     distinct, spans = proposals.distinct_spans

@@ -56,7 +56,8 @@ class Lattices:
         merits = is_free * (1 + (words.gaps >= PAUSE))
         firsts = np.r_[np.flatnonzero(is_first), len(words)]
         for sentence in np.flatnonzero(np.diff(firsts) > settings.LONGEST_SENTENCE).tolist():
-            start, half = firsts[sentence], settings.LONGEST_SENTENCE // 2
+            start = firsts[sentence]
+            half = settings.LONGEST_SENTENCE // 2
             while firsts[sentence + 1] - start > settings.LONGEST_SENTENCE:
                 start += half + merits[start + half : start + 2 * half].argmax()
                 is_first[start] = is_free[start]

@@ -83,7 +83,8 @@ class Pipeline:
         proposals = Proposals.concatenate([own, replace(folded, features={})])
         found = shortlist(words, proposals, trained.weights, self.model)
         source: Source = "lexicon" if utterances.kind == "text" else "transcripts"
-        texts, sources = found.lattices.proposals.texts.copy(), [source] * len(found.rows)
+        texts = found.lattices.proposals.texts.copy()
+        sources = [source] * len(found.rows)
         verdicts = Verdicts(self._judge(found, trained), texts, sources)
         _rank_terms(verdicts, found, offered, found.rows - len(own))
         return corrections(utterances, found.lattices, verdicts, least, self.language)
@@ -95,7 +96,8 @@ class Pipeline:
         if trained.ranker:
             features = ranker_features(found, self.model)
             return logistic(trained.ranker.log_odds(features, found.log_odds))
-        log_odds, is_known = found.log_odds, found.lattices.proposals.features["heard known"] > 0
+        log_odds = found.log_odds
+        is_known = found.lattices.proposals.features["heard known"] > 0
         # The two columns mirror each other, so this moves the point where they meet by the share.
         log_odds[~is_known, 1] += 2 * np.log(trained.real_share)
         return logistic(settings.CALIBRATION[0] * log_odds + settings.CALIBRATION[1])
@@ -104,11 +106,14 @@ class Pipeline:
         """The trained model, if it learned from such texts; or else one with default weights."""
         kind, trained = utterances.kind, self.trained
         if not trained or trained.kind != kind:
-            weights, proposer, real = default_weights(kind, self.default.lexicon), self.default, 1.0
+            weights = default_weights(kind, self.default.lexicon)
+            proposer = self.default
+            real = 1.0
             if kind == "text":
                 proposer, real = adapted(self.default, utterances.base)
             return TrainedModel(kind, proposer, weights, real_share=real)
-        positions, counts = len(trained.proposer.channels), np.isfinite(utterances.scores).sum(1)
+        positions = len(trained.proposer.channels)
+        counts = np.isfinite(utterances.scores).sum(1)
         if positions > 1 and (counts != positions).any():
             raise InputError(
                 f"the corrector learned from {positions} transcripts of each utterance, but here "
@@ -130,13 +135,15 @@ def _rank_terms(verdicts: Verdicts, found: Shortlist, offered: Proposals, offers
 
     Where the lexicon proposes a term too, the term takes the probability of both.
     """
-    rows, proposals = np.flatnonzero(offers >= 0), found.lattices.proposals
+    rows = np.flatnonzero(offers >= 0)
+    proposals = found.lattices.proposals
     if not len(rows):
         return
     covered = offered.features["covered"][offers[rows], None]
     verdicts.probabilities[rows] = logistic(found.log_odds[rows]) * covered
     keys = list(zip(proposals.starts, proposals.stops, proposals.texts, strict=True))
-    terms, right = {keys[row]: row for row in rows.tolist()}, verdicts.probabilities[:, 0]
+    terms = {keys[row]: row for row in rows.tolist()}
+    right = verdicts.probabilities[:, 0]
     for row, key in enumerate(keys):
         if offers[row] >= 0:
             verdicts.texts[row], verdicts.sources[row] = offered.texts[offers[row]], "vocabulary"

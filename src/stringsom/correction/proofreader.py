@@ -59,7 +59,8 @@ class Proofreader(Trained):
         """Like `review`, but hold only a few blocks at a time, on threads or the Dask cluster."""
         check_confidence(self.min_confidence)
         shared, lists = self._terms(vocabulary)
-        blocks, arguments = blocks_of(texts, lists), (self._pipeline(), shared, self.min_confidence)
+        blocks = blocks_of(texts, lists)
+        arguments = (self._pipeline(), shared, self.min_confidence)
         results = stream_chunks(
             Pipeline.review, blocks, *arguments, n_jobs=self.n_jobs, distribute=True
         )
@@ -91,7 +92,8 @@ class Proofreader(Trained):
         return cache
 
     def _pipeline(self) -> Pipeline:
-        pipeline, trained = self._built().pipeline, vars(self).get("trained_")
+        pipeline = self._built().pipeline
+        trained = vars(self).get("trained_")
         return replace(pipeline, model=self.language_model, trained=trained)
 
     def _built(self) -> _Built:
@@ -117,19 +119,23 @@ class Proofreader(Trained):
         shared, lists = split_vocabulary(vocabulary)
         if not shared:
             return None, lists
-        language, terms = self._built().pipeline.language, self._shared_cache.get("terms")
+        language = self._built().pipeline.language
+        terms = self._shared_cache.get("terms")
         if terms is None or (terms.terms, terms.language) != (shared, language):
             terms = self._shared_cache["terms"] = Terms(shared, language)
         return terms, None
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        corrector, language = cls(**state["params"]), checked_type(state["language"], str | None)
+        corrector = cls(**state["params"])
+        language = checked_type(state["language"], str | None)
         if corrector.language_model is not None:
             _check_language_model(corrector.language_model)
-        words, lexicon = checked_type(corrector.words, WordList | None), state["model"]
+        words = checked_type(corrector.words, WordList | None)
+        lexicon = state["model"]
         if isinstance(trained := state["model"], TrainedModel):
-            corrector.trained_, lexicon = trained, trained.proposer.lexicon.out_of_domain()
+            corrector.trained_ = trained
+            lexicon = trained.proposer.lexicon.out_of_domain()
         pipeline = Pipeline(language, Proposer.default(checked_type(lexicon, Lexicon)))
         corrector._shared_cache["built"] = _Built(corrector._made_of(), words, pipeline)
         return corrector

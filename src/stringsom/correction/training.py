@@ -44,10 +44,13 @@ def train(
     Counts from the same texts would make every rule and word look reliable. So the weights and the
     ranker learn from candidates that each fold of the texts got from the counts of the others.
     """
-    corpus, language = _Corpus(pipeline, _of_one_kind(heard), meant), pipeline.language
+    corpus = _Corpus(pipeline, _of_one_kind(heard), meant)
+    language = pipeline.language
     rows, words, proposals = corpus.cross_proposed(n_jobs)
     truth = Projection.of(words, Words.of([meant[row] for row in rows], language))
-    kind, source, ranker = kind_of(corpus.heard[0]), None, None
+    kind = kind_of(corpus.heard[0])
+    source = None
+    ranker = None
     if terms is not None and len(words):
         terms = terms if isinstance(terms, Terms) else [terms[row] for row in rows]
         source = TermSource(language).fit(words, terms, pipeline.default.lexicon, truth)
@@ -145,10 +148,14 @@ def _fitted_weights(
     This is a conditional random field over the lattices. Weights stay near the `default` ones where
     the texts say little.
     """
-    proposals, size, errors = lattices.proposals, len(lattices.words), _errors(lattices, truth)
-    names, table = [*proposals.features, "context"], np.column_stack([*proposals.features.values()])
+    proposals = lattices.proposals
+    size = len(lattices.words)
+    errors = _errors(lattices, truth)
+    names = [*proposals.features, "context"]
+    table = np.column_stack([*proposals.features.values()])
     spreads = np.r_[np.sqrt(np.mean(table**2, 0)), _SPREAD_OF_THE_CONTEXT].clip(_LEAST_SPREAD)
-    start, odds = np.array([default.get(name, 0.0) for name in names]), weighted(proposals, default)
+    start = np.array([default.get(name, 0.0) for name in names])
+    odds = weighted(proposals, default)
     is_better = errors[size:] < proposals.sums(errors[:size])
     odds[is_better] = odds[is_better].clip(_ODDS_OF_THE_TRUTH)
     trellis = lattices.search(odds, model.ngram_ if model else None, default["context"])

@@ -69,7 +69,8 @@ def beam_search(
         raise InputError(f"the beam must be more than 0, not {beam}")
     # Each sentence gets one more link, to one more node, with the END as its word.
     lasts = np.flatnonzero(np.bincount(graph.sources, minlength=graph.nodes) == 0)
-    ends, zeros = graph.nodes + np.arange(len(lasts)), np.zeros_like(lasts)
+    ends = graph.nodes + np.arange(len(lasts))
+    zeros = np.zeros_like(lasts)
     closed = Graph(*map(np.append, graph, (lasts, ends, zeros + len(words), zeros)))
     depths = closed._replace(scores=np.ones(len(closed.scores))).forward(viterbi=True)
     by_depth = np.argsort(depths, kind="stable")
@@ -102,7 +103,8 @@ def expand(
     links = lattice.links.with_link(0, 0, NO_WORD).take(found.origins)
     links = links._replace(sources=found.graph.sources, targets=found.graph.targets)
     links.rescoring[:] += found.gains
-    times, ends = lattice.times[found.nodes], (0, int(found.ends[0]))
+    times = lattice.times[found.nodes]
+    ends = (0, int(found.ends[0]))
     expanded = Lattice.connect(lattice.id, lattice.words, links, times, ends)
     return replace(expanded, reference=lattice.reference)
 
@@ -128,7 +130,8 @@ class _States:
 
     def __init__(self, nodes: int, firsts: int, context: int) -> None:
         self.starts, self.count = np.arange(nodes + 1), firsts
-        self.histories, self.scores = np.full((firsts, context), START, np.int32), np.zeros(firsts)
+        self.histories = np.full((firsts, context), START, np.int32)
+        self.scores = np.zeros(firsts)
 
     def add(self, nodes: Array, histories: Array, scores: Array) -> Array:
         """Add the states of the next nodes, in order, at least one for each, and number them."""
@@ -171,7 +174,8 @@ class _Search:
 
     def _continuations(self, incoming: slice) -> tuple[Array, Array]:
         """Each of the links with each state of its source."""
-        sources, starts = self.links.sources[incoming], self.states.starts
+        sources = self.links.sources[incoming]
+        starts = self.states.starts
         counts = starts[sources + 1] - starts[sources]
         ends = counts.cumsum()
         links = self.links_made + int(ends[-1])
@@ -181,7 +185,8 @@ class _Search:
 
     def _read_words(self, labels: Array, histories: Array) -> Array:
         """Score the words of each label after its history, and move them into it."""
-        gains, lengths = np.zeros(len(labels)), self.labels.lengths[labels]
+        gains = np.zeros(len(labels))
+        lengths = self.labels.lengths[labels]
         for piece in range(lengths.max()):
             rows = np.flatnonzero(lengths > piece)
             words = self.labels.codes[self.labels.starts[labels[rows]] + piece]
@@ -194,7 +199,8 @@ class _Search:
     def _merge(self, nodes: Array, histories: Array, scores: Array) -> Array:
         """Add a state for each (node, history) that is kept. Return each row's state, or -1."""
         distinct, places = number_rows(np.column_stack([nodes, histories]))
-        nodes, best = distinct[:, 0], np.full(len(distinct), -np.inf)
+        nodes = distinct[:, 0]
+        best = np.full(len(distinct), -np.inf)
         np.maximum.at(best, places, scores)
         kept = np.arange(len(distinct))
         if len(kept) > self.histories:

@@ -97,7 +97,8 @@ def _restrain(caution: Caution, gains: Array, words: Array, chosen: Array, offse
         trust, margin = caution.trust[index], caution.margin[index]
         allowed = max(words[own] / _WORDS_A_CHANGE, 1)
         for rival in range(offsets[index], offsets[index + 1]):
-            lead, changes = gains[rival] - gains[own], abs(words[rival] - words[own])
+            lead = gains[rival] - gains[own]
+            changes = abs(words[rival] - words[own])
             bound = allowed * caution.ceiling[index] if changes <= allowed else 0
             earned = min(max(trust * (lead - margin - _COST_OF_A_WORD * changes), 0), bound)
             kept[rival] = trust * gains[own] + min(trust * lead, earned)

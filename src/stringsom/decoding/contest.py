@@ -23,8 +23,10 @@ class Contest:
     ) -> None:
         self.scores = self._heard = heard
         self._offsets, self._words, self._caution = offsets, words, caution
-        self._counts, self._hopeful = np.diff(offsets), np.arange(len(heard))
-        self._gains, self._chosen = np.zeros(len(heard)), first_best(heard, offsets)
+        self._counts = np.diff(offsets)
+        self._hopeful = np.arange(len(heard))
+        self._gains = np.zeros(len(heard))
+        self._chosen = first_best(heard, offsets)
         fewest_words = least_length * words[self._chosen]
         self._stubs = np.flatnonzero(words < fewest_words.repeat(self._counts))
 
@@ -33,7 +35,8 @@ class Contest:
         if len(gains) < len(self._gains):
             moves = gains - self._gains[self._hopeful]
             firsts = self._hopeful.searchsorted(self._offsets)
-            is_open, worst = np.diff(firsts) > 0, np.zeros(len(self._counts))
+            is_open = np.diff(firsts) > 0
+            worst = np.zeros(len(self._counts))
             worst[is_open] = np.minimum.reduceat(moves, firsts[:-1][is_open])
             self._gains += worst.repeat(self._counts)
         self._gains[self._hopeful] = gains
@@ -45,7 +48,8 @@ class Contest:
         Return the places of the rest among those that were hopeful. Caution compares rivals with
         the recognizer's choice, so that one stays for as long as any of them does.
         """
-        trust, firsts = self._caution.trust if self._caution else 1, self._offsets[:-1]
+        trust = self._caution.trust if self._caution else 1
+        firsts = self._offsets[:-1]
         least = np.maximum.reduceat(self.scores, firsts) - trust * reach
         is_hopeful = np.zeros(len(self.scores), np.bool_)
         is_hopeful[self._hopeful] = True

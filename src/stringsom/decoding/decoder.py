@@ -97,7 +97,8 @@ class Decoder(Generic[S]):
         if costly:
             kept = contest.narrow(_LARGEST_USUAL_LEAD * abs(self.weights[-1]))
             contest.revise(gains[kept] + self.weights[-1] * costly(sentences[kept]))
-        scores, spans = contest.scores, zip(lists, pairwise(offsets.tolist()), strict=True)
+        scores = contest.scores
+        spans = zip(lists, pairwise(offsets.tolist()), strict=True)
         return [Rescored(item, scores[start:stop], self.sharpness) for item, (start, stop) in spans]
 
     def expand(self, lattice: Lattice, beam: float, trust: float = 1.0) -> Lattice:
@@ -117,9 +118,11 @@ class Decoder(Generic[S]):
 
         if not lists:
             raise InputError("there are no lists to tune on")
-        texts, counts = [text for item in lists for text in item.texts], list(map(len, lists))
+        texts = [text for item in lists for text in item.texts]
+        counts = list(map(len, lists))
         errors, _ = word_errors(list(map(reference_of, lists)), texts, counts)
-        (heard, offsets), extra = joined_scores(lists), _complete_extra(lists)
+        heard, offsets = joined_scores(lists)
+        extra = _complete_extra(lists)
         scores = np.column_stack([heard, scores, *extra.values()])
         fitted = fit_weights(scores, errors, offsets, np.r_[1, start, np.zeros(len(extra))])
         own, others = np.split(fitted[1:] / fitted[0], [len(start)])

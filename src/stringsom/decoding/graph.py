@@ -66,14 +66,16 @@ def _sweep(
 ) -> Array:
     for count in range(len(scores)):
         link = count if step > 0 else len(scores) - 1 - count
-        old, new = totals[reached[link]], totals[known[link]] + scores[link]
+        old = totals[reached[link]]
+        new = totals[known[link]] + scores[link]
         totals[reached[link]] = max(old, new) if viterbi else np.logaddexp(old, new)
     return totals
 
 
 @kernel
 def _trace_back(arrivals: Array, sources: Array, ends: Array) -> tuple[Array, Array]:
-    links, lengths = np.empty(len(arrivals), np.int64), np.zeros(len(ends), np.int64)
+    links = np.empty(len(arrivals), np.int64)
+    lengths = np.zeros(len(ends), np.int64)
     first = len(links)
     for path in range(len(ends) - 1, -1, -1):
         link = arrivals[ends[path]]

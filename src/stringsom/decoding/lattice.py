@@ -136,7 +136,9 @@ class Lattice:
                     worse = loss + (choices[rank + 1][0] - choices[rank][0])
                     heapq.heappush(pending, (worse, next(arrivals), node, rank + 1, prefix, score))
                 _, label, node, gain = choices[rank]
-                prefix, score, rank = prefixes.extend(prefix, label), score + gain, 0
+                prefix = prefixes.extend(prefix, label)
+                score = score + gain
+                rank = 0
                 if (node, prefix) in visited:
                     break
                 visited.add((node, prefix))
@@ -177,7 +179,8 @@ def _outgoing(links: Links, nodes: int) -> tuple[Array, Array]:
 def _depths(targets: Array, starts: Array, start: int, end: int) -> tuple[Array, int]:
     """Each node's depth, or -1 if it is on no path; and how many nodes a cycle leaves unordered."""
     nodes = len(starts) - 1
-    waiting, order = np.zeros(nodes, np.int32), np.empty(nodes, np.int32)
+    waiting = np.zeros(nodes, np.int32)
+    order = np.empty(nodes, np.int32)
     depths = np.full(nodes, -1, np.int32)
     depths[start] = 0
     for target in targets:

@@ -60,7 +60,8 @@ class NBest:
             worst_first = np.argsort(-scores, kind="stable")[::-1].tolist()
             best = dict.fromkeys(texts, 0) | {texts[index]: index for index in worst_first}
             texts, kept = list(best), list(best.values())
-            scores, extra = scores[kept], {name: values[kept] for name, values in extra.items()}
+            scores = scores[kept]
+            extra = {name: values[kept] for name, values in extra.items()}
         if not texts:  # The recognizer heard nothing.
             texts, scores, extra = [""], np.zeros(1), {}
         vars(self).update(id=id, texts=texts, scores=scores, reference=reference, extra=extra)
@@ -158,7 +159,8 @@ class Rescored:
     @cached_property
     def _likely(self) -> tuple[list[str], list[list[str]], Array]:
         """The texts, words and posteriors of the best hypothesis and of the others that matter."""
-        best, shares = self.nbest.texts[self.scores.argmax()], self._distribution
+        best = self.nbest.texts[self.scores.argmax()]
+        shares = self._distribution
         others = [text for text in shares if text != best and shares[text] >= _NEGLIGIBLE_POSTERIOR]
         texts = [best, *sorted(others, key=shares.__getitem__, reverse=True)]
         return texts, tokenize(texts).unpack(), np.array([shares.get(text, 0.0) for text in texts])

@@ -45,7 +45,8 @@ def sample_sentences(lattice: Lattice, sharpness: float) -> dict[str, float]:
         steps.append((parents, labels[links]))
         nodes = sources[links]
 
-    rows, paths = np.arange(len(weights)), np.empty((len(weights), len(steps)), np.int32)
+    rows = np.arange(len(weights))
+    paths = np.empty((len(weights), len(steps)), np.int32)
     for column, (parents, words) in enumerate(reversed(steps)):
         paths[:, column], rows = words[rows], parents[rows]
     sentences: dict[str, float] = defaultdict(float)

@@ -39,7 +39,8 @@ def windows_of(sentences: Packed, width: int) -> Windows:
 def narrowed(rows: Array, width: int) -> tuple[Array, Array]:
     """Windows without their first columns, and the place of each. Close repeats share a row."""
     kept, places = np.empty((len(rows), width), np.int32), np.empty(len(rows), np.int32)
-    recent, count = np.zeros((min(4 * len(rows), _RECENT_WINDOWS), 2), np.uint64), 0
+    recent = np.zeros((min(4 * len(rows), _RECENT_WINDOWS), 2), np.uint64)
+    count = 0
     for row in range(len(rows)):
         state = EMPTY
         for column in range(width):

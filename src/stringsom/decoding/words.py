@@ -143,7 +143,9 @@ def _replace_all(codes: Array, offsets: Array, pieces: Array, starts: Array) -> 
     size = 0
     for code in codes:
         size += starts[code + 1] - starts[code]
-    replaced, ends, size = np.empty(size, np.int32), np.zeros_like(offsets), 0
+    replaced = np.empty(size, np.int32)
+    ends = np.zeros_like(offsets)
+    size = 0
     for sentence in range(len(offsets) - 1):
         for code in codes[offsets[sentence] : offsets[sentence + 1]]:
             for piece in pieces[starts[code] : starts[code + 1]]:

@@ -38,7 +38,8 @@ class Fields:
 
     def line(self, number: int) -> str:
         """A line that has fields, without the white space around it."""
-        first, last = self.offsets[number], self.offsets[number + 1] - 1
+        first = self.offsets[number]
+        last = self.offsets[number + 1] - 1
         return _decoded(self.units[self.starts[first] : self.stops[last]])
 
     def texts(self, places: Array) -> list[str]:
@@ -99,7 +100,8 @@ def _unsigned_decimal(units: Array, start: int, stop: int) -> Any:
         if 0 <= digit <= 9:
             whole = 10 * whole + digit
         else:
-            point, others = position, others + 1 + (digit != _POINT - _ZERO)
+            point = position
+            others = others + 1 + (digit != _POINT - _ZERO)
     if others > 1 or not 0 < stop - start - others <= _EXACT_DIGITS:
         return np.nan
     return whole / _POWERS_OF_TEN[stop - 1 - point]

@@ -71,7 +71,8 @@ def lay_out(parameters: Parameters, before: Array, read: Array, path: Array, ban
 @inline_leaf
 def _find_sites(parameters: Parameters, before: Array, read: Array, sites: Array) -> None:
     """The history of the read's first symbols is taken from the symbols `before` it."""
-    classes, shorter = parameters.classes[_END], parameters.shorter_histories
+    classes = parameters.classes[_END]
+    shorter = parameters.shorter_histories
     history, newest = 0, len(shorter) // classes
     for symbol in before[-LONGEST_HISTORY:]:
         history = shorter[history] + parameters.classes[symbol] * newest
@@ -107,12 +108,15 @@ def fill_forward(parameters: Parameters, candidate: Array, band: Band) -> float:
 @inline_leaf
 def step(parameters: Parameters, symbol: int, i: int, band: Band, out: Array, origin: int) -> float:
     """Take forward row `i` over `symbol` into `out`, whose cell 0 is at `origin`, and sum it."""
-    (start, stop, here), probabilities = _row(band, i), parameters.probabilities
-    column, same = parameters.classes[symbol], parameters.classes[_END] + 1
+    start, stop, here = _row(band, i)
+    probabilities = parameters.probabilities
+    column = parameters.classes[symbol]
+    same = parameters.classes[_END] + 1
     inserting = total = 0.0
     out[origin + start, _PAIRED] = out[origin + stop, _DELETED] = 0
     for j in range(start, stop):
-        at, cell = _probabilities_at(band, j, symbol, column, same), uint64(here + j)
+        at = _probabilities_at(band, j, symbol, column, same)
+        cell = uint64(here + j)
         reached = band.forward[cell, _PAIRED], inserting, band.forward[cell, _DELETED]
         band.inserting[uint64(j)] = inserting
         paired = out[uint64(origin + j + 1), _PAIRED] = _dot(
@@ -134,7 +138,8 @@ def fill_backward(parameters: Parameters, candidate: Array, band: Band) -> None:
     same = parameters.classes[_END] + 1
     band.backward[band.rows[size + 1, 2] + band.rows[size, 1] - 1, _DELETED] = 1
     for i in range(size, -1, -1):
-        symbol, (start, stop, here) = candidate[i] if i < size else _END, _row(band, i)
+        symbol = candidate[i] if i < size else _END
+        start, stop, here = _row(band, i)
         column, below, scale = parameters.classes[symbol], band.rows[i + 1, 2], band.scales[i]
         by_insertion = 0.0
         for j in range(stop - 1, start - 1, -1):
@@ -150,9 +155,11 @@ def add_steps(
     parameters: Parameters, candidate: Array, ends: bool, band: Band, share: float, counts: Array
 ) -> None:
     """From both tables, add `share` of the expected use of each probability to `counts`."""
-    probabilities, same = parameters.probabilities, parameters.classes[_END] + 1
+    probabilities = parameters.probabilities
+    same = parameters.classes[_END] + 1
     for i in range(len(candidate) + ends):
-        symbol, (start, stop, here) = candidate[i] if i < len(candidate) else _END, _row(band, i)
+        symbol = candidate[i] if i < len(candidate) else _END
+        start, stop, here = _row(band, i)
         step(parameters, symbol, i, band, band.trial, 0)
         by_insertion = 0.0
         for j in range(stop - 1, start - 1, -1):
@@ -191,7 +198,9 @@ def join(forward: Array, origin: int, i: int, band: Band, backward_row: int) -> 
 
     It covers the cells of row `i` and those that a step from there reaches.
     """
-    total, backward, other = 0.0, band.backward, band.rows[backward_row, 2]
+    total = 0.0
+    backward = band.backward
+    other = band.rows[backward_row, 2]
     for j in range(band.rows[i, 0], band.rows[i, 1] + 1):
         left, right = uint64(origin + j), uint64(other + j)
         paired = forward[left, _PAIRED] * backward[right, _PAIRED]

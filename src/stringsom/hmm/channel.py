@@ -110,7 +110,8 @@ class ReadChannel:
 
         The events are a replacement by each class, the insertion of each, a deletion and a copy.
         """
-        count, own = len(self.members), np.arange(len(self.members))
+        count = len(self.members)
+        own = np.arange(len(self.members))
         same, others = counts[:, own, -1], counts[:, :, :-1].copy()
         others[:, own, own, INSERT:] += same[:, :, INSERT:]
         events = np.zeros((len(counts), count + 1, 3, 2 * count + 2))
@@ -122,7 +123,8 @@ class ReadChannel:
 
     def _laid_out(self, events: Array) -> Array:
         """The inverse of `_events_of`, for probabilities."""
-        count, own = len(self.members), np.arange(len(self.members))
+        count = len(self.members)
+        own = np.arange(len(self.members))
         probabilities = np.zeros(self.shape)
         rivals = np.maximum(self.members - np.eye(count + 1, count), 1)[:, None]
         probabilities[:, :count, :-1, PAIR] = np.moveaxis(events[..., :count] / rivals, -1, 1)

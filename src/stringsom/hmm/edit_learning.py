@@ -68,7 +68,8 @@ class EditEstimator:
 
     def first_guess(self, references: Packed, depth: int) -> PairHMM:
         """A model that has seen no edits, with the contexts that are common in `references`."""
-        columns, most = self.classes[ProfileLayout.of(references).symbols], _MOST_PROBABILITIES
+        columns = self.classes[ProfileLayout.of(references).symbols]
+        most = _MOST_PROBABILITIES
         contexts = Contexts.grow(columns, self.events.kinds, depth, most // self.events.count)
         return self.estimate(contexts, np.zeros((len(contexts), self.events.count)))
 
@@ -82,7 +83,8 @@ class EditEstimator:
         Each context borrows from its parent, and each symbol from all symbols together.
         """
         counts = _with_descendants(contexts, counts)
-        alone, probabilities = counts[: contexts.kinds], np.empty_like(counts)
+        alone = counts[: contexts.kinds]
+        probabilities = np.empty_like(counts)
         probabilities[: contexts.kinds] = smoothed(alone, self._pooled(alone), _POOLED_WEIGHT)
         for level in contexts.levels:
             probabilities[level] = smoothed(counts[level], probabilities[contexts.parents[level]])
@@ -109,7 +111,9 @@ class Ascent:
     """
 
     def __init__(self, model: PairHMM) -> None:
-        self.model, self._squares, self._steps = model, np.zeros(1), 0
+        self.model = model
+        self._squares = np.zeros(1)
+        self._steps = 0
 
     def step(self, counts: Array, rate: float) -> None:
         """Go up the gradient that `count_edits` gives."""
@@ -161,7 +165,8 @@ def learn_from_pairs(observed: Packed, references: Packed, weights: Array, depth
     """Learn from pairs that share one alphabet, with contexts of up to `depth` neighbours."""
     observed, references, weights = _manageable(observed, references, weights)
     estimator = EditEstimator.of(Packed.concatenate([observed, references]))
-    model, classes = estimator.first_guess(references, depth), estimator.classes
+    model = estimator.first_guess(references, depth)
+    classes = estimator.classes
     batches = _batches(model, classes, observed, references, weights)
     for _ in track(range(_ROUNDS), "Learning costs", _ROUNDS):
         model = estimator.update(model, (_count(model, classes, batch) for batch in batches))
@@ -182,7 +187,9 @@ def _manageable(
     longer = np.maximum(observed.lengths, references.lengths) + 1
     cells = (longer * np.minimum(longer, _LONGEST_PIECE))[rows].sum()
     rows = rows[:: int(np.ceil(cells / _MOST_CELLS))]
-    observed, references, weights = observed[rows], references[rows], as_repetitions(weights[rows])
+    observed = observed[rows]
+    references = references[rows]
+    weights = as_repetitions(weights[rows])
     is_long = longer[rows] > _LONGEST_PIECE
     short = np.flatnonzero(~is_long)
     parts = [(observed[short], references[short], weights[short])]
@@ -214,7 +221,8 @@ def _batches(
     batches = []
     for run in blocks:
         pairs = order[run.start * LANES : run.stop * LANES]
-        strings, shares = observed[pairs], np.zeros((run.stop - run.start, LANES))
+        strings = observed[pairs]
+        shares = np.zeros((run.stop - run.start, LANES))
         shares.flat[: len(pairs)] = weights[pairs]
         padded = np.full((shares.size, strings.longest), -1, np.int32)
         padded[: len(pairs)][np.arange(strings.longest) < strings.lengths[:, None]] = strings.codes

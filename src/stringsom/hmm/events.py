@@ -102,7 +102,9 @@ def _classes(own: Alphabet, given: Alphabet) -> Array:
 @kernel
 def _events_at(sites: Sites, observed: Array, classes: Array, count: int) -> Array:
     starts, contexts, symbols, _ = sites
-    rows, deleted, kept = len(observed), count - 2, count - 1
+    rows = len(observed)
+    deleted = count - 2
+    kept = count - 1
     # Padding's context has the weights 0 and 1. A negative index finds it at the table's end.
     zero, one = kept - count, deleted - count
     events = np.empty((2 * rows + 1, len(contexts)), np.int64)
@@ -111,8 +113,10 @@ def _events_at(sites: Sites, observed: Array, classes: Array, count: int) -> Arr
     for row in range(rows):
         for block in range(len(starts) - 1):
             for slot in range(starts[block], starts[block + 1]):
-                symbol, first = observed[row, block * LANES + slot % LANES], contexts[slot] * count
-                paired, inserted = zero, one if symbols[slot] == -1 else zero
+                symbol = observed[row, block * LANES + slot % LANES]
+                first = contexts[slot] * count
+                paired = zero
+                inserted = one if symbols[slot] == -1 else zero
                 if symbol >= 0:
                     paired = first + (kept if symbol == symbols[slot] else classes[symbol])
                     inserted = first + deleted // 2 + classes[symbol]

@@ -172,7 +172,8 @@ def _all_totals(
     profiles: Profiles, comparisons: Comparisons, free_start: bool | None, in_logs: _InLogs
 ) -> Array:
     """For each comparison, the lanes of its total or, if `free_start` is a bool, of each end's."""
-    dtype, floor = profiles.weights.dtype, _LOG_OF_ZERO if in_logs else _floor(profiles)
+    dtype = profiles.weights.dtype
+    floor = _LOG_OF_ZERO if in_logs else _floor(profiles)
     row = aligned_zeros((np.diff(profiles.starts).max(),), dtype)
     ends = 1 if free_start is None else len(comparisons.codes) + 1
     totals = np.empty((len(comparisons.strings), ends * LANES), dtype)
@@ -184,8 +185,10 @@ def _counts(
     profiles: Profiles, comparisons: Comparisons, shares: Array, in_logs: _InLogs
 ) -> tuple[Array, Array]:
     """The counts, and the shares that are left because their totals were out of range."""
-    weights, floor = profiles.weights, _LOG_OF_ZERO if in_logs else _floor(profiles)
-    widths, heights = np.diff(profiles.starts), np.diff(comparisons.offsets) + 1
+    weights = profiles.weights
+    floor = _LOG_OF_ZERO if in_logs else _floor(profiles)
+    widths = np.diff(profiles.starts)
+    heights = np.diff(comparisons.offsets) + 1
     cells = (widths[comparisons.blocks] * heights[comparisons.strings]).max(initial=0)
     shapes = (cells,), (widths.max(),), weights.shape
     tables = _Tables(*(aligned_zeros(shape, weights.dtype) for shape in shapes))
@@ -270,7 +273,9 @@ def _forward(
     for row in range(len(string)):
         _keep_end(ends, row, _extend(cell, deletion, zero, in_logs))
         own, above_start = string[row] * stride, row * step - block.start
-        cell, diagonal, deletion = zero, one if free_start else zero, one
+        cell = zero
+        diagonal = one if free_start else zero
+        deletion = one
         for slot in range(block.start, block.stop, LANES):
             above = _load(table, above_start + slot)
             consumed = _extend(above, _load(weights, insertions + own + slot), diagonal, in_logs)
@@ -298,7 +303,9 @@ def _backward(
         right = _extend(right, weight, zero, in_logs)
         lanes.store(suffixes, slot - block.start, right)
     for row in range(len(string) - 1, -1, -1):
-        own, right, diagonal = string[row] * stride, zero, zero
+        own = string[row] * stride
+        right = zero
+        diagonal = zero
         for slot in range(last, block.start - 1, -LANES):
             before = _load(prefixes, row * width + slot - block.start)
             below, after = _load(suffixes, slot - block.start), zero
@@ -357,7 +364,8 @@ def _count(
     zero = lanes.splat(floor, _load(weights, 0))
     for number in range(len(shares)):
         block, string = _compared(profiles, comparisons, number)
-        rows, share = (tables.prefixes, block.stop - block.start), _load(shares, number * LANES)
+        rows = (tables.prefixes, block.stop - block.start)
+        share = _load(shares, number * LANES)
         total = _forward(weights, block, string, rows, zero, None, False, in_logs)
         inverse = 0.0 - total
         if in_logs is None:

@@ -94,7 +94,8 @@ class LanguageModel(Rescorer, StringEstimator):
             if tagged and self.architecture != "word-map":
                 corpus = ClassCorpus.from_treebank(tagged, self.tagset, self.morfeusz)
             else:
-                (corpus, self._word_maps["words"]), tagged = induce_classes(text, settings), []
+                corpus, self._word_maps["words"] = induce_classes(text, settings)
+                tagged = []
             trees = tagged if self.use_trees else []
             scorers += architecture.train(TrainingText(text, corpus, trees, settings))
             lexicon = corpus.lexicon

@@ -107,7 +107,8 @@ class Rescorer(Trained):
         The `extra` scores of the lists that it was tuned on come last. One that has the name of
         one of the model's own is called "extra NAME".
         """
-        own, extra = self._own_weights, self._decoder.extra_weights.items()
+        own = self._own_weights
+        extra = self._decoder.extra_weights.items()
         return own | {f"extra {name}" if name in own else name: weight for name, weight in extra}
 
     @property

@@ -97,7 +97,8 @@ class Matcher:
     def _corrected(
         self, guesses: BestMatches, strings: Shared[Packed], is_doubtful: Array, n_jobs: int | None
     ) -> BestMatches:
-        matches, rows = BestMatches(*map(np.copy, guesses)), np.flatnonzero(is_doubtful)
+        matches = BestMatches(*map(np.copy, guesses))
+        rows = np.flatnonzero(is_doubtful)
         for field, values in zip(matches, self.match(strings, rows, n_jobs), strict=True):
             field[rows] = values
         return matches
@@ -116,7 +117,8 @@ def neighbour_distances(prototypes: Packed, metric: Metric, grid: Grid) -> Array
 
 def _match_run(strings: Packed, scan: Scan, grid: Grid, run: slice | Array) -> BestMatches:
     strings, dtype = strings[run], scan.metric.dtype
-    count, width = len(strings), -(-len(grid) // _LANES) * _LANES
+    count = len(strings)
+    width = -(-len(grid) // _LANES) * _LANES
     matches = BestMatches(np.empty(count, np.int64), np.empty(count, dtype), np.empty(count))
     height = max(_CELLS_A_TILE // width, min(_FEWEST_ROWS, _MOST_CELLS // width), 1)
     tile = _far_tile((min(height, count), width), scan, strings.longest)

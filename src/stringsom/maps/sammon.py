@@ -38,7 +38,8 @@ def sammon(
     3
     """
     unique, _, inverse = distinct(pack(strings))
-    metric, generator = resolve_metric(metric, unique), random_generator(random_state)
+    metric = resolve_metric(metric, unique)
+    generator = random_generator(random_state)
     if not len(unique):
         return np.empty((0, 2))
     landmarks, others = unique[:_LANDMARKS], unique[_LANDMARKS:]

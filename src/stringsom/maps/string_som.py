@@ -168,7 +168,8 @@ class StringSOM(
             data = distinct(Packed.concatenate([strings, start]), np.r_[weights, old_hits])
         else:
             start, data = None, distinct(strings, weights)
-        recipe, classes = self._recipe(data.strings[data.weights.nonzero()[0]], goes_on), None
+        recipe = self._recipe(data.strings[data.weights.nonzero()[0]], goes_on)
+        classes = None
         if labels and recipe.learns_costs:
             data, classes = _by_class(data, labels[1], weights)
 
@@ -176,13 +177,15 @@ class StringSOM(
         prototypes = checked_type(reached.prototypes, Packed)
         costs = self.metric_ if goes_on and self.metric == LEARNED else reached.costs
         matcher = Matcher(prototypes, costs or recipe.objective.metric, recipe.grid)
-        matches, rows = matcher.match(pool.strings, len(places), self.n_jobs), places[data.inverse]
+        matches = matcher.match(pool.strings, len(places), self.n_jobs)
+        rows = places[data.inverse]
         winners, distances, disorder = (field[rows[: len(strings)]] for field in matches)
         if labels:
             new_votes = Votes(labels[0], winners, labels[1], weights)
             votes = (votes + new_votes if votes else new_votes).merged()
         self._set_map(recipe.grid, matcher.metric, prototypes, votes)
-        self.labels_, self.history_ = winners, list(reached.history)
+        self.labels_ = winners
+        self.history_ = list(reached.history)
         self.hits_ = old_hits + np.bincount(winners, weights, len(recipe.grid))
         self.quantization_error_ = weighted_mean(distances, weights)
         self.topographic_error_ = weighted_mean(disorder, weights)
@@ -200,7 +203,8 @@ class StringSOM(
             check_limit(float(value), most, f"the {name}")
         check_choice(self.average, tuple(POWERS), "average")
         check_choice(self.method, METHODS, "method")
-        grid, is_learned = Grid(*self.shape, self.topology), self.metric == LEARNED
+        grid = Grid(*self.shape, self.topology)
+        is_learned = self.metric == LEARNED
         if is_learned and self.method == "paper":
             raise InputError("the paper's method does not learn costs: choose one or the other")
         if is_learned:

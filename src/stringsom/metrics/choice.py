@@ -71,10 +71,8 @@ class FunctionMetric(Metric):
         return self._apply(sources[rows].unpack(), targets[columns].unpack())
 
     def _apply(self, sources: list[Any], targets: list[Any]) -> Array:
-        values, distances = (
-            list(map(self.function, sources, targets)),
-            np.empty(len(sources), self.dtype),
-        )
+        values = list(map(self.function, sources, targets))
+        distances = np.empty(len(sources), self.dtype)
         try:
             distances[:] = values
         except (TypeError, ValueError) as error:

@@ -56,7 +56,8 @@ class _Tracer:
 
     def trace_to(self, top: int, ring: Array) -> None:
         """Trace until the path starts or is above row `top`. `ring` has the rows above that."""
-        j, stop = int(self.path.source_positions[self.step]), self._row + 1
+        j = int(self.path.source_positions[self.step])
+        stop = self._row + 1
         width = min(sum(self.band), j) + 1
         kind = np.min_scalar_type(FIRST_RULE + len(self.costs.rules.costs))
         table = self.source[:j], self.target, self.costs, self.free_start, self.band
@@ -66,7 +67,8 @@ class _Tracer:
             fill_rows(*table, top, stop, ring, choices)
             self.step = _walk_back(*table[:3], self.band[0], top, choices, self.path, self.step)
             return
-        tops, rings = [top + part * (stop - top) // parts for part in range(parts)], [ring]
+        tops = [top + part * (stop - top) // parts for part in range(parts)]
+        rings = [ring]
         for start, end in pairwise(tops):
             rings.append(rings[-1].copy())
             fill_rows(*table, start, end, rings[-1], np.empty((0, 0), kind))
@@ -91,7 +93,9 @@ def _walk_back(
     path: Path,
     step: int,
 ) -> int:
-    i, j, rules = path.target_positions[step], path.source_positions[step], costs.rules
+    i = path.target_positions[step]
+    j = path.source_positions[step]
+    rules = costs.rules
     while i >= top:
         choice = choices[i - top, j - max(i - before, 0)]
         if choice == START:
@@ -101,11 +105,14 @@ def _walk_back(
             cost = rules.costs[rule]
             i, j = i - rules.lengths[rule, TARGET], j - rules.lengths[rule, SOURCE]
         elif choice == PAIRING:
-            cost, i, j = pairing_cost(costs, source[j - 1], target[i - 1]), i - 1, j - 1
+            cost = pairing_cost(costs, source[j - 1], target[i - 1])
+            i = i - 1
+            j = j - 1
         elif choice == DELETION:
             cost, j = deletion_cost(costs, source[j - 1], i), j - 1
         else:
-            cost, i = costs.insertion[costs.classes[target[i - 1]]], i - 1
+            cost = costs.insertion[costs.classes[target[i - 1]]]
+            i = i - 1
         step -= 1
         path.source_positions[step], path.target_positions[step], path.costs[step] = j, i, cost
     return step

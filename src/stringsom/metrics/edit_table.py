@@ -34,7 +34,8 @@ def paired_costs(
 def last_rows(sources: Array, target: Array, costs: EditCosts, free_start: bool) -> Array:
     """The cost of turning each prefix of each row, or its best suffix, into `target`."""
     width, stop = sources.shape[1], len(target) + 1
-    ring, totals = new_ring(width, costs), np.empty((len(sources), width + 1), np.float32)
+    ring = new_ring(width, costs)
+    totals = np.empty((len(sources), width + 1), np.float32)
     for source, out in zip(sources, totals, strict=True):
         fill_rows(source, target, costs, free_start, (stop, width), 0, stop, ring, _NO_CHOICES)
         out[:] = ring[len(target) % len(ring)]
@@ -86,7 +87,9 @@ def fill_rows(
     for i in range(top, stop):
         here = here + 1 if here + 1 < len(ring) else 0
         row, above = ring[here], ring[here - 1]
-        low, high, best = max(i - band[0], 0), min(i + band[1], len(source)), np.inf
+        low = max(i - band[0], 0)
+        high = min(i + band[1], len(source))
+        best = np.inf
         insertion = costs.insertion[costs.classes[target[i - 1]]] if i else np.inf
         may_rewrite = len(costs.rules.costs) > 0 and _has_rules_for(costs, target, i)
         for j in range(max(low - len(ring), 0), low):
@@ -144,7 +147,8 @@ def _widen(
     source: Array, target: Array, costs: EditCosts, ring: Array, no_choices: Array
 ) -> tuple[Band, float]:
     """The first of ever wider bands that holds every cheapest path, and their cost."""
-    surplus, shorter = len(source) - len(target), min(len(source), len(target))
+    surplus = len(source) - len(target)
+    shorter = min(len(source), len(target))
     gap = _cheapest_gap(costs) if shorter > 8 * _FIRST_SLACK else 0.0
     slack = _FIRST_SLACK if gap > 0 else shorter
     while True:

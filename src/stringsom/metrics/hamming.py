@@ -57,7 +57,8 @@ class Hamming(Metric):
 
     def align(self, pair: Packed) -> Alignment:
         source, target = pair.row(0), pair.row(1)
-        cells, shared = np.arange(pair.longest + 1), pair.lengths.min()
+        cells = np.arange(pair.longest + 1)
+        shared = pair.lengths.min()
         costs = np.ones(pair.longest)
         costs[:shared] = source[:shared] != target[:shared]
         path = Path(np.minimum(cells, len(source)), np.minimum(cells, len(target)), costs)
@@ -105,16 +106,19 @@ class _Columns(NamedTuple):
 @leaf
 def _transpose(codes: Array, offsets: Array, first_rows: Array, out: Array) -> None:
     for index in range(len(offsets) - 1):
-        first, lane = first_rows[index // _LANES], np.uint64(index % _LANES)
+        first = first_rows[index // _LANES]
+        lane = np.uint64(index % _LANES)
         for position, symbol in enumerate(codes[offsets[index] : offsets[index + 1]]):
             out[np.uint64(first + position), lane] = symbol
 
 
 @kernel
 def _scan(columns: _Columns, codes: Array, offsets: Array, out: Array, first_column: int) -> None:
-    last_block, whole = np.empty(_LANES, out.dtype), columns.count // _LANES
+    last_block = np.empty(_LANES, out.dtype)
+    whole = columns.count // _LANES
     for query in range(len(offsets) - 1):
-        start, length = offsets[query], offsets[query + 1] - offsets[query]
+        start = offsets[query]
+        length = offsets[query + 1] - offsets[query]
         for block in range(len(columns.first_rows) - 1):
             distances = _distances(columns, block, codes, start, length)
             if block < whole:

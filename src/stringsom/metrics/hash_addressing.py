@@ -64,7 +64,8 @@ def bag_grams(codes: Array, offsets: Array, n: int, rarities: Rarities) -> Bags:
         weights[gram] = rarities.weights[look_up(rarities.table, hashes[gram])]
     count, filled = len(offsets) - 1, 0
     starts, totals = np.zeros(count + 1, np.int64), np.zeros(count, np.int32)
-    repeats, last_entry = np.empty(len(codes), np.int32), np.full(len(hashes), ABSENT)
+    repeats = np.empty(len(codes), np.int32)
+    last_entry = np.full(len(hashes), ABSENT)
     for string in range(count):
         for place in range(offsets[string], offsets[string + 1] - n + 1):
             gram = numbers[place]
@@ -126,7 +127,8 @@ def holders_of(bags: Bags) -> Runs:
 def build_postings(bags: Bags) -> Postings:
     """Lay out a few thousand references for `vote`."""
     holders = holders_of(bags)
-    common_rows, rows = np.full(len(bags.hashes), ABSENT, np.int32), 0
+    common_rows = np.full(len(bags.hashes), ABSENT, np.int32)
+    rows = 0
     for gram in range(len(common_rows)):
         if (holders.starts[gram + 1] - holders.starts[gram]) * _COMMON_SHARE >= len(bags.totals):
             common_rows[gram] = rows
@@ -151,12 +153,15 @@ def vote(
     """Write the distances from packed queries to the references of `bags` and `postings`."""
     (codes, offsets), totals = queries, bags.totals
     (starts, holders, repeats), common_rows, common = postings
-    tally, found = np.zeros(len(common_rows), np.int32), np.empty(len(common_rows), np.int32)
+    tally = np.zeros(len(common_rows), np.int32)
+    found = np.empty(len(common_rows), np.int32)
     shared = np.zeros(len(totals), np.int32)
     for query in range(len(offsets) - 1):
         count, own = tally_grams(bags, codes, offsets[query], offsets[query + 1], tally, found)
         for gram in found[:count]:
-            own_repeats, weight, tally[gram] = tally[gram], bags.weights[gram], 0
+            own_repeats = tally[gram]
+            weight = bags.weights[gram]
+            tally[gram] = 0
             if common_rows[gram] != ABSENT:
                 row = common[common_rows[gram]]
                 for reference in range(len(shared)):
@@ -177,7 +182,8 @@ def vote(
 def share_beside(bags: Bags, codes: Array, offsets: Array) -> tuple[Array, Array]:
     """The weight that each packed query shares with the string of `bags` beside it, and its own."""
     shared, totals = np.empty_like(bags.totals), np.empty_like(bags.totals)
-    tally, found = np.zeros_like(bags.weights), np.empty_like(bags.weights)
+    tally = np.zeros_like(bags.weights)
+    found = np.empty_like(bags.weights)
     for pair in range(len(shared)):
         start, stop = offsets[pair], offsets[pair + 1]
         count, totals[pair] = tally_grams(bags, codes, start, stop, tally, found)

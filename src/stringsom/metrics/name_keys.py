@@ -82,7 +82,9 @@ def _spell_keys(
     for code in codes:
         for entry in range(bounds[code], bounds[code + 1]):
             room += spaces if spellings[entry] == SPACE else 1
-    keys, ends, end = np.full(room, SPACE, np.int32), np.zeros(len(offsets), np.int64), 0
+    keys = np.full(room, SPACE, np.int32)
+    ends = np.zeros(len(offsets), np.int64)
+    end = 0
     for string in range(len(offsets) - 1):
         gap, mark = spaces, 0
         for place in range(offsets[string], offsets[string + 1]):

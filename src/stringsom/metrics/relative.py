@@ -55,7 +55,8 @@ class Relative(Metric):
         return self.bounded_scanner(references)
 
     def bounded_scanner(self, references: Packed) -> BoundedScanner:
-        scan_whole, sizes = self.metric.bounded_scanner(references), self.sizes(references)
+        scan_whole = self.metric.bounded_scanner(references)
+        sizes = self.sizes(references)
 
         def scan(queries: Packed, out: Array, first_column: int, limit: float = np.inf) -> None:
             for rows in slices(len(queries), 1 + _CELLS_A_TILE // (len(sizes) + 1)):

@@ -30,7 +30,8 @@ def scan_indels(
 
     It takes 4 bytes for each symbol of the alphabet and each of the longest reference.
     """
-    lengths, distances = np.zeros(_LANES, np.float32), np.empty(_LANES, np.float32)
+    lengths = np.zeros(_LANES, np.float32)
+    distances = np.empty(_LANES, np.float32)
     for first in range(0, len(order), _LANES):
         members = order[first : first + _LANES]
         words = len(string_at(references, members[0])) // _BITS + 1

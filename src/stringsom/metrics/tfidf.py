@@ -111,7 +111,8 @@ class TfIdf(Metric):
         return bags.hashes[is_repeated], np.ceil(_STEPS_A_UNIT * rarities**2).astype(np.int32)
 
     def _adopt(self, hashes: Array, weights: Array) -> None:
-        self._hashes, self._rarities = hashes, Rarities(build_table(hashes), weights)
+        self._hashes = hashes
+        self._rarities = Rarities(build_table(hashes), weights)
 
     def _state(self) -> State:
         return {"n": self.n, "hashes": self._hashes, "weights": self._rarities.weights}

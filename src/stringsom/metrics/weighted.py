@@ -122,7 +122,8 @@ class WeightedLevenshtein(Metric):
         check_limit(count, MAX_STATES, "the number of states")
         has_next = np.ones(len(packed.codes), bool)
         has_next[packed.offsets[1:][packed.lengths > 0] - 1] = False
-        steps, counts = np.flatnonzero(has_next), np.zeros((count, count))
+        steps = np.flatnonzero(has_next)
+        counts = np.zeros((count, count))
         np.add.at(counts, (packed.codes[steps], packed.codes[steps + 1]), 1)
         rates = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         matrix = np.where(np.eye(count), 0, 2 - (rates + rates.T))
@@ -142,7 +143,8 @@ class WeightedLevenshtein(Metric):
                 edits = singles if len(source) <= 1 >= len(target) else rules
                 edits.append((source, target, cost))
         named = sorted({code for source, target, _ in singles for code in (*source, *target)})
-        classes, count = np.zeros(len(alphabet), np.int32), len(named) + 1
+        classes = np.zeros(len(alphabet), np.int32)
+        count = len(named) + 1
         classes[named] = np.arange(1, count)
         insertion, deletion = np.full((2, count), [[self.insertion], [self.deletion]], float)
         substitution = np.full((count, count), self.substitution, float)
@@ -215,7 +217,8 @@ class WeightedLevenshtein(Metric):
         ]
 
     def span_costs(self, pattern: Packed, windows: Array, backwards: bool) -> Array:
-        costs, target = self.costs(pattern.alphabet, backwards), pattern.codes
+        costs = self.costs(pattern.alphabet, backwards)
+        target = pattern.codes
         return last_rows(
             windows, target[::-1].copy() if backwards else target, costs, not backwards
         )

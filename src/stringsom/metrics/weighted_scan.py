@@ -37,7 +37,8 @@ def scan_at_costs(
 ) -> None:
     """Write the distances from packed queries to references, which `order` has longest first."""
     # Rules look back at earlier columns. Without any, one column is overwritten.
-    depth, active = costs.rules.pieces.shape[2] + 1, np.empty(len(costs.rules.costs), np.int64)
+    depth = costs.rules.pieces.shape[2] + 1
+    active = np.empty(len(costs.rules.costs), np.int64)
     for first in range(0, len(order), LANES):
         members = order[first : first + LANES]
         block = _block(references, members, costs, len(costs.match))
@@ -64,7 +65,8 @@ def pair_at_costs(
         for position in range(len(symbols) + 1):
             ending = np.int64(lanes.bits(lanes.load(lengths, 0) == position))
             while ending:
-                lane, ending = trailing_zeros(ending), ending & (ending - 1)
+                lane = trailing_zeros(ending)
+                ending = ending & (ending - 1)
                 distances[first + lane] = table[0, block.lengths[lane], lane]
             if position < len(symbols):
                 if len(costs.match) > 1:
@@ -109,7 +111,9 @@ def _fill(query: Array, block: _Block, costs: EditCosts, columns: Array, scratch
     here = 0
     _first_column(block, costs.rules, _active(costs.rules, query, 0, scratch), columns)
     for position, symbol in enumerate(query):
-        left, here, own = here, here + 1 if here + 1 < len(columns) else 0, costs.classes[symbol]
+        left = here
+        here = here + 1 if here + 1 < len(columns) else 0
+        own = costs.classes[symbol]
         active = _active(costs.rules, query, position + 1, scratch)
         edits = symbol, np.float32(costs.deletion[own]), own
         _next_column(edits, block, costs.rules, active, columns, left, here)
@@ -199,7 +203,8 @@ def _block(
     references: tuple[Array, Array], members: Array, costs: EditCosts, classes: int
 ) -> _Block:
     """Lay out references, with the substitutions from the first so many `classes`."""
-    (lengths, symbols), rules = _side_by_side(references, members), costs.rules
+    lengths, symbols = _side_by_side(references, members)
+    rules = costs.rules
     block = _Block(
         members,
         lengths,

@@ -67,7 +67,8 @@ def average_groups(
     else:
         if length is None and data.layout.steps and len(set(map(len, data.strings))) == 1:
             length = len(data.strings[0])
-        report, of_group = None, partial(_average, method, metric or "levenshtein", length, words)
+        report = None
+        of_group = partial(_average, method, metric or "levenshtein", length, words)
         strings = map_chunks(
             of_group, groups.values(), n_jobs=n_jobs, description="Averaging", distribute=True
         )

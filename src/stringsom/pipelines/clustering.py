@@ -28,7 +28,9 @@ def write_clusters(
     The columns named in `others` count as further words of each name. Each gets a column like
     ``representative_town``, from the same row as the representative.
     """
-    table, chunks, strings = reader.table, [], list[Any]()
+    table = reader.table
+    chunks = []
+    strings = list[Any]()
     places = list(dict.fromkeys([reader.places["strings"], *map(reader.place, others)]))
     for rows in reader.chunks():
         chunks.append(rows)

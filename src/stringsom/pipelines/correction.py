@@ -184,7 +184,8 @@ class _Tally:
     def summary(self) -> CorrectionSummary:
         if self._unscored:
             references = [_reference(item.line) for item in self._unscored]
-            report, earlier = CorrectionReport.of(self._unscored, references), self._summary.report
+            report = CorrectionReport.of(self._unscored, references)
+            earlier = self._summary.report
             self._summary.report = earlier + report if earlier else report
             self._unscored = []
         return self._summary

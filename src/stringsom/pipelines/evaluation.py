@@ -101,7 +101,8 @@ def _map_report(som: StringSOM, data: Dataset) -> Report:
     if som.classes_ is None or data.labels is None:
         return measures
     labels = np.array(as_classes(data.labels, som.classes_), object)
-    weights, certain = check_weights(data.weights, len(labels)), np.ones(len(labels), bool)
+    weights = check_weights(data.weights, len(labels))
+    certain = np.ones(len(labels), bool)
     result = ErrorReport(labels, som.predict_labels(data.strings), certain, certain, weights)
     return _errors(result, measures)
 

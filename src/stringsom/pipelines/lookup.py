@@ -91,12 +91,15 @@ class NearestEntries:
             return Predictions({}, (found.counts == 0).astype(np.int64))
         if self.k is None:
             rows, places = found.joined(self.how)
-            places, counts = places[:, None], np.bincount(rows, minlength=len(strings))
+            places = places[:, None]
+            counts = np.bincount(rows, minlength=len(strings))
         else:
-            places, counts = np.full((len(strings), self._side_by_side), -1), None
+            places = np.full((len(strings), self._side_by_side), -1)
+            counts = None
             places[found.rows, found.ranks] = np.arange(len(found.indices))
             if self.how == "inner":
-                places, counts = places[found.counts > 0], np.minimum(found.counts, 1)
+                places = places[found.counts > 0]
+                counts = np.minimum(found.counts, 1)
         cells = {name: np.append(column, "") for name, column in self._cells(found).items()}
         columns = {
             ranked(name, rank): column[chosen]

@@ -51,7 +51,8 @@ def save(
     check_output(path)
     suffix = Path(path).suffix.lower()
     if hasattr(model, "phones_") and (suffix == ".html" or kind not in _OF_SOUNDS):
-        model, strings = model.phones_, None if strings is None else transcribe(strings)
+        model = model.phones_
+        strings = None if strings is None else transcribe(strings)
     if suffix == ".html":
         from stringsom.plots.explorer.document import page
         from stringsom.plots.views import cluster_count

@@ -30,7 +30,8 @@ class ShownStrings(NamedTuple):
         if not len(packed):
             raise InputError("there are no strings to show")
         weights = check_weights(weights, len(packed))
-        classes, indices = np.empty(0), np.full(len(packed), NO_CLASS)
+        classes = np.empty(0)
+        indices = np.full(len(packed), NO_CLASS)
         if labels is not None:
             classes, indices = check_labels(labels, len(packed))
         keys = distinct(packed).inverse * (len(classes) + 1) + indices

@@ -141,7 +141,8 @@ def _listed(items: list[str], separator: str = ", ") -> str:
 
 
 def _lengths(strings: list[Any]) -> str:
-    shortest, longest = min(map(len, strings)), max(map(len, strings))
+    shortest = min(map(len, strings))
+    longest = max(map(len, strings))
     return f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
 
 

@@ -33,7 +33,8 @@ def text_map(model: Any, width: int = 80) -> Text | None:
     view = unlimited_view(model)
     shift = 0.5 * (view.grid.topology == "hexagonal" and view.grid.rows > 1)
     cell = _cell_width(view.texts + view.classes, int(width / (view.grid.columns + shift)))
-    units, faces = _representatives(view, max(int(width / cell - shift), 1)), _faces(view)
+    units = _representatives(view, max(int(width / cell - shift), 1))
+    faces = _faces(view)
     has_captions = view.classes and not view.grammar and len(units) <= _MOST_CAPTIONED_ROWS
 
     def written(texts: list[str], shown: Array, slant: str = "") -> list[Text]:

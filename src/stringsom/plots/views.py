@@ -56,7 +56,8 @@ class MapView:
         distances = self.edge_distances[np.isfinite(self.edge_distances)]
         if not len(distances):
             return 0.0, 1.0
-        low, high = distances.min(), np.quantile(distances, 0.99, method="higher")
+        low = distances.min()
+        high = np.quantile(distances, 0.99, method="higher")
         return (float(low), float(high)) if low < high else (0.0, float(high or 1))
 
     @cached_property

@@ -78,7 +78,8 @@ class _Descent:
 
     def step(self, batch: Labelled) -> int:
         """Learn from a batch; return how many of its samples were wrong before."""
-        scorer, truth = self.scorer, (batch.labels, np.arange(len(batch)))
+        scorer = self.scorer
+        truth = (batch.labels, np.arange(len(batch)))
         evidence = scorer.evidence(batch.strings)
         scores = scorer.scores(evidence) + self.handicaps
         errors = int(np.count_nonzero(scores.argmax(axis=0) != batch.labels))
@@ -87,7 +88,8 @@ class _Descent:
         class_pulls[truth] += 1
         pulls = evidence.shares * class_pulls[scorer.prototypes.labels]
 
-        weights, gradient = scorer.profiles.weights, self._gradient(batch, pulls)
+        weights = scorer.profiles.weights
+        gradient = self._gradient(batch, pulls)
         _move(weights, gradient, self.squares, self.largest_steps)
         return errors
 

@@ -64,10 +64,12 @@ def learn(
         tried = tried.calibrated(held)
         return replace(nearest, scale=tried.scale), history, Trial(tried, training, held)
 
-    scorer, trial = fit_mixture(samples, seeds, plan.n_jobs), None
+    scorer = fit_mixture(samples, seeds, plan.n_jobs)
+    trial = None
     if len(held):
         training_scales, best, history = _try_out(training, held, plan)
-        final_scales, trial = best.scales, Trial(best, training, held)
+        final_scales = best.scales
+        trial = Trial(best, training, held)
     else:
         training_scales = final_scales = scorer.scales
         history = History(rounds=ROUNDS_FOR_FEW if plan.rounds is None else plan.rounds)
@@ -84,7 +86,8 @@ def _nearest_median(
     samples: Labelled, seeds: Labelled, plan: Plan, at_unit_costs: bool
 ) -> tuple[NearestScorer, History]:
     """The fall-back: the nearest prototype under one metric. Any LVQ is at unit costs."""
-    prototypes, history = medians(samples, seeds, plan.n_jobs), History()
+    prototypes = medians(samples, seeds, plan.n_jobs)
+    history = History()
     if plan.rounds:
         prototypes, history = fine_tune(samples, prototypes, 1, plan.rounds, plan.n_jobs)
     metric = UNIT_COSTS if at_unit_costs else shared_costs(samples, prototypes)
@@ -112,7 +115,8 @@ def _without_outliers(samples: Labelled) -> Labelled:
 
 
 def _seeds(samples: Labelled, plan: Plan) -> Labelled:
-    allowed, units = allowances(samples, plan.most_prototypes), plan.units
+    allowed = allowances(samples, plan.most_prototypes)
+    units = plan.units
     room = allowed - plan.dictionary.sizes
     given = plan.dictionary + units[units.ranks < room[units.labels]]
     seeds = seed_prototypes(samples, given, allowed).merged()
@@ -120,7 +124,8 @@ def _seeds(samples: Labelled, plan: Plan) -> Labelled:
 
 
 def _can_have_own_costs(samples: Labelled, seeds: Labelled) -> bool:
-    symbols, columns = len(seeds.strings.alphabet), len(seeds.strings.codes) + len(seeds)
+    symbols = len(seeds.strings.alphabet)
+    columns = len(seeds.strings.codes) + len(seeds)
     return (
         2 * symbols * columns <= MAX_OWN_WEIGHTS
         and symbols <= MAX_OWN_ALPHABET
@@ -136,14 +141,17 @@ def _try_out(
     most = plan.rounds if plan.rounds is not None else MOST_ROUNDS if may_stop else ROUNDS_FOR_FEW
 
     scorer = fit_mixture(training, _seeds(training, plan), plan.n_jobs)
-    trials, errors, best = [_calibrate(scorer, held, scorer.scales, plan.n_jobs)], [], 0
+    trials = [_calibrate(scorer, held, scorer.scales, plan.n_jobs)]
+    errors = []
+    best = 0
     kept = replace(scorer, scales=trials[0].scales)
     descent = descend(kept, training, plan.random)
     for trained, error in track(islice(descent, most), "Choosing settings", most):
         trials.append(_calibrate(trained, held, scorer.scales, plan.n_jobs))
         errors.append(error)
         if not may_stop or not best or trials[-1].loss < trials[best].loss:
-            best, kept = len(errors), replace(trained, scales=trials[-1].scales)
+            best = len(errors)
+            kept = replace(trained, scales=trials[-1].scales)
         elif len(errors) == best + PATIENCE:
             break
     history = History(np.array(errors), np.array([trial.error_rate for trial in trials[1:]]), best)

@@ -34,7 +34,8 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
     lengths = length_model(samples, seeds)
     samples = samples.thinned(_SAMPLES_A_CLASS).merged()
     estimator = EditEstimator.of((samples + seeds).strings, _error_rate(samples, seeds))
-    model, prototypes = estimator.first_guess(seeds.strings, depth=0), seeds
+    model = estimator.first_guess(seeds.strings, depth=0)
+    prototypes = seeds
     profiles = _relative(shared_probabilities(model, seeds.strings), prototypes, samples)
     for number in track(range(MIXTURE_ROUNDS), "Fitting prototypes", MIXTURE_ROUNDS):
         prototypes, counts = _expect(samples, prototypes, profiles, n_jobs)
@@ -108,7 +109,8 @@ def _count(prototypes: Labelled, profiles: Profiles, samples: Labelled) -> Array
     # Each sample is compared with the run of blocks that holds its class.
     first_blocks = prototypes.offsets[samples.labels] // LANES
     block_counts = (prototypes.offsets[samples.labels + 1] - 1) // LANES - first_blocks + 1
-    starts, rows = offsets_of(block_counts)[:-1], np.repeat(np.arange(len(samples)), block_counts)
+    starts = offsets_of(block_counts)[:-1]
+    rows = np.repeat(np.arange(len(samples)), block_counts)
     blocks = first_blocks[rows] + np.arange(len(rows)) - starts[rows]
     comparisons = Comparisons(samples.strings.codes, samples.strings.offsets, rows, blocks)
 
@@ -126,7 +128,8 @@ def _updated(
     estimator: EditEstimator, model: PairHMM, prototypes: Labelled, counts: Array
 ) -> PairHMM:
     """The shared costs, from the edits of all prototypes together."""
-    layout, seen = ProfileLayout.of(prototypes.strings), len(prototypes.strings.alphabet)
+    layout = ProfileLayout.of(prototypes.strings)
+    seen = len(prototypes.strings.alphabet)
     sites = model.sites(layout, estimator.classes)
     events = model.events.at(sites, np.arange(seen)[:, None], estimator.classes)
     of_seen_symbols = np.delete(counts, [seen, -2], axis=0)
@@ -141,8 +144,10 @@ def _commonest(counts: Array, present: Array) -> Array:
 
 def _edited(prototypes: Labelled, counts: Array) -> Labelled:
     """Make the edits that most of a prototype's samples make, and drop those that few need."""
-    layout, (paired, inserted) = ProfileLayout.of(prototypes.strings), np.split(counts[:-1], 2)
-    half, is_symbol = prototypes.weights[layout.owners] / 2, layout.symbols >= 0
+    layout = ProfileLayout.of(prototypes.strings)
+    paired, inserted = np.split(counts[:-1], 2)
+    half = prototypes.weights[layout.owners] / 2
+    is_symbol = layout.symbols >= 0
     symbols = np.stack([inserted.argmax(axis=0), _commonest(paired, layout.symbols)], axis=1)
     is_kept = np.stack([inserted.max(axis=0) > half, is_symbol & (counts[-1] <= half)], axis=1)
     lengths = np.bincount(layout.owners, is_kept.sum(axis=1)).astype(np.int64)

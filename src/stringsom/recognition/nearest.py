@@ -54,7 +54,8 @@ class NearestScorer(PrototypeScorer):
         rows, truth = np.nonzero(classes == some.labels[:, None])
         if not len(rows):
             return self
-        evidence, guess = scores[rows].T[None] / self.scale, np.array([self.scale])
+        evidence = scores[rows].T[None] / self.scale
+        guess = np.array([self.scale])
         fitted = calibrate(evidence, truth, some.weights[rows], guess, guess / 2)
         return replace(self, scale=float(fitted.scales[0]))
 

@@ -110,13 +110,15 @@ class _Contest:
     def try_each(self, proposed: Packed) -> bool:
         """Adopt each new string that does no harm; return whether any did good."""
         changed = [i for i, row in enumerate(self.rows) if not np.array_equal(row, proposed.row(i))]
-        before, columns = self.error_rate(), np.arange(len(self.samples))
+        before = self.error_rate()
+        columns = np.arange(len(self.samples))
         for index, keys in zip(changed, self._keys(proposed[changed], changed), strict=True):
             is_at_stake = (self.winners == index) | (keys < self.keys[self.winners, columns])
             at_stake = np.flatnonzero(is_at_stake)
             table = self.keys[:, at_stake]
             table[index] = keys[at_stake]
-            winners, truth = table.argmin(axis=0), self.samples.labels[at_stake]
+            winners = table.argmin(axis=0)
+            truth = self.samples.labels[at_stake]
             is_right, was_right = (
                 self.labels[w] == truth for w in (winners, self.winners[at_stake])
             )

@@ -137,7 +137,9 @@ def _pool(
     """Each class's best vote, the sum of its votes relative to that, and their shares of it."""
     width = shares.shape[1]
     for prototype in range(len(shares)):
-        block, lane, bias = prototype // LANES, prototype % LANES, biases[prototype]
+        block = prototype // LANES
+        lane = prototype % LANES
+        bias = biases[prototype]
         for string in range(logs.shape[1]):
             shares[prototype, string] = np.float32(POOLING) * logs[block, string, lane] + bias
     for label in range(len(best)):

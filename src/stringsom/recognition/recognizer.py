@@ -53,7 +53,8 @@ class Recognizer(Trained):
 
         That allows for strings of no known class. One below `min_confidence` is not accepted.
         """
-        strings, k = self._read(X), min(check_count(k, "k"), len(self.classes_))
+        strings = self._read(X)
+        k = min(check_count(k, "k"), len(self.classes_))
         check_confidence(min_confidence)
         self._check_size(len(strings), k)
         classes, probabilities = np.empty((0, k), np.int64), np.empty((0, k))
@@ -63,13 +64,15 @@ class Recognizer(Trained):
 
     def spot(self, string: String, min_confidence: float = 0.5) -> list[Find]:
         """The words within a longer string, in their order, each as ``string[start:end]``."""
-        packed, least = self._pack([string]), check_confidence(min_confidence)
+        packed = self._pack([string])
+        least = check_confidence(min_confidence)
         prototypes = self._scorer.prototypes.strings
         return spot_in_string(lambda spans: self.top(spans, 1, least), prototypes, packed)
 
     def explain(self, string: String, label: Any = None) -> Explanation:
         """The prototype and the edits behind the decision on one string, or behind `label`."""
-        packed, names = self._read([string]), self.classes_.tolist()
+        packed = self._read([string])
+        names = self.classes_.tolist()
         if label is not None and label not in names:
             raise InputError(f"{label!r} is not one of the recognizer's classes")
         count = min(2, len(names)) if label is None else len(names)
@@ -109,7 +112,8 @@ class Recognizer(Trained):
 
     def transliterate(self, spell: Callable[[list[Any]], list[Any]]) -> None:
         """Write the strings of a recognizer at unit costs in other symbols, and keep all else."""
-        scorer, verifier = checked_type(self._scorer, NearestScorer), self._verifier
+        scorer = checked_type(self._scorer, NearestScorer)
+        verifier = self._verifier
         count = len(scorer.prototypes)
         strings = pack(spell(self.prototypes_ + verifier.exemplars.strings.unpack()))
         scorer = replace(scorer, prototypes=replace(scorer.prototypes, strings=strings[:count]))

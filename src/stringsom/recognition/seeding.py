@@ -36,8 +36,10 @@ def seed_prototypes(samples: Labelled, given: Labelled, allowed: Array) -> Label
     chosen = []
     wanting = np.flatnonzero((allowed > given.sizes) & (candidates.sizes > 0)).tolist()
     for label in track(wanting, "Choosing prototypes", len(wanting)):
-        own, held = candidates.of_class(label), given.of_class(label).strings
-        lengths, weights = own.strings.lengths, own.shares.astype(np.float32)
+        own = candidates.of_class(label)
+        held = given.of_class(label).strings
+        lengths = own.strings.lengths
+        weights = own.shares.astype(np.float32)
         distances = UNIT_COSTS.table(own.strings, own.strings)
         distances = (distances + LENGTH_BONUS * (lengths[:, None] - lengths)).astype(np.float32)
         to_held = UNIT_COSTS.table(own.strings, held).astype(np.float32)
@@ -54,7 +56,8 @@ def seed_prototypes(samples: Labelled, given: Labelled, allowed: Array) -> Label
 
 def nearest_own(samples: Labelled, prototypes: Labelled) -> tuple[Array, Array]:
     """The nearest prototype of each sample's own class, and the distance to it."""
-    nearest, distances = prototypes.offsets[samples.labels], np.empty(len(samples))
+    nearest = prototypes.offsets[samples.labels]
+    distances = np.empty(len(samples))
     for label in np.flatnonzero(samples.sizes).tolist():
         rows = slice(*samples.offsets[label : label + 2])
         table = UNIT_COSTS.table(samples.strings[rows], prototypes.of_class(label).strings)
@@ -65,7 +68,8 @@ def nearest_own(samples: Labelled, prototypes: Labelled) -> tuple[Array, Array]:
 
 def units_of(som: StringMap, samples: Labelled) -> Labelled:
     """A map's prototypes, each with the class that it wins most of. Weights are 1 + its hits."""
-    units, winners = pack(som.prototypes_, samples.strings.alphabet), som.predict(samples.strings)
+    units = pack(som.prototypes_, samples.strings.alphabet)
+    winners = som.predict(samples.strings)
     votes = Votes(np.arange(samples.class_count), winners, samples.labels, samples.weights)
     labels = votes.majorities(units, som.metric_, som.grid_)
     hits = np.bincount(winners, samples.weights * (labels[winners] == samples.labels), len(units))

@@ -36,7 +36,8 @@ def learn_costs(
 def medians(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Labelled:
     """Move each seed to the median of the samples of its class that it is nearest to."""
     samples, nearest = _paired(samples, seeds)
-    members, sizes = np.argsort(nearest, kind="stable"), np.bincount(nearest, minlength=len(seeds))
+    members = np.argsort(nearest, kind="stable")
+    sizes = np.bincount(nearest, minlength=len(seeds))
     lists = Lists(members, samples.weights[members], offsets_of(sizes))
     strings = improve(seeds.strings, samples.strings, lists, Objective(UNIT_COSTS), n_jobs=n_jobs)
     hits = np.bincount(nearest, samples.weights, len(seeds))

@@ -20,7 +20,8 @@ def shared_probabilities(model: PairHMM, references: Packed) -> Array:
 
 def own_probabilities(prototypes: Labelled, counts: Array, model: PairHMM) -> Array:
     """The profile of each prototype: its own counts of edits, smoothed with the shared costs."""
-    shared, rows = shared_probabilities(model, prototypes.strings), len(counts) // 2
+    shared = shared_probabilities(model, prototypes.strings)
+    rows = len(counts) // 2
     paired, inserted = slice(0, rows), slice(rows, -1)
     rates = smoothed(_by_kind(counts), _by_kind(shared), SHARED_RATES, axis=0)
     # The shared costs of a small training set are no surer than its own counts.

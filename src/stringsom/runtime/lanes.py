@@ -154,7 +154,8 @@ def load_n(emit: _Emitter) -> Any:
 @_operation(lambda array, count: _Vector(array.dtype, count.literal_value))
 def load_first(emit: _Emitter) -> Any:
     """``load_first(array, COUNT)``: a constant number of elements, with zeros past its end."""
-    builder, vector = emit.builder, emit.context.get_value_type(emit.result)
+    builder = emit.builder
+    vector = emit.context.get_value_type(emit.result)
     array = emit.context.make_array(emit.types[0])(emit.context, builder, emit.values[0])
     places = ir.VectorType(_INT32, vector.count)
     size = builder.insert_element(places(None), builder.trunc(array.nitems, _INT32), _INT32(0))

@@ -88,7 +88,8 @@ def number_in(_: Any, numbers: Any, key: Any, new: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        api, (numbers, key, new) = context.get_python_api(builder), values
+        api = context.get_python_api(builder)
+        numbers, key, new = values
         result = cgutils.alloca_once_value(builder, cgutils.intp_t(-1))
         is_plain = builder.or_(_is_exactly(api, key, "Unicode"), _is_exactly(api, key, "Long"))
         with builder.if_then(is_plain, likely=True):
@@ -117,7 +118,9 @@ def contents(_: Any, string: Any, is_text: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        api, (string, is_text), size = context.get_python_api(builder), values, cgutils.intp_t
+        api = context.get_python_api(builder)
+        string, is_text = values
+        size = cgutils.intp_t
         kinds = map(api.get_c_object, ("PyUnicode_Type", "PyBytes_Type"))
         is_wanted = builder.icmp_unsigned(
             "==", api.get_type(string), builder.select(is_text, *kinds)
@@ -148,8 +151,10 @@ def array_at(_: Any, address: Any, count: Any, dtype: Any) -> Any:
     kind = types.Array(dtype.instance_type, 1, "C")
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        array, width = context.make_array(kind)(context, builder), kind.dtype.bitwidth // 8
-        data, stride = builder.inttoptr(values[0], array.data.type), cgutils.intp_t(width)
+        array = context.make_array(kind)(context, builder)
+        width = kind.dtype.bitwidth // 8
+        data = builder.inttoptr(values[0], array.data.type)
+        stride = cgutils.intp_t(width)
         context.populate_array(
             array, data=data, shape=[values[1]], strides=[stride], itemsize=stride, meminfo=None
         )

@@ -71,7 +71,8 @@ def _by_halves(builder: Any, values: Any, places: Any) -> Any:
 
 
 def _lane_by_lane(builder: Any, values: Any, places: Any) -> Any:
-    places, found = builder.and_(places, places.type([LANES - 1] * LANES)), values
+    places = builder.and_(places, places.type([LANES - 1] * LANES))
+    found = values
     for lane in map(_INT32, range(LANES)):
         value = builder.extract_element(values, builder.extract_element(places, lane))
         found = builder.insert_element(found, value, lane)

@@ -95,7 +95,9 @@ class Search(Generic[M]):
 
     def _is_worth_filtering(self, time: ScanTime, queries: Packed) -> bool:
         """Whether a scan would take so long that merely calling the filter risks little."""
-        count, symbols, (a_call, a_query) = len(queries), len(queries.codes), self.overheads
+        count = len(queries)
+        symbols = len(queries.codes)
+        a_call, a_query = self.overheads
         overhead = a_call * (1 + symbols // self.symbols_a_chunk) + a_query * count + symbols
         return self.has_filter and count > 0 and overhead <= STAKE * time.total(count, symbols)
 
@@ -119,7 +121,9 @@ def _in_chunks(
     runs: Sequence[slice],
     n_jobs: int | None,
 ) -> Found:
-    parts, matches, chunks = [], 0, [queries[run] for run in runs]
+    parts = []
+    matches = 0
+    chunks = [queries[run] for run in runs]
     results = stream_chunks(search, chunks, wanted, n_jobs=n_jobs)
     for part in track(results, "Searching", len(chunks)):
         parts.append(part)
@@ -144,7 +148,8 @@ def scan_for(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
 def _scan_for_many(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
     """Gather all within each query's bound. Whenever that is too much, sort, cut and tighten."""
     bounds = np.full(len(queries), wanted.max_distance)
-    pieces, held = [(_NONE, _NONE, np.empty(0, scan.metric.dtype))], 0
+    pieces = [(_NONE, _NONE, np.empty(0, scan.metric.dtype))]
+    held = 0
     for rows, columns, tile in scan.tiles(queries, wanted.max_distance):
         places = _places_within(tile, bounds[rows])
         row, column = np.divmod(places, tile.shape[1])
@@ -152,7 +157,8 @@ def _scan_for_many(scan: Scan, wanted: Wanted, queries: Packed) -> Found:
         held += len(places)
         if held > min(2 * wanted.k * len(queries), 2 * wanted.room):
             found = _nearest_of(pieces, len(queries), wanted)
-            pieces, held = [(found.rows, found.indices, found.distances)], len(found.indices)
+            pieces = [(found.rows, found.indices, found.distances)]
+            held = len(found.indices)
             bounds[found.counts == wanted.k] = found.distances[found.ranks == wanted.k - 1]
     return _nearest_of(pieces, len(queries), wanted)
 

@@ -60,7 +60,8 @@ class Found(NamedTuple):
 
     def completed(self, rest: "Found") -> "Found":
         """These results, with `rest` for the queries that were given up."""
-        given_up, counts = np.flatnonzero(self.counts == GAVE_UP), self.counts.copy()
+        given_up = np.flatnonzero(self.counts == GAVE_UP)
+        counts = self.counts.copy()
         counts[given_up] = rest.counts
         order = np.concatenate([self.rows, given_up[rest.rows]]).argsort(kind="stable")
         _, indices, distances = Found.concatenate([self, rest])

@@ -192,7 +192,8 @@ class Index(Saveable):
 
     def filtered_share(self, queries: Strings, k: int = 1, speedup: float = 1.0) -> float:
         """The share of `queries` that need no scan, if a filter must be `speedup` times as fast."""
-        queries, search = pack(queries, self.alphabet), self._search
+        queries = pack(queries, self.alphabet)
+        search = self._search
         if not search.has_filter or not len(queries):
             return 0.0
         wanted = Wanted(
@@ -238,10 +239,12 @@ class Index(Saveable):
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        references, indices = checked_type(state["references"], Packed), state["indices"]
+        references = checked_type(state["references"], Packed)
+        indices = state["indices"]
         if indices is not None:
             checked_array(indices, np.int64, [len(references)], 0, len(references) - 1)
-        index, saved = cls.__new__(cls), checked_type(state["filter"], dict)
+        index = cls.__new__(cls)
+        saved = checked_type(state["filter"], dict)
         index._assemble(references, checked_type(state["metric"], Metric), indices, saved)
         return index
 

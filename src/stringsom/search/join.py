@@ -59,7 +59,8 @@ def join(
 'code': ['837', None]}
     """
     check_choice(how, JOINS, "how")
-    frames, right_on = frames_of(left, "left"), on if right_on is None else right_on
+    frames = frames_of(left, "left")
+    right_on = on if right_on is None else right_on
     own, offered = _columns(left, "left"), _columns(right, "right")
     if keep is None:
         keep = [name for name in offered if name != right_on]

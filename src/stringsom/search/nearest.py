@@ -37,5 +37,6 @@ def quicker_index(
     scanning = len(queries.codes) * metric.nanoseconds_a_cell
     if len(references) < _FEWEST_REFERENCES * margin or scanning < _LEAST_NANOSECONDS_A_SYMBOL:
         return None
-    index, trial = Index(references, metric), queries[:: 1 + len(queries) // _TRIAL_QUERIES]
+    index = Index(references, metric)
+    trial = queries[:: 1 + len(queries) // _TRIAL_QUERIES]
     return index if 1 - index.filtered_share(trial, k, margin) < 0.5 / margin else None

@@ -138,7 +138,8 @@ def cut_off(distances: Array, limit: float, columns: slice = slice(None)) -> Non
     """Give those of a table's `distances` that are above `limit` the next whole number above it."""
     if limit == np.inf:
         return
-    number, (start, stop, _) = distances.dtype.type, columns.indices(distances.shape[1])
+    number = distances.dtype.type
+    start, stop, _ = columns.indices(distances.shape[1])
     if distances.dtype.kind == "f":
         beyond = max(number(limit // 1 + 1), np.nextafter(number(limit), np.inf))
         _replace_above(distances, start, stop, number(limit), beyond)

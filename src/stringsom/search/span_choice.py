@@ -48,7 +48,9 @@ def short_text_spans(pattern: str, text: str, swaps: bool, limit: int, only_near
     of the time. It gives up, with no columns, if more than `MOST_ENDS` ends are within the limit.
     """
     reference, codes = two_points(pattern, text, True)
-    costs, ends, count = np.zeros(len(codes) + 1, np.int32), np.empty(MOST_ENDS, np.int64), 0
+    costs = np.zeros(len(codes) + 1, np.int32)
+    ends = np.empty(MOST_ENDS, np.int64)
+    count = 0
     _last_row(reference, codes, swaps, costs)
     if only_nearest:
         for end in range(len(costs)):
@@ -66,7 +68,8 @@ def _choose(
     pattern: Array, text: Array, swaps: bool, limit: int, ends: Array, costs: Array
 ) -> Array:
     """Take the best span of each of `ends`, in the order of `waiting`'s rows."""
-    usual, is_taken = len(pattern), np.zeros(len(text), np.bool_)
+    usual = len(pattern)
+    is_taken = np.zeros(len(text), np.bool_)
     spans, found = np.empty((len(ends), 3), np.int64), 0
     waiting = np.empty((len(ends), 4), np.int64)  # Distance, misfit in length, end and length.
     backwards = np.empty(3 * usual, np.int32)  # The pattern, and the text before an end.

@@ -92,7 +92,8 @@ def _in_any_text(
     codes, alphabet = _numbered(text)
     reference = pack([pattern], alphabet)
     nothing = Packed(reference.codes[:0], np.zeros(2, np.int64), reference.alphabet)
-    of_nothing, spans = metric.table(nothing, reference).item(), []
+    of_nothing = metric.table(nothing, reference).item()
+    spans = []
     if len(codes) and len(reference.codes):
         highest = min(limit, of_nothing * (1 - ROUNDING))
         *places, distances = _Search(metric, reference, codes).spans(highest, only_nearest)
@@ -115,7 +116,8 @@ class _Search:
     def spans(self, limit: float, only_nearest: bool) -> tuple[Array, Array, Array]:
         """Starts, ends and distances: each time the nearest span that overlaps none before it."""
         ends, bounds, limit = self.promising_ends(limit, only_nearest)
-        is_taken, parts = np.zeros(len(self.text), bool), [(ends[:0], ends[:0], bounds[:0])]
+        is_taken = np.zeros(len(self.text), bool)
+        parts = [(ends[:0], ends[:0], bounds[:0])]
         for run in slices(len(ends), 1 + _SYMBOLS_A_BATCH // (2 * len(self.pattern.codes))):
             rows = np.arange(run.start, run.stop)
             # An end whose span has lost its start to a nearer one tries again, with less room.
@@ -124,7 +126,8 @@ class _Search:
                 room = _room(batch, is_taken, self.longest)
                 lengths, distances = self.best_lengths(batch, bounds[rows], room)
                 order = np.lexsort((batch, abs(lengths - len(self.pattern.codes)), distances))
-                order, starts = order[distances[order] <= limit], batch - lengths
+                order = order[distances[order] <= limit]
+                starts = batch - lengths
                 taken = order[_take(starts[order], batch[order], is_taken)]
                 parts.append((starts[taken], batch[taken], distances[taken]))
                 rows = rows[order]
@@ -163,7 +166,8 @@ class _Search:
     def best_lengths(self, ends: Array, bounds: Array, room: Array) -> tuple[Array, Array]:
         """The length of the nearest span that has each end and fits its `room`, and its cost."""
         usual, rows = len(self.pattern.codes), np.arange(len(ends))
-        lengths, distances = np.empty_like(ends), np.empty(len(ends), np.float32)
+        lengths = np.empty_like(ends)
+        distances = np.empty(len(ends), np.float32)
         width = usual + usual // 4 + 1
         while len(rows):
             width = min(width, room[rows].max())
@@ -173,7 +177,8 @@ class _Search:
                 np.ascontiguousarray(costs), room[rows], usual
             )
             may_improve = distances[rows] > bounds[rows] * (1 + ROUNDING)
-            rows, width = rows[may_improve & (room[rows] > width)], 2 * width
+            rows = rows[may_improve & (room[rows] > width)]
+            width = 2 * width
         return lengths, distances
 
 
@@ -242,7 +247,8 @@ def _as_given(positions: Array, text: Any) -> Array:
     for run in re.finditer(r"(?s).?[^\0-\x7f]+", text):  # Nothing composes with ASCII after it.
         start = run.start()
         for stop in range(start + 1, run.end() + 1):
-            letter, following = normalize("NFC", text[start:stop]), text[stop : stop + 1]
+            letter = normalize("NFC", text[start:stop])
+            following = text[stop : stop + 1]
             if not following or (
                 not combining(following)
                 and normalize("NFC", letter + following) == letter + normalize("NFC", following)

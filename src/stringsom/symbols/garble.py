@@ -60,10 +60,12 @@ def garbled(
     draws = random.random(count)
     errors = sum((draws >= error_rates * kinds / 3).view(np.int8) for kinds in (1, 2, 3))
     # A replacement steps from the symbol's own place in the pool to any other.
-    is_in_pool, own_place = np.isin(codes, pool), np.searchsorted(pool, codes)
+    is_in_pool = np.isin(codes, pool)
+    own_place = np.searchsorted(pool, codes)
     steps = random.integers(is_in_pool & (len(pool) > 1), len(pool), count)
     own = np.where(errors == _REPLACE, pool[(own_place + steps) % len(pool)], codes)
-    inserted, goes_first = random.choice(pool, count), random.random(count) < 0.5
+    inserted = random.choice(pool, count)
+    goes_first = random.random(count) < 0.5
     inserts = errors == _INSERT
     is_written = np.stack([inserts & goes_first, errors != _DELETE, inserts & ~goes_first], -1)
     written = np.stack([inserted, own, inserted], -1, dtype=np.int32)[is_written]

@@ -118,7 +118,8 @@ def _longest(offsets: Array) -> int:
 def longest_first(offsets: Array) -> Array:
     """The indices of packed strings by falling length; equal lengths keep their order."""
     count, longest = len(offsets) - 1, _longest(offsets)
-    places, order = np.zeros(longest + 2, np.int64), np.empty(count, np.int64)
+    places = np.zeros(longest + 2, np.int64)
+    order = np.empty(count, np.int64)
     for index in range(count):
         places[longest + 1 - (offsets[index + 1] - offsets[index])] += 1
     for rank in range(longest + 1):
@@ -133,7 +134,8 @@ def longest_first(offsets: Array) -> Array:
 @kernel
 def gather(codes: Array, offsets: Array, indices: Array) -> tuple[Array, Array]:
     """The codes and offsets of some packed strings. Negative indices count from the end."""
-    count, ends = len(offsets) - 1, np.zeros(len(indices) + 1, np.int64)
+    count = len(offsets) - 1
+    ends = np.zeros(len(indices) + 1, np.int64)
     for place, index in enumerate(indices):
         if not -count <= index < count:
             raise IndexError("there is no string with that index")

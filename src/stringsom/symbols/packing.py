@@ -206,7 +206,8 @@ def _rank_points(points: Array, highest: int) -> Array:
     ranks = np.zeros(highest + 1, np.int32)
     for index in range(len(points)):
         ranks[np.uint32(points[index])] = 1
-    present, count = np.empty(min(len(points), len(ranks)), np.int32), 0
+    present = np.empty(min(len(points), len(ranks)), np.int32)
+    count = 0
     for point in range(len(ranks)):
         if ranks[point]:
             ranks[point], present[count] = count, point

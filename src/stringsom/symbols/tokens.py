@@ -75,7 +75,8 @@ class _Splitter:
 
     def __init__(self, first: int) -> None:
         self.codes, self.lengths, self.spellings = bytearray(), bytearray(), bytearray()
-        self._table, self._distinct = np.zeros((0, 2), np.uint64), first
+        self._table = np.zeros((0, 2), np.uint64)
+        self._distinct = first
 
     def add(self, groups: list[list[str]], count: int) -> None:
         units = _units_of(groups, count)
@@ -87,7 +88,8 @@ class _Splitter:
             self._table = np.zeros(
                 (_SLOTS_A_TOKEN * self._distinct + 128 * count + 1, 2), np.uint64
             )
-        hashes, codes = np.empty(len(spans.starts), np.uint64), np.empty_like(spans.starts)
+        hashes = np.empty(len(spans.starts), np.uint64)
+        codes = np.empty_like(spans.starts)
         _hash_words(units, spans.starts, spans.stops, hashes)
         spellings = np.empty_like(units)
         while True:
@@ -120,7 +122,9 @@ def _units_of(groups: list[list[str]], count: int) -> Array:
 @on_objects
 def _copied_units(groups: list[list[str]], count: int) -> Array:
     """Nothing, unless there are `count` texts, each exactly a `str` of characters of one unit."""
-    found, place, size = np.empty((count, 3), np.intp), 0, 0
+    found = np.empty((count, 3), np.intp)
+    place = 0
+    size = 0
     for index in range(size_of(groups)):
         group = item_of(groups, index)
         for member in range(min(size_of(group), count - place)):

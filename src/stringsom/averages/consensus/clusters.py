@@ -58,7 +58,8 @@ class Clusters:
     ) -> tuple[Self, list[Any]]:
         """Check and pack the arguments of `consensus`; the sources' names come second."""
         lists = [as_list(cluster, "each cluster") for cluster in as_list(clusters, "clusters")]
-        reads, sizes = _packed_reads(lists), np.fromiter(map(len, lists), np.int64)
+        reads = _packed_reads(lists)
+        sizes = np.fromiter(map(len, lists), np.int64)
         shares = _checked_weights(weights, lists)
         names, numbers = _checked_sources(sources, lists)
         owners = np.repeat(np.arange(len(lists)), sizes)
@@ -186,7 +187,8 @@ def _checked_sources(sources: Any, lists: list[list[Any]]) -> tuple[list[Any], A
         return [], np.zeros(sum(map(len, lists)), np.int64)
     given = []
     for number, row in enumerate(_one_a_cluster(sources, "sources", lists)):
-        own, size = as_list(row, f"the sources of cluster {number}"), len(lists[number])
+        own = as_list(row, f"the sources of cluster {number}")
+        size = len(lists[number])
         if len(own) != size:
             raise InputError(f"cluster {number} has {size} strings but {len(own)} sources")
         given += own

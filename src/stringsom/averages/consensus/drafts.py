@@ -46,8 +46,11 @@ def joined(strings: list[Array]) -> tuple[Array, Array]:
 @kernel
 def draft(batch: Batch, number: int) -> Poll:
     """The reads of a cluster against its draft, which is the majority's string if there is one."""
-    rows, nothing = slice(batch.offsets[number], batch.offsets[number + 1]), batch.codes[:0]
-    bounds, majority, chance = batch.bounds[rows].copy(), batch.majorities[number], batch.chance
+    rows = slice(batch.offsets[number], batch.offsets[number + 1])
+    nothing = batch.codes[:0]
+    bounds = batch.bounds[rows].copy()
+    majority = batch.majorities[number]
+    chance = batch.chance
     spans = np.zeros_like(bounds)
     cluster = Cluster(batch.codes, bounds, batch.weights[rows], nothing, spans, nothing)
     if majority >= 0:

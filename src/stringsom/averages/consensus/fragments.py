@@ -40,7 +40,8 @@ def full_length(cluster: Cluster, given: int) -> int:
     for length in lengths:
         if given >= 0 and is_near(length, given):
             return given
-    order, half = np.argsort(lengths, kind="mergesort"), len(lengths) / 2
+    order = np.argsort(lengths, kind="mergesort")
+    half = len(lengths) / 2
     middle, shorter, near = order[0], 0.0, 0.0
     for row in order:
         if shorter < half:
@@ -79,8 +80,13 @@ def _overlap(first: Array, second: Array) -> tuple[int, int, int, int]:
 def _aligned_overlap(first: Array, second: Array) -> tuple[int, int, int, int]:
     """The best alignment from the start of either string to the end of either."""
     # A cell is a score and, in its low bits, the diagonal on which its alignment started.
-    unit, height, width = 1 << 32, len(first), len(second)
-    cells, best, best_i, best_j = np.arange(height, height + width + 1), 0, 0, 0
+    unit = 1 << 32
+    height = len(first)
+    width = len(second)
+    cells = np.arange(height, height + width + 1)
+    best = 0
+    best_i = 0
+    best_j = 0
     for i in range(1, height + 1):
         diagonal, cells[0] = cells[0], height - i
         for j in range(1, width + 1):

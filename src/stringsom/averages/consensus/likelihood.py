@@ -26,7 +26,11 @@ from stringsom.runtime.jit import inline, inline_leaf, kernel, leaf
 
 # The edits of a position are the lanes of a vector: deleting or doubling its symbol, and each
 # proposal for it or before it.
-_DELETING, _DOUBLING, _REPLACING, _INSERTING, _EDITS = 0, 1, 2, 2 + PROPOSALS, 16
+_DELETING = 0
+_DOUBLING = 1
+_REPLACING = 2
+_INSERTING = 2 + PROPOSALS
+_EDITS = 16
 _LEAST_RATIO = 1e-35
 _SLOTS = 3  # For the best so far, the current one of a climb, and a trial.
 
@@ -61,7 +65,8 @@ def new_scorer(parameters: Parameters, count: int, size: int) -> Scorer:
 @kernel
 def new_candidates(size: int) -> Candidates:
     """Room for candidates of up to `size` symbols."""
-    codes, shape = np.empty((_SLOTS, size), np.int32), (_SLOTS, size + 1, 3)
+    codes = np.empty((_SLOTS, size), np.int32)
+    shape = (_SLOTS, size + 1, 3)
     edits = np.empty(shape), np.empty(shape, np.int32)
     return Candidates(codes, np.empty(_SLOTS, np.int64), np.empty(_SLOTS), *edits)
 
@@ -76,14 +81,17 @@ def codes_in(candidates: Candidates, slot: int) -> Array:
 def score_mutations(scorer: Scorer, cluster: Cluster, candidates: Candidates, slot: int) -> None:
     """Score a candidate and all its plausible edits, in time linear in the reads' symbols."""
     parameters, pileup, band, proposals, by_edit = scorer
-    candidate, gains, ratios = codes_in(candidates, slot), by_edit[0], by_edit[1]
+    candidate = codes_in(candidates, slot)
+    gains = by_edit[0]
+    ratios = by_edit[1]
     pile_up(cluster, candidate, pileup)
     propose(cluster, candidate, pileup, proposals)
     for i in range(len(candidate) + 1):
         zeros = lanes.splat(0, lanes.load_n(gains, 0, _EDITS))
         lanes.store(gains, _EDITS * i, zeros)
         lanes.store(ratios, _EDITS * i, zeros)
-    score, has_copies = -parameters.null_cost * len(candidate), False
+    score = -parameters.null_cost * len(candidate)
+    has_copies = False
     for row, weight in enumerate(cluster.weights):
         start, stop = pileup.spans[row, 0], pileup.spans[row, 1]
         pair = read_of(cluster, row), candidate[start:stop]
@@ -116,7 +124,8 @@ def count_steps(
     parameters, pileup, band = scorer.parameters, scorer.pileup, scorer.band
     pile_up(cluster, candidate, pileup)
     for row, weight in enumerate(cluster.weights):
-        read, part = read_of(cluster, row), candidate[pileup.spans[row, 0] : pileup.spans[row, 1]]
+        read = read_of(cluster, row)
+        part = candidate[pileup.spans[row, 0] : pileup.spans[row, 1]]
         if not pileup.edits[row]:
             add_copy_steps(parameters, cluster.before, part, is_last, band, weight, counts)
             continue

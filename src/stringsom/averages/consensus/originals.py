@@ -74,13 +74,15 @@ def find_originals(parameters: Parameters, learns: bool, batch: Batch) -> Origin
     If it `learns`, it counts the steps from the originals to the reads, and takes no detours.
     """
     originals, probabilities = [], np.empty(len(batch.lengths))
-    edits, counts = np.empty(len(batch.weights)), np.zeros(len(parameters.probabilities) * learns)
+    edits = np.empty(len(batch.weights))
+    counts = np.zeros(len(parameters.probabilities) * learns)
     polisher = new_polisher(parameters, 0, 0)
     for number, length in enumerate(batch.lengths):
         polled = draft(batch, number)
         knows_length = _could_have(polled, length)
         windows = cut(polled, CUTTING_WITH_LENGTH if knows_length else CUTTING)
-        count, size = len(windows.weights), longest_piece(windows) + _MOST_FORCED
+        count = len(windows.weights)
+        size = longest_piece(windows) + _MOST_FORCED
         if not has_room(polisher, count, size):
             polisher = new_polisher(parameters, count, 2 * size)
         search = _Search(polisher, windows, knows_length, 0 if learns else DETOURS)
@@ -116,7 +118,8 @@ def _count_windows(
     scorer: Scorer, windows: Windows, original: Array, cuts: Array, counts: Array
 ) -> None:
     for number in range(len(cuts) - 1):
-        part, is_last = original[cuts[number] : cuts[number + 1]], number + 2 == len(cuts)
+        part = original[cuts[number] : cuts[number + 1]]
+        is_last = number + 2 == len(cuts)
         count_steps(scorer, pieces_in(windows, number), part, is_last, counts)
 
 
@@ -152,14 +155,18 @@ def _force(search: _Search, parts: list[Array], verdicts: list[_Verdict], lackin
     It is a best-first search. What a window would gain by one symbol is guessed from its votes,
     then from its single edits, and found by polishing only if it still looks the best.
     """
-    step, loss, candidates = 1 if lacking > 0 else -1, 0.0, search.polisher.candidates
+    step = 1 if lacking > 0 else -1
+    loss = 0.0
+    candidates = search.polisher.candidates
     trials, trial_verdicts = parts.copy(), verdicts.copy()
     gains = np.array([_promise(verdict, step) for verdict in verdicts])
     while lacking:
         number = argmax(gains)
         if gains[number] == -np.inf:
             return np.inf
-        part, score, goal = parts[number], verdicts[number].score, len(parts[number]) + step
+        part = parts[number]
+        score = verdicts[number].score
+        goal = len(parts[number]) + step
         if len(trials[number]) == goal:
             parts[number], verdicts[number] = trials[number], trial_verdicts[number]
             lacking, loss = lacking - step, loss - gains[number]
@@ -183,10 +190,13 @@ def _promise(verdict: _Verdict, step: int) -> float:
 def _search(search: _Search, number: int, start: Array, length: int) -> tuple[int, _Verdict]:
     """Polish the part in a window to a length. The result is in a slot of the polisher."""
     polisher, windows, knows_length, detours = search
-    pieces, candidates = pieces_in(windows, number), polisher.candidates
+    pieces = pieces_in(windows, number)
+    candidates = polisher.candidates
     start_from(polisher, pieces, start)
     slot = 0 if length == _AS_IT_IS else polish(polisher, pieces, length, detours)
-    size, inserting, deleting = candidates.sizes[slot], -np.inf, -np.inf
+    size = candidates.sizes[slot]
+    inserting = -np.inf
+    deleting = -np.inf
     gains = candidates.gains[slot, : size + 1]
     for i in range(size + 1):
         inserting, deleting = max(inserting, gains[i, INSERT]), max(deleting, gains[i, DELETE])

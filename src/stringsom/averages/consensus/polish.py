@@ -67,7 +67,8 @@ def polish(polisher: Polisher, cluster: Cluster, length: int, detours: int) -> i
     each. That finds edits which pay only together.
     """
     candidates, scores = polisher.candidates, polisher.candidates.scores
-    best, rank = _climb(polisher, cluster, length, (0, 1, _NO_SLOT)), 0
+    best = _climb(polisher, cluster, length, (0, 1, _NO_SLOT))
+    rank = 0
     for _ in range(detours):
         trial, spare = (best + 1) % 3, (best + 2) % 3
         gains = candidates.gains[best, : candidates.sizes[best] + 1]
@@ -75,7 +76,8 @@ def polish(polisher: Polisher, cluster: Cluster, length: int, detours: int) -> i
             break
         _edit(candidates, best, polisher.kinds, trial)
         score_mutations(polisher.scorer, cluster, candidates, trial)
-        other, rank = _climb(polisher, cluster, length, (trial, spare, best)), rank + 1
+        other = _climb(polisher, cluster, length, (trial, spare, best))
+        rank = rank + 1
         fits = length in (ANY_LENGTH, candidates.sizes[other])
         if fits and scores[other] > scores[best] + _LEAST_GAIN:
             best, rank = other, 0
@@ -131,7 +133,8 @@ def _choose(
     If it `minds_length`, they add `lacking` symbols in all, or come as near to that as they can.
     """
     kinds, totals, last_kinds = tables
-    size, drift = len(gains), min(abs(lacking) + 2, _MOST_DRIFT) if minds_length else 0
+    size = len(gains)
+    drift = min(abs(lacking) + 2, _MOST_DRIFT) if minds_length else 0
     # totals[i, g] is the most that edits before position i gain while adding g - drift symbols.
     for grown in range(2 * drift + 1):
         totals[0, grown] = 0 if grown == drift else -np.inf
@@ -162,7 +165,9 @@ def _growth(kind: int) -> int:
 @inline_leaf
 def _edit(candidates: Candidates, slot: int, kinds: Array, target: int) -> None:
     """Write a candidate to another slot, with those of the edits that there is room for."""
-    codes, symbols, out = codes_in(candidates, slot), candidates.symbols[slot], candidates.codes
+    codes = codes_in(candidates, slot)
+    symbols = candidates.symbols[slot]
+    out = candidates.codes
     size = 0
     for i in range(len(codes) + 1):
         if kinds[i] == INSERT and size + len(codes) - i < out.shape[1]:

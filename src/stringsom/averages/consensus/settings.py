@@ -11,7 +11,9 @@ from typing import NamedTuple
 FEWEST_READS_TO_LEARN = 3
 # The sample covers so many symbols of originals, but no more than this share. Given lengths correct
 # the originals, so there is more to learn. Its reads' symbols are kept within the last two.
-PLACES_TO_LEARN, SHARE_TO_LEARN, MORE_WITH_LENGTH = 16_000, 1 / 3, 2
+PLACES_TO_LEARN = 16_000
+SHARE_TO_LEARN = 1 / 3
+MORE_WITH_LENGTH = 2
 FEWEST_TO_LEARN, MOST_TO_LEARN = 45_000, 300_000
 # So few symbols get one round, and none unless their share of errors is above the first guess's.
 TOO_FEW_TO_LEARN, GUESSED_ERRORS = 10_000, 0.12

@@ -57,10 +57,8 @@ def _solve_chunk(parameters: Parameters, clusters: Clusters) -> Solution:
 def learn_channel(clusters: Clusters, n_jobs: int) -> Parameters:
     """Expectation-maximisation on an even sample, whose originals are found anew in each round."""
     sample = _sample(clusters)
-    channel, batches = (
-        ReadChannel.for_reads(sample.reads),
-        [part.batch() for part in sample.chunks()],
-    )
+    channel = ReadChannel.for_reads(sample.reads)
+    batches = [part.batch() for part in sample.chunks()]
     parameters = channel.untrained()
     for _ in range(2 if len(sample.reads.codes) > TOO_FEW_TO_LEARN else 1):
         found = stream_chunks(find_originals, batches, parameters, True, n_jobs=n_jobs)

@@ -28,11 +28,13 @@ def _other_strand(bases: Array, codes: Array, offsets: Array, clusters: Array) -
     """Whether each read shares clearly more k-mers with those before it when it is turned round."""
     is_reversed = np.zeros(len(offsets) - 1, np.bool_)
     for cluster in range(len(clusters) - 1):
-        rows, k = range(clusters[cluster], clusters[cluster + 1]), 4
+        rows = range(clusters[cluster], clusters[cluster + 1])
+        k = 4
         for row in rows:
             while 4**k < 32 * (offsets[row + 1] - offsets[row]):  # So that few match by chance.
                 k += 1
-        seen, kmers = np.zeros(4**k, np.int32), np.empty((4**k // 32, 2), np.uint32)
+        seen = np.zeros(4**k, np.int32)
+        kmers = np.empty((4**k // 32, 2), np.uint32)
         for row in rows:
             count = list_kmers(bases, codes[offsets[row] : offsets[row + 1]], k, kmers)
             forward = backward = found = 0

@@ -89,8 +89,12 @@ def _count_votes(polled: Poll) -> None:
 
 @inline_leaf
 def _vote(polled: Poll, row: int) -> None:
-    cluster, votes, path = polled.cluster, polled.votes, polled.paths[row]
-    read, part, weight = read_of(cluster, row), _part(cluster, row), cluster.weights[row]
+    cluster = polled.cluster
+    votes = polled.votes
+    path = polled.paths[row]
+    read = read_of(cluster, row)
+    part = _part(cluster, row)
+    weight = cluster.weights[row]
     start, unmarked = cluster.spans[row, 0], 0
     for i in range(len(part) + (cluster.spans[row, 1] == len(cluster.draft))):
         first, stop = path[np.uint64(i)], path[np.uint64(i + 1)]

@@ -42,7 +42,8 @@ class Windows(NamedTuple):
 def cut(polled: Poll, cutting: Cutting) -> Windows:
     """The windows of a draft."""
     places, reads = len(polled.votes), len(polled.edits)
-    cuts, doubts = np.empty(places + 1, np.int64), np.zeros(places, np.bool_)
+    cuts = np.empty(places + 1, np.int64)
+    doubts = np.zeros(places, np.bool_)
     count = _cut(polled, cutting, cuts, doubts)
     pieces = np.empty((reads, 2), np.int64), np.empty(reads), np.empty((reads, 2), np.int64)
     return Windows(polled, cuts[: count + 1], doubts[:count], *pieces)
@@ -141,7 +142,8 @@ def _cut_piece(polled: Poll, row: int, pieces: Cluster, place: int) -> bool:
     """Put the piece of a read in a place of a window, and say whether it has one there."""
     whole, start = polled.cluster, len(pieces.before)
     first, last, path = whole.spans[row, 0], whole.spans[row, 1], polled.paths[row]
-    low, high = max(first, start), min(last, start + len(pieces.draft))
+    low = max(first, start)
+    high = min(last, start + len(pieces.draft))
     if low >= high and len(whole.draft):
         return False
     pieces.spans[place, 0], pieces.spans[place, 1] = low - start, high - start

@@ -215,7 +215,8 @@ def step_forward(
     """From the weights of reaching a column, those after its insertions and those of leaving it."""
     (reached, after_insertions, left), semiring = rows, weights.semiring
     before = zero = lanes.splat(semiring.identities[ZERO], lanes_at(reached, 0))
-    own, deletion = kept(weights, column.context, zero), deleted(weights, column.context, zero)
+    own = kept(weights, column.context, zero)
+    deletion = deleted(weights, column.context, zero)
     for j in range(observed.first, observed.last + 1):
         diagonal = extend(semiring, before, _paired(weights, column, observed, j, own), zero)
         insertion = _inserted(weights, column, observed, j)
@@ -231,7 +232,8 @@ def step_backward(
     """From the weights of all that follows a column, those that include it."""
     semiring = weights.semiring
     right = diagonal = zero = lanes.splat(semiring.identities[ZERO], lanes_at(below, 0))
-    own, deletion = kept(weights, column.context, zero), deleted(weights, column.context, zero)
+    own = kept(weights, column.context, zero)
+    deletion = deleted(weights, column.context, zero)
     for j in range(observed.last, observed.first - 1, -1):
         rest = extend(semiring, diagonal, _paired(weights, column, observed, j + 1, own), zero)
         diagonal = lanes_at(below, j)

@@ -62,9 +62,12 @@ def in_blocks(members: Members) -> Blocks:
         index = order[block * LANES]
         first_rows[block + 1] = first_rows[block] + offsets[index + 1] - offsets[index] + 1
     rows = np.full((first_rows[-1] + 1, LANES), PADDING, np.int32)
-    lengths, lane_weights = np.empty((blocks, LANES), np.int32), np.zeros((blocks, LANES))
+    lengths = np.empty((blocks, LANES), np.int32)
+    lane_weights = np.zeros((blocks, LANES))
     for place in range(blocks * LANES):
-        block, lane, index = place // LANES, place % LANES, order[min(place, count - 1)]
+        block = place // LANES
+        lane = place % LANES
+        index = order[min(place, count - 1)]
         lengths[block, lane] = offsets[index + 1] - offsets[index]
         lane_weights[block, lane] = weights[index] if place < count else 0.0
         for row in range(offsets[index + 1] - offsets[index]):

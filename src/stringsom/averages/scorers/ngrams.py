@@ -51,11 +51,13 @@ def lay_out(costs: GramCosts, members: Members) -> GramProblem:
 @kernel
 def score(problem: GramProblem, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost, and the totals of its edits."""
-    length, tally = len(candidate), np.zeros(len(problem.bags.hashes), np.int32)
+    length = len(candidate)
+    tally = np.zeros(len(problem.bags.hashes), np.int32)
     shares = _Shares(
         tally, np.zeros(len(problem.weights), np.int32), np.empty(length + 1, np.int64)
     )
-    totals, edited = blank_totals(candidate, problem.symbol_count), np.empty(length + 1, np.int32)
+    totals = blank_totals(candidate, problem.symbol_count)
+    edited = np.empty(length + 1, np.int32)
     _count_span(problem, shares, candidate, 0, length, 1)
     for i in range(length + 1):
         for inserts in range(i == length, 2):
@@ -75,7 +77,8 @@ def _add_edits(
 ) -> None:
     """Score the insertions at i, or else the substitutions and the deletion."""
     n, resume = problem.bags.n, i + 1 - inserts
-    first, stop = max(i - n + 1, 0), min(resume + n - 1, len(candidate))
+    first = max(i - n + 1, 0)
+    stop = min(resume + n - 1, len(candidate))
     _count_span(problem, shares, candidate, first, stop, -1)
     for gap in range(inserts, 2):  # The number of new symbols.
         piece = scratch[: stop - resume + gap + i - first]

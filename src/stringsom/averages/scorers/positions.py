@@ -26,7 +26,8 @@ def lay_out(_: PositionCosts, members: Members) -> Members:
 def score(members: Members, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost, and the totals of its edits."""
     cost = 0.0
-    totals, usual = blank_totals(candidate, len(members.symbols)), np.zeros((len(candidate) + 1, 2))
+    totals = blank_totals(candidate, len(members.symbols))
+    usual = np.zeros((len(candidate) + 1, 2))
     for index, weight in enumerate(members.weights):
         string = members.codes[members.offsets[index] : members.offsets[index + 1]]
         matches = count_matches(string, candidate)
@@ -78,7 +79,9 @@ def _add_shifts(
     usual: Array,
 ) -> None:
     """From the end back, with the matches of the candidate's rest if it moves left or right."""
-    length, moved_left, moved_right = len(candidate), 0, 0
+    length = len(candidate)
+    moved_left = 0
+    moved_right = 0
     for i in range(length, -1, -1):
         if i < length:
             matches -= _has(string, i, candidate[i])

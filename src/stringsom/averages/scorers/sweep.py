@@ -54,8 +54,10 @@ class Sweep(NamedTuple):
 @kernel
 def new_sweep(weights: EditWeights, candidate: Array, longest: int) -> Sweep:
     """Make room for strings of up to `longest` symbols."""
-    length, dtype = len(candidate), weights.semiring.identities.dtype
-    symbols, contexts = np.full(length + 3 * LAG, END, np.int32), np.empty(length + 1, np.int64)
+    length = len(candidate)
+    dtype = weights.semiring.identities.dtype
+    symbols = np.full(length + 3 * LAG, END, np.int32)
+    contexts = np.empty(length + 1, np.int64)
     for k, symbol in enumerate(candidate):
         symbols[LAG + k] = symbol
     for k in range(length + 1):
@@ -127,7 +129,8 @@ def between(sweep: Sweep, whole: Observed, first: int, last: int) -> Observed:
 def begin(sweep: Sweep, block: Block, whole: Observed) -> Lanes:
     """Fill the backward table, and return the weights of the whole alignments."""
     _fill_backward(sweep, block, whole, sweep.length + 1, 0)
-    semiring, total = sweep.weights.semiring, lanes_at(following(sweep, 0), 0)
+    semiring = sweep.weights.semiring
+    total = lanes_at(following(sweep, 0), 0)
     for j in range(whole.last + 1):
         set_lanes(
             reaching(sweep, 0),
@@ -143,7 +146,8 @@ def advance(sweep: Sweep, block: Block, whole: Observed, k: int, total: Lanes) -
     """Go on to cut k. The backward rows from k - LAG to k are then at hand."""
     if k > _SEGMENT and k % _SEGMENT == LAG:
         _fill_backward(sweep, block, whole, min(k - LAG + _SEGMENT - 1, sweep.length + 1), k)
-    column, prefixes = old_column(sweep, k - 1), reaching(sweep, k)
+    column = old_column(sweep, k - 1)
+    prefixes = reaching(sweep, k)
     rows = reaching(sweep, k - 1), after_insertions(sweep, k - 1), prefixes
     step_forward(sweep.weights, column, whole, rows)
     if sweep.weights.swaps:

@@ -93,7 +93,8 @@ def lay_out(weights: EditWeights, members: Members) -> TableProblem:
 @kernel
 def score(problem: TableProblem, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost and its edits' totals. The cost is NaN if probabilities underflow."""
-    weights, symbol_count = problem.weights, len(problem.weights.classes) - 1
+    weights = problem.weights
+    symbol_count = len(problem.weights.classes) - 1
     sweep = rows.new_sweep(weights, candidate, problem.blocks.first_rows[1] - 1)
     totals = blank_totals(candidate, symbol_count)
     scratch = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
@@ -167,7 +168,9 @@ def _add_bridges(
     sweep: Sweep, block: Block, whole: Observed, i: int, contexts: Array, totals: Array
 ) -> None:
     """Add a block's share to the totals of the substitutions, insertions and deletion at i."""
-    weights, semiring, symbol_count = sweep.weights, sweep.weights.semiring, len(totals) // 2 - 1
+    weights = sweep.weights
+    semiring = sweep.weights.semiring
+    symbol_count = len(totals) // 2 - 1
     observed = rows.between(sweep, whole, i, i + 1)
     if i < sweep.length and not weights.swaps:
         total = join(semiring, observed, rows.reaching(sweep, i), rows.following(sweep, i + 1))
@@ -189,8 +192,11 @@ def _add_bridges(
 @inline_leaf
 def _around(sweep: Sweep, observed: Observed, i: int, resume: int) -> Lanes:
     """The weight of all but a new column that is deleted. `spare` gets those for its pairings."""
-    semiring, around, matched = sweep.weights.semiring, sweep.spare[0], sweep.spare[1]
-    before, after = rows.after_insertions(sweep, i), rows.following(sweep, resume)
+    semiring = sweep.weights.semiring
+    around = sweep.spare[0]
+    matched = sweep.spare[1]
+    before = rows.after_insertions(sweep, i)
+    after = rows.following(sweep, resume)
     for j in range(observed.first + 1, observed.last + 1):
         set_lanes(around, j, times(semiring, lanes_at(before, j - 1), lanes_at(after, j)))
         set_lanes(matched, j, lanes_at(around, j))
@@ -242,7 +248,9 @@ def _add_windows(
 @inline_leaf
 def _window(sweep: Sweep, i: int, piece: Array) -> _Window:
     """The columns that change when the symbols from i - LAG to i + LAG become `piece`."""
-    weights, growth, shift = sweep.weights, len(piece) - _PIECE, LAG - i
+    weights = sweep.weights
+    growth = len(piece) - _PIECE
+    shift = LAG - i
     first, resume = i, min(i + LAG, sweep.length + 1)
     if i and column_at(weights, piece, i - 1 + shift) != rows.old_column(sweep, i - 1):
         first -= 1
@@ -259,7 +267,8 @@ def _through(sweep: Sweep, whole: Observed, window: _Window) -> Lanes:
     """The weight of all alignments with the edited candidate."""
     weights, (first, resume, width, piece) = sweep.weights, window
     observed = rows.between(sweep, whole, first, max(resume, first + 1))
-    reached, inserted = rows.reaching(sweep, first), rows.after_insertions(sweep, first - 1)
+    reached = rows.reaching(sweep, first)
+    inserted = rows.after_insertions(sweep, first - 1)
     earlier = reached
     for step in range(width):
         new_inserted, left = sweep.spare[step % 2], sweep.spare[2 + step % 2]

@@ -108,7 +108,8 @@ def lay_out(_: UnitCosts, members: Members) -> UnitProblem:
 def score(problem: UnitProblem, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost, and the totals of its edits."""
     blocks, distances, count = problem
-    length, words = len(candidate), (blocks.first_rows[1] - 1) // _BITS + 1
+    length = len(candidate)
+    words = (blocks.first_rows[1] - 1) // _BITS + 1
     rows, row_count = _match_rows(candidate, count)
     matches = np.empty((row_count, words, LANES), np.uint32)
     differences = np.empty((0, 0, 3, LANES), np.uint32)
@@ -163,14 +164,16 @@ def _match_rows(candidate: Array, symbol_count: int) -> tuple[Array, int]:
 
 @leaf
 def _find_matches(block: Block, rows: Array, matches: Array) -> None:
-    words, nothing = matches.shape[1], lanes.splat(0, lanes_at(matches, 0))
+    words = matches.shape[1]
+    nothing = lanes.splat(0, lanes_at(matches, 0))
     for row in range(len(matches)):
         for word in range(block.longest // _BITS + 1):
             set_lanes(matches, row * words + word, nothing)
     if len(rows) - 2 <= _FEW_SYMBOLS:
         for symbol in range(len(rows) - 2):
             for j in range(1, block.longest + 1):
-                place, is_there = symbol * words + j // _BITS, lanes_at(block.codes, j) == symbol
+                place = symbol * words + j // _BITS
+                is_there = lanes_at(block.codes, j) == symbol
                 found = lanes_at(matches, place)
                 set_lanes(matches, place, lanes.where(is_there, found | 1 << (j % _BITS), found))
         return
@@ -244,7 +247,9 @@ def _forward(block: Block, table: _Table) -> Lanes:
         dropped, (first, last, start) = first, _words_of(table, i)
         if dropped < first:
             distances += _net_rise(table, i - 1, dropped, ~nothing)
-        rise_in, fall_in, own = nothing | 1, nothing, rows[candidate[i - 1]] * matches.shape[1]
+        rise_in = nothing | 1
+        fall_in = nothing
+        own = rows[candidate[i - 1]] * matches.shape[1]
         for word in range(first, last + 1):
             rises, falls = _along(table, i - 1, word)
             equal = lanes_at(matches, own + word) | fall_in
@@ -300,7 +305,9 @@ def _spread_left(table: _Table, i: int, low: int, high: int, sums: _Sums) -> tup
     first, last, _ = _words_of(table, i)
     nothing = lanes.splat(0, lanes_at(sums.slack, 0))
     tight_in = loose_in = saves = nothing
-    word, used_low, used_high = min(high, last), -1, -1
+    word = min(high, last)
+    used_low = -1
+    used_high = -1
     while word >= first and (word >= low or lanes.bits(loose_in != 0)):
         rises, falls = _along(table, i, word)
         tight, loose = tight_in, loose_in
@@ -327,13 +334,15 @@ def _step_up(table: _Table, i: int, low: int, high: int, sums: _Sums) -> tuple[L
 
     Returns what its deletion adds to each distance, and where a substitution or that saves 1.
     """
-    start, own = _words_of(table, i)[2], table.rows[table.candidate[i - 1]] * table.matches.shape[1]
+    start = _words_of(table, i)[2]
+    own = table.rows[table.candidate[i - 1]] * table.matches.shape[1]
     nothing = lanes.splat(0, lanes_at(sums.slack, 0))
     tight_in = loose_in = saves = deletion_saves = deletion_is_free = nothing
     for word in range(high, low - 1, -1):
         rises, falls = _along(table, i - 1, word)
         level = lanes_at(table.differences, start + 3 * word + _LEVEL)
-        equal, (up, down) = lanes_at(table.matches, own + word), _down(rises, falls, level)
+        equal = lanes_at(table.matches, own + word)
+        up, down = _down(rises, falls, level)
         tight, loose = lanes_at(sums.slack, 2 * word), lanes_at(sums.slack, 2 * word + 1)
         best, good = tight & ~level, tight | (loose & ~level)
         set_lanes(sums.gains[0], 2 * word, best)
@@ -368,7 +377,8 @@ def _add_new_symbols(
         set_lanes(gains, 2 * word, cells)
     if symbol_count <= _FEW_SYMBOLS:
         for symbol in range(symbol_count):
-            found, own = lanes.splat(0, lanes_at(gains, 0)), symbol * table.matches.shape[1]
+            found = lanes.splat(0, lanes_at(gains, 0))
+            own = symbol * table.matches.shape[1]
             for word in range(row.low, row.high + 1):
                 found |= lanes_at(gains, 2 * word) & lanes_at(table.matches, own + word)
             totals[symbol] -= lanes.total(lanes.where(found != 0, savings, 0.0))

@@ -78,7 +78,8 @@ def lookup(
         raise InputError("WORDS and DATA cannot both come from standard input")
     k = None if every else check_count(1 if top is None else top, "-k")
     entries = Layout(column, weights=weights, symbols=symbols)
-    layout, columns = Layout(strings, symbols=symbols), keep_all or keep
+    layout = Layout(strings, symbols=symbols)
+    columns = keep_all or keep
     with open_table(data, layout, encoding) if data or not save else nullcontext() as table:
         queries = query_sample(table, layout) if table else Dataset([])
         index = _open_index(words, entries, metric, queries, columns, encoding)

@@ -44,7 +44,8 @@ def partitions_at(space: Space, levels: Array, n_jobs: int | None) -> list[Array
 def _leaders(space: Space, roots: Array, first_rows: Array, n_jobs: int | None) -> Array:
     """For each point, the heaviest of its cluster; of those, the most central, then the first."""
     clusters = np.unique(roots, return_inverse=True)[1]
-    ranked, sizes = np.lexsort((-space.weights, clusters)), np.bincount(clusters)
+    ranked = np.lexsort((-space.weights, clusters))
+    sizes = np.bincount(clusters)
     starts = offsets_of(sizes)[:-1]
     is_heaviest = space.weights == space.weights[ranked[starts]][clusters]
     is_contested = (np.bincount(clusters, is_heaviest) > 1) & (sizes > 2)

@@ -32,7 +32,8 @@ def link(
 
     Yields each string's root: the string by which its cluster is known. `pairs` are `pair_keys`.
     """
-    clusters, shelves = _Clusters(measure, weights, n_jobs), _Shelves(levels)
+    clusters = _Clusters(measure, weights, n_jobs)
+    shelves = _Shelves(levels)
     shelves.put(pairs, clusters.distances(pairs))
     for level in track(levels, "Clustering", len(levels)):
         near = shelves.take_lowest()
@@ -112,7 +113,8 @@ def _find_roots(roots: Array, strings: Array) -> Array:
 @kernel
 def _drawn_pairs(draws: Array, firsts: Array, seconds: Array) -> tuple[Array, Array, Array, Array]:
     """Distinct pairs of members: their pair of clusters, the two, and how often they are drawn."""
-    found, count = np.empty((4, _DRAWS * len(firsts)), np.int64), 0
+    found = np.empty((4, _DRAWS * len(firsts)), np.int64)
+    count = 0
     for pair in range(len(firsts)):
         start = count
         for draw in range(_DRAWS):
@@ -134,7 +136,9 @@ def _match(firsts: Array, seconds: Array, sizes: Array) -> tuple[Array, Array]:
 
     A cluster takes in guests until they weigh as much as itself. Then its distances are stale.
     """
-    gained, taken, count = np.zeros(len(sizes)), np.empty((2, len(firsts)), np.int64), 0
+    gained = np.zeros(len(sizes))
+    taken = np.empty((2, len(firsts)), np.int64)
+    count = 0
     for pair in range(len(firsts)):
         host, guest = firsts[pair], seconds[pair]
         if sizes[guest] > sizes[host]:

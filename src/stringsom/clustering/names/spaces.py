@@ -52,7 +52,8 @@ def space_of_names(spellings: Distinct, n_jobs: int | None) -> Space:
 
 def space_under(metric: Metric, spellings: Distinct, n_jobs: int | None) -> Space:
     """Strings under any metric."""
-    strings, points = spellings.strings, np.arange(len(spellings.strings))
+    strings = spellings.strings
+    points = np.arange(len(spellings.strings))
     pairs = likely_pairs(TfIdf().bags(strings))
     if len(strings.codes) ** 2 * metric.nanoseconds_a_cell <= _NANOSECONDS_FOR_A_SCAN:
         nearest, _ = scan_nearest(strings, strings, metric, _EXACT_NEIGHBOURS + 1, n_jobs)
@@ -80,11 +81,10 @@ def _both_ways(measure: Measure, own: Array, firsts: Array, seconds: Array) -> A
 def _scale(metric: Metric, sample: Packed) -> float:
     rows = np.arange(len(sample))
     if isinstance(metric, FunctionMetric):  # It may take only strings like those it was given.
-        distances, quantile = metric.paired(sample, sample, rows, np.roll(rows, 1)), 0.9
+        distances = metric.paired(sample, sample, rows, np.roll(rows, 1))
+        quantile = 0.9
     else:
-        distances, quantile = (
-            metric.table(sample, Packed.from_rows([rows[:0]], sample.alphabet)),
-            0.5,
-        )
+        distances = metric.table(sample, Packed.from_rows([rows[:0]], sample.alphabet))
+        quantile = 0.5
     distances = distances[np.isfinite(distances) & (distances > 0)]
     return float(np.quantile(distances, quantile)) if len(distances) else 1.0

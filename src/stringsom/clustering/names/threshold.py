@@ -107,7 +107,9 @@ class _Census(NamedTuple):
 
 
 def _census(partitions: Sequence[Array], weights: Array) -> _Census:
-    counts, sizes, repeated = [], weights, np.flatnonzero(weights > 1)
+    counts = []
+    sizes = weights
+    repeated = np.flatnonzero(weights > 1)
     has_repeat = weights > 1
     for roots in partitions:
         grown = np.bincount(roots, weights, len(weights))

@@ -68,8 +68,11 @@ def weighed(words: Words, roots: Array) -> Words:
 @kernel
 def _split(codes: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """The letters, the offsets of the words in those, and the offsets of the names in the words."""
-    letters, ends = np.empty(len(codes), np.int32), np.zeros((codes == SPACE).sum() + 1, np.int64)
-    firsts, length, count = np.zeros(len(offsets), np.int64), 0, 0
+    letters = np.empty(len(codes), np.int32)
+    ends = np.zeros((codes == SPACE).sum() + 1, np.int64)
+    firsts = np.zeros(len(offsets), np.int64)
+    length = 0
+    count = 0
     for name in range(len(offsets) - 1):
         for code in codes[offsets[name] : offsets[name + 1]]:
             if code != SPACE:
@@ -95,7 +98,8 @@ def _are_numbers(spellings: tuple[Array, Array]) -> Array:
 
 @kernel
 def _count_holders(words: Words, roots: Array, by_root: Array) -> Array:
-    holders, last_root = np.zeros(len(words.weights)), np.full(len(words.weights), -1)
+    holders = np.zeros(len(words.weights))
+    last_root = np.full(len(words.weights), -1)
     for name in by_root:
         for word in string_at(words.names, name):
             holders[word] += last_root[word] != roots[name]
@@ -144,7 +148,9 @@ def _similarity(words: Words, first: int, second: int, scratch: Array, likenesse
 @inline_leaf
 def _word_by_word(words: Words, own: Array, others: Array, equal: float, table: Array) -> float:
     """The similarity when the unequal words are paired off, the most alike first."""
-    own_left, others_left, width = _weight(words, own), _weight(words, others), len(others)
+    own_left = _weight(words, own)
+    others_left = _weight(words, others)
+    width = len(others)
     matched = paired = equal
     for _ in range(_compare_words(words, own, others, table)):
         best = 0
@@ -168,7 +174,11 @@ def _drop_equal(
     words: Words, first: int, second: int, scratch: Array
 ) -> tuple[Array, Array, float]:
     """The words of each name that the other lacks, and the weight of those that both have."""
-    own, others, own_count, other_count, equal = scratch[0], scratch[1], 0, 0, 0.0
+    own = scratch[0]
+    others = scratch[1]
+    own_count = 0
+    other_count = 0
+    equal = 0.0
     for word in string_at(words.names, second):
         others[other_count] = word
         other_count += 1

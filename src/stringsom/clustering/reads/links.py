@@ -71,7 +71,8 @@ def _link_run(
         read = codes[offsets[number] : offsets[number + 1]]
         reverse_complement(read, complements, scratch)
         readings, scores = candidates(seeds, number, search.holders)
-        nearest, least_score = (2 * number, len(limits), len(read)), 0.0
+        nearest = (2 * number, len(limits), len(read))
+        least_score = 0.0
         for _ in range(min(search.tries, len(scores))):
             best = argmax(scores)
             if scores[best] <= least_score:
@@ -84,7 +85,8 @@ def _link_run(
             limit = min(limits[length], nearest[1] - 1)
             edits = _distance(own, other, limit, is_part)
             if edits <= limit:
-                nearest, least_score = (reading, edits, length), scores[best] / 2
+                nearest = (reading, edits, length)
+                least_score = scores[best] / 2
             scores[best] = 0
         found[place, 0], found[place, 1], found[place, 2] = nearest
     return found

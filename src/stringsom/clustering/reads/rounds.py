@@ -58,7 +58,8 @@ class _Groups:
         rows = np.argsort(labels, kind="stable")
         ranks = np.arange(len(rows)) - offsets_of(np.bincount(labels))[labels[rows]]
         rows = rows[(ranks < _READS_A_DRAFT) & is_wanted[labels[rows]]]
-        reads, owners = turned(self.reads[rows], readings[rows] & 1 > 0), is_wanted.cumsum() - 1
+        reads = turned(self.reads[rows], readings[rows] & 1 > 0)
+        owners = is_wanted.cumsum() - 1
         lengths = checked_lengths(None, is_wanted.sum())
         return Clusters.of(reads, owners[labels[rows]], lengths, self.counts[rows])
 

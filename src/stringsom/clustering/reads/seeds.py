@@ -35,7 +35,8 @@ def index_seeds(strings: Packed, search: Search) -> Seeds:
     keys, counts = _list_seeds(source, bases_of(strings.alphabet), k, float(search.seeds))
     keys.sort()
     offsets = offsets_of(counts)
-    shared, ends = np.empty(len(keys), np.int64), offsets[:-1].copy()
+    shared = np.empty(len(keys), np.int64)
+    ends = offsets[:-1].copy()
     _share_out(keys, shared, ends)
     return Seeds(keys, shared, offsets, ends)
 
@@ -50,7 +51,8 @@ def _list_seeds(
     keys, counts = np.empty(len(codes) + 1, np.int64), np.empty(len(offsets) - 1, np.int64)
     kmers, used = np.empty((longest, 2), np.uint32), 0
     for number in range(len(counts)):
-        read, before = codes[offsets[number] : offsets[number + 1]], used
+        read = codes[offsets[number] : offsets[number + 1]]
+        before = used
         highest = _LOW_HALF * density / np.sqrt(max(len(read), 1))
         for place in range(list_kmers(bases, read, k, kmers)):
             forward, backward = kmers[place, 0], kmers[place, 1]

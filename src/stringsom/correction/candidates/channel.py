@@ -81,7 +81,8 @@ class Channel(Saveable):
             sighting = 0.0 if weights is None else share * float(weights[pair])
             counts[rule] += share if weights is None else sighting
             discounts[rule] = max(discounts[rule], settings.DISCOUNTS[has_context], sighting)
-        letters, seen = pairs.base.letters if text is None else text, list(self.rules | counts)
+        letters = pairs.base.letters if text is None else text
+        seen = list(self.rules | counts)
         occurrences = _count_pieces([meant for _, meant in seen], letters).tolist()
         rules, firsts = {}, np.zeros(3)
         for rule, total in zip(seen, occurrences, strict=True):
@@ -232,7 +233,8 @@ def _costs(
     meant: Array,
     meant_spans: Array,
 ) -> Array:
-    costs, table = np.full(len(heard_spans), UNRELATED), np.empty(_MOST_CELLS, np.float32)
+    costs = np.full(len(heard_spans), UNRELATED)
+    table = np.empty(_MOST_CELLS, np.float32)
     for pair in range(len(costs)):
         low, high = heard_spans[pair]
         said = meant[meant_spans[pair, 0] : meant_spans[pair, 1]]
@@ -257,7 +259,9 @@ def _cost(rules: RuleTable, groups: Array, heard: Array, meant: Array, table: Ar
     dearest = max(rules.general[SUBSTITUTED], rules.general[INSERTED], rules.general[DROPPED])
     _relax(table, last, dearest * np.float32(max(len(heard), len(meant)) - start - end))
     for cell in range(last):
-        i, j, cost = cell // width, cell % width, table[cell]
+        i = cell // width
+        j = cell % width
+        cost = table[cell]
         if cost >= table[last]:
             continue
         if i < len(heard):
@@ -272,7 +276,9 @@ def _cost(rules: RuleTable, groups: Array, heard: Array, meant: Array, table: Ar
             for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
                 if cost + rules.costs[rule] >= table[last]:
                     break
-                place, stop, k = rules.meant_offsets[rule], rules.meant_offsets[rule + 1], j
+                place = rules.meant_offsets[rule]
+                stop = rules.meant_offsets[rule + 1]
+                k = j
                 while place < stop and k < len(meant) and rules.meant[place] == meant[k]:
                     place, k = place + 1, k + 1
                 if place == stop:

@@ -60,7 +60,8 @@ class Proposer(Saveable):
         (forms, codes), phrases = words.distinct, found.phrases
         old = _word_features(forms, facts)
         new = _word_features(words_of(phrases), self.lexicon.facts(words_of(phrases)))
-        features, numbers = dict(found.features), phrases.codes - len(BOUNDARIES)
+        features = dict(found.features)
+        numbers = phrases.codes - len(BOUNDARIES)
         for name, column in old.items():
             totals = np.r_[0, new[name][numbers].cumsum()]
             features[f"heard {name}"] = before = found.sums(column[codes])
@@ -75,7 +76,8 @@ class Proposer(Saveable):
     def _confusion_features(self, words: Words, found: Proposals) -> dict[str, Array]:
         if not self.confusions:
             return {}
-        spans, count = np.c_[found.starts, found.stops].tolist(), self.confusions.get
+        spans = np.c_[found.starts, found.stops].tolist()
+        count = self.confusions.get
         heard = [" ".join(words.forms[start:stop]) + ">" for start, stop in spans]
         return {
             "confusion": np.log1p([count(key, 0) for key in map(str.__add__, heard, found.texts)]),
@@ -91,7 +93,8 @@ class Proposer(Saveable):
 
 def _word_features(forms: Sequence[str], facts: Facts) -> dict[str, Array]:
     """Those that add up over a phrase."""
-    lengths, is_unknown = np.fromiter(map(len, forms), np.int64, len(forms)), facts.marks == 0
+    lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+    is_unknown = facts.marks == 0
     return {
         "prior": facts.prior,
         "unknown": is_unknown,
@@ -109,8 +112,10 @@ def _word_features(forms: Sequence[str], facts: Facts) -> dict[str, Array]:
 
 def _edit_features(words: Words, found: Proposals) -> dict[str, Array]:
     """Where the letters change. A sound at a word's edge is lost most easily beside its like."""
-    (letters, spans), widths = found.spelled, found.stops - found.starts
-    lows, highs = words.places[found.starts] - 1, words.ends[found.stops - 1]
+    letters, spans = found.spelled
+    widths = found.stops - found.starts
+    lows = words.places[found.starts] - 1
+    highs = words.ends[found.stops - 1]
     start, end = shared_ends(words.letters, np.c_[lows, highs], letters, spans).T - 1
     heard, new = np.r_[words.letters, 0], np.r_[letters, 0]
     before, after = heard[lows - 1], heard[highs]
@@ -130,7 +135,8 @@ def _split_features(found: Proposals, priors: Array, letters: Array) -> dict[str
 
     `priors` and `letters` are of each new word.
     """
-    offsets, is_split = found.phrases.offsets, found.phrases.lengths > found.stops - found.starts
+    offsets = found.phrases.offsets
+    is_split = found.phrases.lengths > found.stops - found.starts
     common = np.r_[0, np.cumsum(priors >= settings.COMMON_PRIOR)]
     return {
         "split": is_split,
@@ -141,7 +147,9 @@ def _split_features(found: Proposals, priors: Array, letters: Array) -> dict[str
 
 def _place_features(words: Words, found: Proposals, is_rare: Array) -> dict[str, Array]:
     """What stands around the heard words."""
-    starts, stops, gaps = found.starts, found.stops, np.append(words.gaps, BARRIER)
+    starts = found.starts
+    stops = found.stops
+    gaps = np.append(words.gaps, BARRIER)
     owners, rare = words.owners[starts], np.r_[0, is_rare.cumsum()]
     lows = np.maximum(starts - _NEIGHBOURS, words.offsets[owners])
     highs = np.minimum(stops + _NEIGHBOURS, words.offsets[owners + 1])

@@ -100,7 +100,8 @@ def look_up_phrases(
         np.empty(effort.most, _PHRASE),
         np.empty((effort.most, _LONGEST_PHRASE), np.uint16),
     )
-    groups, stops = find_pieces(channel.arrays.table, letters), np.flatnonzero(letters == SEPARATOR)
+    groups = find_pieces(channel.arrays.table, letters)
+    stops = np.flatnonzero(letters == SEPARATOR)
     model = trie.nodes, channel.arrays, editable
     owners, costs, spelled = _look_up(model, buffers, (letters, groups, stops), limits, effort)
     return Readings(owners, text_of(spelled).split("\n")[:-1], *costs.T)
@@ -155,8 +156,10 @@ def _search(
     floor = min(effort.floor + effort.per_letter * (end - 2), effort.ceiling)
     count, steps = 0, effort.steps
     for most_edits in range(1, _MOST_EDITS + 1):
-        surcharge, least = effort.surcharge * (most_edits - 1), floor if most_edits > 1 else 0.0
-        size, is_worth_deepening = _push(pending, 0, _Path(0, START, 0, 0, 0.0, 0.0), -1, -1), False
+        surcharge = effort.surcharge * (most_edits - 1)
+        least = floor if most_edits > 1 else 0.0
+        size = _push(pending, 0, _Path(0, START, 0, 0, 0.0, 0.0), -1, -1)
+        is_worth_deepening = False
         while size and steps > 0:
             size -= 1
             place, node, length, edits, channel, words = _resume(rules, pending[size], written)
@@ -230,13 +233,16 @@ def _push_rules(
     for child in range(nodes[node].first, nodes[node].first + nodes[node].children):
         children |= 1 << (nodes[np.uint64(child)].letter & 63)
     for taken in range(min(LONGEST_SIDE, end - place) + 1):
-        group, reserved = groups[place, taken], join[1] if place + taken <= join[0] else 0.0
+        group = groups[place, taken]
+        reserved = join[1] if place + taken <= join[0] else 0.0
         most = min(budget.with_word - NATS * nodes[node].cost, budget.alone) - reserved
         for rule in range(rules.groups[max(group, 0)], rules.groups[group + 1]):
             cost, first = rules.costs[np.uint64(rule)], rules.meant_offsets[np.uint64(rule)]
             if cost > most:
                 break
-            last, reached, finished = rules.meant_offsets[np.uint64(rule + 1)], node, 0.0
+            last = rules.meant_offsets[np.uint64(rule + 1)]
+            reached = node
+            finished = 0.0
             if first < last and not children >> (rules.meant[np.uint64(first)] & 63) & 1:
                 continue
             while first < last and reached >= 0:
@@ -255,7 +261,8 @@ def _push_general(
     model: _Model, pending: Array, size: int, letter: Any, path: _Path, budget: _Budget
 ) -> int:
     (nodes, rules, editable), (place, node, length, edits, channel, words) = model, path
-    costs, is_editable = rules.general, editable[letter] != KEPT
+    costs = rules.general
+    is_editable = editable[letter] != KEPT
     spare = min(budget.with_word - NATS * nodes[node].cost, budget.alone)
     if is_editable and costs[INSERTED] <= spare:
         after = _Path(place + 1, node, length, edits + 1, channel + costs[INSERTED], words)

@@ -44,7 +44,8 @@ class Respeller:
 
         The `facts` are those of the distinct words.
         """
-        (forms, codes), alphabet = words.distinct, frozenset(self.lexicon.alphabet)
+        forms, codes = words.distinct
+        alphabet = frozenset(self.lexicon.alphabet)
         lengths = np.fromiter(map(len, forms), np.int64, len(forms))
         is_short = lengths <= LONGEST_WORD
         is_open = is_short & ~np.fromiter(map(alphabet.isdisjoint, forms), np.bool_, len(forms))
@@ -101,7 +102,8 @@ class Respeller:
         rows = sorted(finds)
         if "ß" in self.lexicon.alphabet:  # Folded words do not say which of ss and ß is right.
             rows = [row for row in rows if row[1].count("ss") <= queries[row[0]].count("ss")]
-        owners, texts = np.array([row[0] for row in rows], np.int64), [row[1] for row in rows]
+        owners = np.array([row[0] for row in rows], np.int64)
+        texts = [row[1] for row in rows]
         return Readings(owners, texts, *np.array([finds[row] for row in rows]).reshape(-1, 2).T)
 
     @cached_property
@@ -117,6 +119,7 @@ def _spread(found: Readings, starts: Array, width: int, queries: Array) -> Propo
     firsts = found.queries.searchsorted(queries)
     counts = found.queries.searchsorted(queries, "right") - firsts
     rows = np.arange(counts.sum()) + (firsts - offsets_of(counts)[:-1]).repeat(counts)
-    starts, texts = starts.repeat(counts), list(map(found.texts.__getitem__, rows.tolist()))
+    starts = starts.repeat(counts)
+    texts = list(map(found.texts.__getitem__, rows.tolist()))
     features = {"channel": -found.costs[rows]}
     return Proposals(starts, starts + width, texts, np.zeros(len(rows)), features)

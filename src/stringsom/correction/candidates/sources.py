@@ -74,12 +74,14 @@ def _built(language: str | None, ngram: NGram | None, words: WordList | None) ->
         unknown = 1 - shares.sum()
     if ngram:
         real = slice(len(SPECIAL_WORDS), len(ngram.words))
-        lines, scores = fold("\n".join(ngram.words[real]), language), ngram.values[real, 0]
+        lines = fold("\n".join(ngram.words[real]), language)
+        scores = ngram.values[real, 0]
         sources.append(WordSource.of(lines, np.exp(scores, dtype=np.float64), MODELLED))
     sources = [s._replace(probabilities=s.probabilities / len(sources)) for s in sources]
     listed = "\n".join(words.text.split()) if words else ""
     if listed:
-        count, share = listed.count("\n") + 1, settings.SHARE_OF_A_LIST if sources else 1
+        count = listed.count("\n") + 1
+        share = settings.SHARE_OF_A_LIST if sources else 1
         sources.append(WordSource.of(fold(listed, language), np.full(count, share / count), LISTED))
         unknown *= settings.UNKNOWN_SHARE_BESIDE_A_LIST
     lexicon = Lexicon.of(sources, float(unknown))

@@ -96,7 +96,8 @@ def _find(nodes: Array, letters: Array, starts: Array, stops: Array) -> tuple[Ar
     for row in range(len(starts)):
         node, place = ROOT, starts[row]
         while node >= 0 and place < stops[row]:
-            node, place = child_of(nodes, node, letters[place]), place + 1
+            node = child_of(nodes, node, letters[place])
+            place = place + 1
         if node >= 0:
             likeliest[row], end = np.exp(-NATS * nodes[node].cost), child_of(nodes, node, BLANK)
             if end >= 0:
@@ -131,7 +132,8 @@ def _grow(letters: Array, places: Array, probabilities: Array, marks: Array, nod
     size, pending = 3, [(ROOT, 0, len(order), 0)]
     while pending:
         node, low, high, depth = pending.pop()
-        nodes[node].first, nodes[node].words = size, min(high - low, MOST_COUNTED)
+        nodes[node].first = size
+        nodes[node].words = min(high - low, MOST_COUNTED)
         _sort_by_letter(letters, places, depth, order[low:high])
         while low < high:
             letter, stop = letters[places[order[low]] + depth], low + 1
@@ -166,10 +168,13 @@ def _sort_by_letter(letters: Array, places: Array, depth: int, words: Array) -> 
                 words[place], place = words[place - 1], place - 1
             words[place] = word
         return
-    keys, lowest, highest = np.empty(len(words), np.int64), MOST_COUNTED, 0
+    keys = np.empty(len(words), np.int64)
+    lowest = MOST_COUNTED
+    highest = 0
     for place, word in enumerate(words):
         keys[place] = letters[places[word] + depth]
-        lowest, highest = min(lowest, keys[place]), max(highest, keys[place])
+        lowest = min(lowest, keys[place])
+        highest = max(highest, keys[place])
     free = np.zeros(highest - lowest + 2, np.int64)
     for key in keys:
         free[key - lowest + 1] += 1
@@ -185,7 +190,8 @@ def _look_ahead(nodes: Array) -> None:
     """From the leaves up: sort each node's children by cost, and give it that of the first."""
     held = nodes[:1].copy()
     for node in range(len(nodes) - 1, START, -1):
-        first, children = int(nodes[node].first), nodes[node].children
+        first = int(nodes[node].first)
+        children = nodes[node].children
         for done in range(first + 1, first + children):
             held[0], place = nodes[done], done
             while place > first and nodes[place - 1].cost > held[0].cost:

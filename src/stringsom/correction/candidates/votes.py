@@ -39,9 +39,12 @@ def votes(
     utterances: Utterances, found: Proposals, channels: Sequence[Channel]
 ) -> dict[str, Array]:
     """How much nearer each proposal is to the transcripts than the base is, by several measures."""
-    base, owners = utterances.base, utterances.base.owners[found.starts]
+    base = utterances.base
+    owners = utterances.base.owners[found.starts]
     scores, shares = utterances.scores[owners], utterances.shares[owners]
-    is_there, every, heard = np.isfinite(scores), np.arange(len(base)), phrases_of(base.forms)
+    is_there = np.isfinite(scores)
+    every = np.arange(len(base))
+    heard = phrases_of(base.forms)
     others = utterances.transcripts
     old = np.stack([found.sums(other.errors(every, every + 1, heard)) for other in others], 1)
     new = np.stack([other.errors(found.starts, found.stops, found.phrases) for other in others], 1)
@@ -72,7 +75,8 @@ def votes(
 
 def _channel_costs(utterances: Utterances, found: Proposals, channels: Sequence[Channel]) -> Array:
     """(2, proposals, transcripts): what each would cost as the source of each, before and after."""
-    base, (starts, stops) = utterances.base, (found.starts, found.stops)
+    base = utterances.base
+    starts, stops = found.starts, found.stops
     distinct, spans = found.distinct_spans
     unchanged = np.c_[base.places[starts] - 1, base.ends[stops - 1]][distinct]
     costs = np.full((2, len(found), len(utterances.transcripts)), UNRELATED)
@@ -88,7 +92,8 @@ def _channel_costs(utterances: Utterances, found: Proposals, channels: Sequence[
 
 def _respelled(utterances: Utterances, position: int, respeller: Respeller) -> Iterator[_Span]:
     """The lexicon's candidates for the doubtful words of one transcript, as spans of the base."""
-    transcript, lexicon = utterances.transcripts[position], respeller.lexicon
+    transcript = utterances.transcripts[position]
+    lexicon = respeller.lexicon
     words, stretches = transcript.other, transcript.stretches
     if not len(stretches) or not len(words):
         return

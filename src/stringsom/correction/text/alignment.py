@@ -117,7 +117,9 @@ def _project(base: tuple[Array, ...], other: tuple[Array, ...]) -> Array:
         path[text_places[text]] = other_text_places[text]
         done, other_done = text_places[text] + 1, other_text_places[text] + 1
         for word in range(first, stop + 1):
-            end, other_end, length = text_places[text + 1], other_text_places[text + 1], 0
+            end = text_places[text + 1]
+            other_end = other_text_places[text + 1]
+            length = 0
             if word < stop:
                 match = other_first + by_words[word + 1] - 1
                 if by_words[word + 1] == by_words[word] or other_codes[match] != codes[word]:

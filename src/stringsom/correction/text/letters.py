@@ -43,7 +43,9 @@ def shared_ends(first: Array, first_spans: Array, second: Array, second_spans: A
     for pair in range(len(shared)):
         one = first[first_spans[pair, 0] : first_spans[pair, 1]]
         other = second[second_spans[pair, 0] : second_spans[pair, 1]]
-        start, end, most = 0, 0, min(len(one), len(other))
+        start = 0
+        end = 0
+        most = min(len(one), len(other))
         while start < most and one[start] == other[start]:
             start += 1
         while end < most and one[-1 - end] == other[-1 - end]:

@@ -50,7 +50,8 @@ class Utterances:
     @classmethod
     def of(cls, texts: Sequence[Text], language: str | None) -> Self:
         """Choose each text's base, and align the others to it."""
-        kind, transcripts = kind_of(texts[0]), list(map(transcripts_of, texts))
+        kind = kind_of(texts[0])
+        transcripts = list(map(transcripts_of, texts))
         if kind == "text":
             base = Words.of([copies[0] for copies in transcripts], language)
             return cls(kind, base, [], np.zeros((len(texts), 1)))

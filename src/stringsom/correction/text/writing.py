@@ -36,7 +36,8 @@ def rewritten(
 
 def as_term(words: Words, span: tuple[int, int], term: str) -> str:
     """What stands for a span of words once it is a term: that, with the span's line breaks."""
-    heard, gaps = words.written(*span), [gap for gap, _ in _gaps(words, *span)]
+    heard = words.written(*span)
+    gaps = [gap for gap, _ in _gaps(words, *span)]
     if term.split() == unicodedata.normalize("NFC", heard).split():
         return heard
     return _joined(term.split(), [gap if "\n" in gap else " " for gap in gaps], [heard])

@@ -30,7 +30,9 @@ def features_of(search: TermSearch, near: Near) -> dict[str, Array]:
 
 def context_of(search: TermSearch, near: Near) -> dict[str, Array]:
     """How well the heard words fit between the two on each side, and how well the entry does."""
-    words, heard, fits = search.heard.words, near.heard, np.zeros((len(near.costs), 2))
+    words = search.heard.words
+    heard = near.heard
+    fits = np.zeros((len(near.costs), 2))
     if search.speech.has_frequencies:
         texts = words.owners[heard.starts]
         lefts = Phrases(
@@ -48,7 +50,8 @@ def context_of(search: TermSearch, near: Near) -> dict[str, Array]:
 
 def company_of(search: TermSearch, near: Near, odds: Array) -> dict[str, Array]:
     """By the screen's `odds`: how each match stands among its rivals, and what else backs it."""
-    heard, documents = near.heard, search.documents[near.heard.starts]
+    heard = near.heard
+    documents = search.documents[near.heard.starts]
     term, phrase = near.meant.hashes(), heard.hashes()
     probabilities = logistic(odds + np.log(settings.SHARE_OF_WRONG_MATCHES))
     by_word = np.bincount(heard.members(), probabilities.repeat(heard.sizes))

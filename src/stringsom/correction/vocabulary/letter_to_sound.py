@@ -69,18 +69,21 @@ class LetterToSound:
 
     def pronounce(self, words: Sequence[str]) -> Packed:
         """The phones of each word. A new letter, such as a digit, stands for itself."""
-        spelled, base = pack(words, self.letters), len(self.phones) + 1
+        spelled = pack(words, self.letters)
+        base = len(self.phones) + 1
         contexts = _contexts(np.minimum(spelled.codes, len(self.letters)), spelled.offsets)
         sounds = self.settled[contexts >> _BITS_IN_A_BUCKET].astype(np.int32)
         unsettled = np.flatnonzero(sounds < 0)
         unsettled = unsettled[contexts[unsettled].argsort()]  # Then the voters stay in the cache.
-        winners, votes = np.empty(len(unsettled), np.int32), np.zeros(base**2)
+        winners = np.empty(len(unsettled), np.int32)
+        votes = np.zeros(base**2)
         _vote(self.contexts, self.sounds, self.starts, contexts[unsettled], votes, winners)
         sounds[unsettled] = winners
         new_letters = spelled.alphabet.symbols[len(self.letters) :]
         alphabet = self.phones.extended(new_letters)
         own_codes = np.array([-1] * len(self.letters) + [alphabet.codes[s] for s in new_letters])
-        codes, offsets = np.empty(2 * len(sounds), np.int32), np.zeros_like(spelled.offsets)
+        codes = np.empty(2 * len(sounds), np.int32)
+        offsets = np.zeros_like(spelled.offsets)
         _spell(sounds, base, own_codes[spelled.codes], spelled.offsets, codes, offsets)
         return Packed(codes[: offsets[-1]], offsets, alphabet)
 
@@ -117,11 +120,14 @@ def _viterbi(
         best[0], best[0, 0] = np.inf, 0
         for i, letter in enumerate(spelled):
             for j in range(len(spoken) + 1):
-                least, last, sound = best[i, j] + costs[letter, 0], 0, 0
+                least = best[i, j] + costs[letter, 0]
+                last = 0
+                sound = 0
                 for count in range(1, min(j, 2) + 1):
                     sound += (spoken[j - count] + 1) * (base if count == 2 else 1)
                     if best[i, j - count] + costs[letter, sound] < least:
-                        least, last = best[i, j - count] + costs[letter, sound], sound
+                        least = best[i, j - count] + costs[letter, sound]
+                        last = sound
                 best[i + 1, j], lasts[i + 1, j] = least, last
         j = len(spoken)
         for i in range(len(spelled) if j <= 2 * len(spelled) else 0, 0, -1):
@@ -152,7 +158,8 @@ def _vote(
         place = max(place, starts[query >> _BITS_IN_A_BUCKET])
         while place < len(contexts) and contexts[place] < query:
             place += 1
-        low, high = max(place - _VOTERS, 0), min(place + _VOTERS, len(contexts))
+        low = max(place - _VOTERS, 0)
+        high = min(place + _VOTERS, len(contexts))
         if row and query == queries[row - 1]:
             winners[row] = winners[row - 1]
         elif high - low == _LANES and not bits(load_n(sounds, low, _LANES) != sounds[low]):

@@ -66,7 +66,8 @@ class Neighbours:
         """The same among the different strings, as (3, pairs), query by query."""
         starts = self.keys.searchsorted(_keys(groups, (queries.lengths - radii).clip(0)))
         stops = self.keys.searchsorted(_keys(groups, queries.lengths + radii), "right")
-        own, found = _signatures(queries.codes, queries.offsets), [np.zeros((3, 0), np.int64)]
+        own = _signatures(queries.codes, queries.offsets)
+        found = [np.zeros((3, 0), np.int64)]
         for run in slices_by_cost(stops - starts, _PAIRS_A_PASS):
             rows, places = _alike(own[run], radii[run], self.signatures, starts[run], stops[run])
             rows += run.start

@@ -53,10 +53,12 @@ class Glossary:
         short = forms if is_short else [form[:_LONGEST_WORD] for form in forms]
         letters = pack(plain("\n".join([*short, ""])).splitlines())
         sounds, is_pronounced = speech.pronounce(short)
-        priors, is_known = np.full(len(forms), -np.inf), np.zeros(len(forms), np.bool_)
+        priors = np.full(len(forms), -np.inf)
+        is_known = np.zeros(len(forms), np.bool_)
         if lexicon:
             facts = lexicon.facts(forms)
-            priors, is_known = facts.prior if lexicon.has_frequencies else priors, facts.marks > 0
+            priors = facts.prior if lexicon.has_frequencies else priors
+            is_known = facts.marks > 0
         if not lexicon.has_frequencies:
             listed = list(compress(forms, is_pronounced.tolist()))
             priors[is_pronounced] = speech.log_probabilities(listed)

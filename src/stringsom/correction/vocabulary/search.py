@@ -173,7 +173,8 @@ class TermSearch:
 
     def _spans(self, sizes: Array, is_shared: Array, least_share: float) -> Phrases:
         """All spans of some sizes, within one text, of which enough words are the terms' own."""
-        barriers, shared = (self.heard.words.gaps == BARRIER).cumsum(), np.r_[0, is_shared.cumsum()]
+        barriers = (self.heard.words.gaps == BARRIER).cumsum()
+        shared = np.r_[0, is_shared.cumsum()]
         found = [np.zeros((2, 0), np.int64)]
         for size in sizes[sizes <= len(barriers)].tolist():
             is_whole = barriers[size - 1 :] == barriers[: len(barriers) - size + 1]

@@ -41,7 +41,8 @@ class TermSource(Saveable):
         search = self._search(words, terms, lexicon)
         if not len(search.entries):
             return Proposals.concatenate([])
-        speller, found = Speller(search, self.language), self.model.candidates(search)
+        speller = Speller(search, self.language)
+        found = self.model.candidates(search)
         near, _, odds = found.take(np.flatnonzero(found.odds[:, 0] > settings.LEAST_ODDS))
         right, harmful = logistic(odds.T)
         heard_right = harmful + settings.HARM_OF_A_WRONG_TERM * (1 - right - harmful).clip(0)
@@ -96,5 +97,6 @@ def _heard_right(search: TermSearch, speller: Speller, is_claimed: Array) -> Pro
     left = np.flatnonzero(search.is_listed > np.array(is_done)).tolist()
     found += [(word, word + 1, words.written(word, word + 1)) for word in left]
     starts, stops = np.array([row[:2] for row in found], np.int64).reshape(-1, 2).T
-    odds, covered = np.full(len(found), settings.CERTAIN), np.ones(len(found))
+    odds = np.full(len(found), settings.CERTAIN)
+    covered = np.ones(len(found))
     return Proposals(starts, stops, [row[2] for row in found], odds, {"covered": covered})

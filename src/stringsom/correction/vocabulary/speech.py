@@ -132,7 +132,8 @@ class English(Speech):
 
     def fit_in_context(self, before: list[str], words: list[str]) -> float:
         row = ["<s>", "<s>", *before][-2:] + words
-        score, trigrams = self._score, zip(words, row[1:], row, strict=False)
+        score = self._score
+        trigrams = zip(words, row[1:], row, strict=False)
         return float(_NATS * sum(score([*trigram]) - score([trigram[0]]) for trigram in trigrams))
 
 

@@ -62,7 +62,9 @@ class Speller:
 
     def misheard(self, start: int, stop: int, entry: int) -> str:
         """The entry, in the place of other words than its own."""
-        heard, term, entries = self._heard(start, stop), self._term(entry), self.search.entries
+        heard = self._heard(start, stop)
+        term = self._term(entry)
+        entries = self.search.entries
         spelled = term.written
         if entries.shouts[entries.lists[entry]] and self._case(heard) != "upper":
             spelled = self._without_shouting(heard, term)
@@ -78,7 +80,9 @@ class Speller:
 
     def heard_right(self, start: int, stop: int, entry: int) -> str:
         """The entry, in the place of its own words: as heard, unless its capitals are wanted."""
-        heard, term, entries = self._heard(start, stop), self._term(entry), self.search.entries
+        heard = self._heard(start, stop)
+        term = self._term(entry)
+        entries = self.search.entries
         spelled, own = term.written, entries.lists[entry]
         if entries.kinds[entry] == READING and heard.pauses <= term.pauses:
             return self.misheard(start, stop, entry)
@@ -99,7 +103,8 @@ class Speller:
 
     def _without_shouting(self, heard: _Span, term: _Span) -> str:
         """The list says nothing of case, so follow the text, and the usual rules for names."""
-        glossary, has_case = self.search.entries.phrases.glossary, self._case(heard) != "lower"
+        glossary = self.search.entries.phrases.glossary
+        has_case = self._case(heard) != "lower"
         as_heard = {word.forms[0]: word.written for word in heard.each_word()}
         is_spelled_out = heard.written.isupper() or max(map(len, as_heard)) == 1
         pieces, done = [], term.bounds[0]
@@ -131,7 +136,8 @@ class Speller:
 
     def _term(self, entry: int) -> _Span:
         entries = self.search.entries
-        words, origin = entries.phrases.glossary.words, entries.origins[entry]
+        words = entries.phrases.glossary.words
+        origin = entries.origins[entry]
         if entries.kinds[entry] == PART:
             return _Span(words, entries.phrases.starts[entry], entries.phrases.stops[entry])
         return _Span(words, words.offsets[origin], words.offsets[origin + 1])

@@ -32,7 +32,9 @@ class Terms:
     """One list of terms for all texts. It is indexed once, however many blocks it serves."""
 
     def __init__(self, terms: Sequence[str], language: str | None = None) -> None:
-        self.terms, self.language, self._lock = checked_terms(terms), language, Lock()
+        self.terms = checked_terms(terms)
+        self.language = language
+        self._lock = Lock()
         self._entries: dict[tuple[Speech, Lexicon], Entries] = {}
 
     def entries(self, speech: Speech, lexicon: Lexicon) -> "Entries":
@@ -109,7 +111,8 @@ class Entries:
         hashes = identities(phrases[rows[order]], glossary.codes, owners[order])
         kept = order[number_hashes(hashes)[0]]
         kept = kept[phrases.sizes[rows[kept]] > 0]
-        rows, shouts = rows[kept], ["".join(terms).isupper() for terms in lists]
+        rows = rows[kept]
+        shouts = ["".join(terms).isupper() for terms in lists]
         return cls(phrases[rows], kinds[rows], origins[rows], owners[kept], lists, shouts)
 
     def __len__(self) -> int:

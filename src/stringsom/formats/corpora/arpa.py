@@ -164,7 +164,8 @@ def _read_counts(lines: _Lines, file: InputFile) -> list[int]:
 
 def _read_words(lines: _Lines, count: int) -> tuple[list[str], Array]:
     """The 1-grams, after SPECIAL_WORDS, and their values."""
-    written, listed = list(SPECIAL_WORDS), [np.tile([_IMPOSSIBLE * _LOG_OF_TEN, 0], (3, 1))]
+    written = list(SPECIAL_WORDS)
+    listed = [np.tile([_IMPOSSIBLE * _LOG_OF_TEN, 0], (3, 1))]
     for rows in lines.take(count):
         listed.append(_values(rows, 1))
         written += rows.fields.texts(rows.fields.offsets[rows.lines] + 1)
@@ -192,11 +193,13 @@ def _read_ngrams(lines: _Lines, count: int, order: int, numbering: _WordNumbers)
 def _values(rows: _Rows, order: int) -> Array:
     """The natural-log probability and back-off weight of each n-gram."""
     fields = rows.fields
-    firsts, lasts = fields.offsets[rows.lines], fields.offsets[rows.lines + 1] - 1
+    firsts = fields.offsets[rows.lines]
+    lasts = fields.offsets[rows.lines + 1] - 1
     has_backoff = lasts - firsts == order + 1
     is_whole = has_backoff | (lasts - firsts == order)
     rows.check(is_whole, f"is not a {order}-gram with one or two numbers")
-    probabilities, backoffs = fields.numbers(firsts), np.zeros(len(firsts))
+    probabilities = fields.numbers(firsts)
+    backoffs = np.zeros(len(firsts))
     backoffs[has_backoff] = fields.numbers(lasts[has_backoff])
     is_valid = (probabilities <= _ROUNDING) & (backoffs < -_IMPOSSIBLE)
     rows.check(is_valid, "has no valid log probability, which is a number of 0 or less")

@@ -72,7 +72,9 @@ def _parse(rows: Iterable[tuple[int, list[str]]], name: str) -> tuple[list[Word]
     """The syntactic words of a sentence, and the written tokens that they make."""
     words: list[Word] = []
     tokens: list[_Token] = []
-    multiword_end, is_touching, furthest_head = 0, False, (0, 0)
+    multiword_end = 0
+    is_touching = False
+    furthest_head = (0, 0)
     for number, row in rows:
         identifier, form, lemma, upos, xpos, feats, head, relation, _, misc = row
         if identifier != str(len(words) + 1):
@@ -82,7 +84,8 @@ def _parse(rows: Iterable[tuple[int, list[str]]], name: str) -> tuple[list[Word]
                 raise FormatError(message, name, number)
             if special[1] == "-":
                 _add_token(tokens, _Token(form, []), is_touching and _joins(tokens[-1], form))
-                multiword_end, is_touching = int(special[2]), "SpaceAfter=No" in misc
+                multiword_end = int(special[2])
+                is_touching = "SpaceAfter=No" in misc
             continue
         if head != "_" and not (head.isdecimal() and len(head) < 10):
             raise FormatError(f"a head is a word's number or _, not {head!r}", name, number)

@@ -32,7 +32,9 @@ _SPELLED_ARC = re.compile(
 def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterator[Lattice]:
     """Yield the lattices of a text archive. `symbols` spells them if all words are numbers."""
     table = None if _SPELLED_ARC.search(file.first_block) else symbols
-    key, builder, arcs = None, LatticeBuilder(file.name), list[_Arc]()
+    key = None
+    builder = LatticeBuilder(file.name)
+    arcs = list[_Arc]()
     for number, line in enumerate(chain(file, [""]), 1):
         fields = line.split()
         if key is not None and fields and fields[0].isdecimal():
@@ -47,7 +49,8 @@ def kaldi_lattices(file: InputFile, symbols: Symbols, scales: Scales) -> Iterato
                 )
             _move(arcs, builder)
             yield _finish(key, builder, table, scales)
-        key, builder = line.strip() or None, LatticeBuilder(file.name)
+        key = line.strip() or None
+        builder = LatticeBuilder(file.name)
 
 
 def _move(arcs: list[_Arc], builder: LatticeBuilder) -> None:

@@ -109,7 +109,8 @@ class _Reader:
         self._header |= {name: (value, number) for name, value in fields.items()}
 
     def add_node(self, fields: dict[str, str], number: int) -> None:
-        builder, node = self.builder, self.builder.nodes[fields["I"]]
+        builder = self.builder
+        node = self.builder.nodes[fields["I"]]
         if node in self._nodes:
             raise FormatError(f"node {fields['I']} is defined twice", builder.path, number)
         if node > MAX_LINKS:
@@ -140,7 +141,8 @@ class _Reader:
         # A node's word goes on the links into it, so the start needs one. pocketsphinx's nodes are
         # where their words begin: there it goes on the links out of it, and the end needs one.
         added = len(builder.nodes)
-        labels, times = np.zeros(added + 1, np.int32), np.full(added + 1, np.nan)
+        labels = np.zeros(added + 1, np.int32)
+        times = np.full(added + 1, np.nan)
         for node, (label, time) in self._nodes.items():
             labels[node], times[node] = label, time
         if self._is_pocketsphinx:

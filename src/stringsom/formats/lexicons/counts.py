@@ -10,7 +10,8 @@ from stringsom.formats.tables.header import NUMBER, WantedColumns, count_column_
 from stringsom.formats.tables.rows import Record, Table, compose, gather_rows
 from stringsom.formats.text import InputFile
 
-_WORD, _COUNT = r"(?P<word>\S*[^\s,]|,+)", rf"(?P<count>{NUMBER.pattern})"
+_WORD = r"(?P<word>\S*[^\s,]|,+)"
+_COUNT = rf"(?P<count>{NUMBER.pattern})"
 _PATTERNS = [
     re.compile(rf"(?:\d+\.?\s+)?{_WORD},?\s+{_COUNT}(?P<tag>\s.*)?"),  # A rank may come first.
     re.compile(rf"(?P<word>.*\S)\s+{_COUNT}"),

@@ -188,7 +188,8 @@ def _entries(file: InputFile) -> _Entries:
         if " " in word and probability.search(word):
             word, _, rest = f"{word} {rest}".partition(" ")
         elif tab == "\t":
-            word, rest = word.rstrip(" "), f"1.0{rest[1:]}" if rest.startswith("1\t") else rest
+            word = word.rstrip(" ")
+            rest = f"1.0{rest[1:]}" if rest.startswith("1\t") else rest
         words.append("" if word.isspace() else word)
         rests.append(rest)
     if name_key(rests[0]) in _PHONES_NAMES:

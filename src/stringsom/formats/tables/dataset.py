@@ -165,7 +165,8 @@ class DatasetReader:
     def _values(self, role: str, columns: dict[int, list[str]], lines: Sequence[int]) -> Any:
         cells = columns[self.places[role]]
         if role != "strings" and "" in cells:
-            row, column = cells.index(""), self.table.header[self.places[role]]
+            row = cells.index("")
+            column = self.table.header[self.places[role]]
             problem = f"the {role[:-1]} (column {column!r}) is missing"
             if not lines[row]:
                 problem = f"{columns[0][row]} is not in a subfolder that names its word"

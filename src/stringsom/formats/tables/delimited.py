@@ -94,7 +94,8 @@ def _parts_cells(delimiter: str, heading: Heading, line: str, suffix: str) -> bo
 def _blocks(file: InputFile, lines_above: int = 0) -> Iterator[str]:
     """The text, less the blank lines that editors leave at the end unless there are others too."""
     blocks = file.blocks()
-    has_blanks, last = False, next(blocks, "").split("\n", lines_above)[-1]
+    has_blanks = False
+    last = next(blocks, "").split("\n", lines_above)[-1]
     for block in blocks:
         if last:
             has_blanks = has_blanks or "\n\n" in f"\n{last}"

@@ -102,7 +102,8 @@ def find_heading(records: Sequence[Record], wanted: WantedColumns) -> Heading | 
         )
 
     line = max(rows, key=merit)
-    cells, below = rows[line], [row for number, row in rows.items() if number > line]
+    cells = rows[line]
+    below = [row for number, row in rows.items() if number > line]
     matches, _, names = merit(line)
     is_wide = _counts_time(cells, below)
     is_header = is_wide or (not _recur(cells, below) and _differs_from(cells, below))

@@ -126,7 +126,8 @@ def _sheet_writer(
     import xlsxwriter
 
     check_limit(len(header), MAX_COLUMNS, "a spreadsheet's number of columns", _ADVICE)
-    are_numbers, rows = [name in numbers for name in header], count()
+    are_numbers = [name in numbers for name in header]
+    rows = count()
 
     def write(columns: Columns) -> None:
         for cells, row in zip(zip(*columns, strict=True), rows, strict=False):

@@ -37,7 +37,8 @@ class SubRip(RunningText):
         for number, raw in self._raw_lines():
             is_speech = is_in_a_cue and not raw.isspace() and not raw.strip().isdigit()
             if timing := TIMING.match(raw):
-                last_end, (start, end) = end, map(_seconds, timing.groups())
+                last_end = end
+                start, end = map(_seconds, timing.groups())
                 follows_a_pause = bool(start and last_end and start - last_end > PAUSE_SECONDS)
                 is_in_a_cue, has_speech, is_speech = True, False, False
             elif raw.isspace() and self._blank_line_ends_a_cue:

@@ -37,7 +37,8 @@ class TableTranscript(Transcript):
         if "strings" not in places:
             raise missing_column(table, "strings", None)
         self._texts = [places["strings"], *(self._place(name, "strings") for name in strings[1:])]
-        self._references, self._terms = places.get("references"), None
+        self._references = places.get("references")
+        self._terms = None
         if terms and not ("terms" in optional and find_column(table, terms) is None):
             self._terms = self._place(terms, "terms")
         self.columns = [table.header[place] for place in self._texts]

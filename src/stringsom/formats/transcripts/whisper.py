@@ -160,7 +160,8 @@ class _TimedWords:
         runs: list[tuple[int, int, list[Splice]]] = []
         for splice in _carried_over(lines, self.text):
             first = bisect_right(self.offsets, splice.start) - 1
-            stop, splices = bisect_left(self.offsets, splice.stop), [splice]
+            stop = bisect_left(self.offsets, splice.stop)
+            splices = [splice]
             if runs and runs[-1][1] > first:
                 first, _, earlier = runs.pop()
                 splices = [*earlier, splice]

@@ -103,11 +103,9 @@ def _new_chart() -> _Chart:
     halves, links = (LONGEST_PIECE + 1) * _SLOTS, LONGEST_PIECE * _LINK_SLOTS * _LANES
     sizes = halves, halves, links
     going, closed, linked = (aligned_zeros((size,), np.float64) for size in sizes)
-    arcs, stops, shares = (
-        aligned_zeros((links,), np.float32),
-        np.zeros(2 * _SLOTS),
-        np.zeros(_SLOTS),
-    )
+    arcs = aligned_zeros((links,), np.float32)
+    stops = np.zeros(2 * _SLOTS)
+    shares = np.zeros(_SLOTS)
     quads, first_quads, words, changes = np.full((4, _SLOTS // _QUAD), -1)
     return _Chart(going, closed, linked, arcs, stops, shares, quads, first_quads, words, changes)
 
@@ -198,7 +196,9 @@ def _look_up_arcs(
     chart: _Chart, arcs: Array, analysis: Analysis, words: Array, first: int, last: int
 ) -> None:
     """Ranks past a word's classes keep old numbers, which its shares of 0 cancel."""
-    classes, left, right = analysis.classes, np.uint32(words[first]), np.uint32(words[last])
+    classes = analysis.classes
+    left = np.uint32(words[first])
+    right = np.uint32(words[last])
     for i in range(min(analysis.sizes[left], _LANES)):
         for j in range(min(analysis.sizes[right], _LANES)):
             pair = arcs[
@@ -264,7 +264,8 @@ def _find_trees(
     chart: _Chart, grammar: Grammar, analysis: Analysis, codes: Array, cuts: Array, uniforms: Array
 ) -> Array:
     """Each word's head and the rank of its class, from the top of a filled chart down."""
-    trees, options = np.empty((len(codes), 2), np.int64), np.zeros((LONGEST_PIECE + 1, _LANES))
+    trees = np.empty((len(codes), 2), np.int64)
+    options = np.zeros((LONGEST_PIECE + 1, _LANES))
     for piece in range(len(cuts) - 1):
         start, words = cuts[piece], codes[cuts[piece] : cuts[piece + 1]]
         _fill(chart, grammar, analysis, words, len(uniforms) == 0)

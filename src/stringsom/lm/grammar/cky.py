@@ -83,8 +83,12 @@ class ChartScorer(Component):
     @classmethod
     def _from_arcs(cls, corpus: ClassCorpus, settings: MapTraining, heads: Array) -> Self:
         """`heads` has each word's head by its place in the corpus; ROOT; or less for unknown."""
-        size, codes, words = len(corpus.classes), corpus.codes, np.arange(len(heads))
-        arcs, stops, maps = [], [], dict[str, GrammarMap]()
+        size = len(corpus.classes)
+        codes = corpus.codes
+        words = np.arange(len(heads))
+        arcs = []
+        stops = []
+        maps = dict[str, GrammarMap]()
         for side, (name, link) in _SIDES.items():
             dependents = words[(heads > ROOT) & (np.sign(words - heads) == 2 * side - 1)]
             counts = count_pairs(codes[heads[dependents]], codes[dependents], size)
@@ -130,7 +134,9 @@ class ChartScorer(Component):
 
 def _stopping(corpus: ClassCorpus, taken: Array, is_known: Array) -> Array:
     """P(no further dependent) by class, before the first and after it, given how many each took."""
-    size, codes, taken = len(corpus.classes), corpus.codes[is_known], taken[is_known]
+    size = len(corpus.classes)
+    codes = corpus.codes[is_known]
+    taken = taken[is_known]
     parts = corpus.classes.codes[:, PART]
     rows = []
     for stops, trials in (taken == 0, np.ones(len(taken))), (taken > 0, taken):

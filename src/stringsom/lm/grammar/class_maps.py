@@ -154,7 +154,8 @@ class Coding:
         A unit's weights are these frequencies already. Those of small units are shrunk toward the
         background, so that nothing is impossible.
         """
-        hits, weights = trained.hits[:, None], trained.weights / self.scales
+        hits = trained.hits[:, None]
+        weights = trained.weights / self.scales
         background = ((hits * weights).sum(0) + 0.1) / hits.sum()
         shrunk = hits * weights / background + _HITS_OF_THE_BACKGROUND
         return background, shrunk / (hits + _HITS_OF_THE_BACKGROUND)
@@ -178,7 +179,8 @@ def _describe(words: list[list[str]], features: Sequence[str], wording: Wording)
     }
     phrases, details = [], []
     for word in words:
-        part, spelling = word[PART], word[FUNCTION_WORD] and f"“{word[FUNCTION_WORD]}”"
+        part = word[PART]
+        spelling = word[FUNCTION_WORD] and f"“{word[FUNCTION_WORD]}”"
         case = "".join(word[FIRST_FEATURE : FIRST_FEATURE + 1]) * (FIRST_FEATURE not in shared)
         phrases.append(_spaced(_PART_NAMES.get(part, part), spelling, case and f"({case})"))
         details.append(_spaced(part or "*", spelling, *word[FIRST_FEATURE:]))

@@ -182,7 +182,8 @@ class TrigramScorer(LocalComponent):
         if features is not None:
             corpus, coarse = corpus.keeping(features)
         triples, counts = corpus.windows(3)
-        size, discounts = len(corpus.classes), np.full(len(counts), _TRIGRAM_DISCOUNT)
+        size = len(corpus.classes)
+        discounts = np.full(len(counts), _TRIGRAM_DISCOUNT)
         contexts = triples[:, 0] * size + triples[:, 1]
         discounted, backoffs = discount(contexts, counts, discounts, size * size)
         ratios = (discounted / corpus.prior[triples[:, 2]]).astype(np.float32)

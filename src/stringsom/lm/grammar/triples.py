@@ -78,7 +78,8 @@ class _Cache(NamedTuple):
 
 def score_triples(tables: TripleTables, analysis: Analysis, windows: Array, out: Array) -> None:
     """Write the ratio of each window's last word."""
-    slots, most = min(2 * len(windows), _CACHED_PAIRS), CLASSES_A_WORD**2
+    slots = min(2 * len(windows), _CACHED_PAIRS)
+    most = CLASSES_A_WORD**2
     cache = _Cache(
         keys=np.full(slots, -1),
         after=np.empty((slots, _RANKS), np.float32),
@@ -100,7 +101,8 @@ def _score_triples(
         first, second, word = windows[row, -3], windows[row, -2], windows[row, -1]
         slot = _slot_with(tables, analysis, cache, first, second)
         counted = _counted(tables, analysis, cache, slot, np.uint32(word))
-        backing_off, whole = load_n(cache.backing_off, slot * _RANKS, _RANKS), cache.whole[slot]
+        backing_off = load_n(cache.backing_off, slot * _RANKS, _RANKS)
+        whole = cache.whole[slot]
         slot = _slot_with(tables, analysis, cache, second, word)
         after = convert(load_n(cache.after, slot * _RANKS, _RANKS), np.float64)
         out[row] = (counted + total(backing_off * after)) / whole
@@ -130,7 +132,9 @@ def _weigh_classes(
     store(cache.backing_off, slot * _RANKS, zeros)
     whole, count = 1e-30, np.uint64(0)
     for j in range(np.uint64(sizes[second])):
-        later, share, of_class = np.uint32(classes[second, j]), shares[second, j], 0.0
+        later = np.uint32(classes[second, j])
+        share = shares[second, j]
+        of_class = 0.0
         for i in range(np.uint64(sizes[first])):
             earlier = np.uint32(classes[first, i])
             weight = shares[first, i] * share * ratios[earlier, later]
@@ -160,7 +164,8 @@ def _counted(tables: TripleTables, analysis: Analysis, cache: _Cache, slot: Any,
     """The weighted ratios that counted triples give a word."""
     ratio, blocks = np.float32(0), tables.blocks
     for place in range(np.uint64(cache.counts[slot])):
-        context, after_context = cache.contexts[slot, place], np.float32(0)
+        context = cache.contexts[slot, place]
+        after_context = np.float32(0)
         for rank in range(np.uint64(analysis.sizes[word])):
             index = np.uint32(analysis.classes[word, rank])
             block, bit = np.uint32(index // _BLOCK), index % _BLOCK

@@ -183,7 +183,8 @@ class ClassLexicon(Saveable):
     def analyse(self, words: Sequence[str]) -> Analysis:
         """Analyse normalised words, of which the first are the BOUNDARIES."""
         analysis = Analysis.blank(len(words))
-        rows, classes = _Rows(self.offsets, self.columns, self.values), len(self.classes)
+        rows = _Rows(self.offsets, self.columns, self.values)
+        classes = len(self.classes)
         nothing = np.zeros(len(words) + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32)
         proposals = _Rows(*(self.morfeusz.propose(words) if self.morfeusz else nothing))
         tally = _Tally(np.zeros(classes, np.float32), np.zeros(classes + 2, np.int32))
@@ -204,7 +205,8 @@ class ClassLexicon(Saveable):
         classes = checked_type(state["classes"], WordClasses)
         count = len(checked_array(state["columns"], np.int32, [None], 0))
         checked_array(state["values"], np.float32, [count], 0, 1e12)
-        rows, morfeusz = len(checked_array(state["keys"], np.uint64, [None])), state["morfeusz"]
+        rows = len(checked_array(state["keys"], np.uint64, [None]))
+        morfeusz = state["morfeusz"]
         checked_offsets(state["offsets"], count, rows)
         checked_array(state["derived"], np.float32, [rows], 0, 1e12)
         if morfeusz is not None and checked_type(morfeusz, Morfeusz).classes > len(classes):
@@ -283,7 +285,8 @@ def _analyse(
     for word in range(len(analysis.sizes)):
         start = stop + 1
         stop = end_of_text(units, start)
-        row, per_count = _look_up(table, extend(hash_span(units, start, stop), _AS_ANALYSED)), 1.0
+        row = _look_up(table, extend(hash_span(units, start, stop), _AS_ANALYSED))
+        per_count = 1.0
         if row >= 0:
             analysis.derived[word] = derived[row]
         else:

@@ -118,7 +118,8 @@ def _contexts(table: Table, shorter: Table | None, shorter_contexts: Spill) -> I
 
 def _interpolate(table: Table, own: _Order, lower: Spill) -> Iterator[tuple[slice, Array]]:
     """Write the table's probabilities. Then yield the log back-off weights of the order below."""
-    discounts, size = _discounts(_blocks(own.counts)), len(lower)
+    discounts = _discounts(_blocks(own.counts))
+    size = len(lower)
     given_up = (discounts.take(counts, mode="clip") for counts in _blocks(own.counts))
     reserved = _sums(own.contexts, given_up, np.zeros(size)).astype(np.float32)
     totals = _sums(own.contexts, _blocks(own.counts), np.zeros(size, np.uint32))
@@ -132,7 +133,8 @@ def _interpolate(table: Table, own: _Order, lower: Spill) -> Iterator[tuple[slic
         if table.layout.columns > 1:  # There is a longer order, which needs them.
             own.probabilities.append(shares.astype(np.float32))
     for part in _parts(size):
-        is_context, weights = totals[part] > 0, np.ones(part.stop - part.start)
+        is_context = totals[part] > 0
+        weights = np.ones(part.stop - part.start)
         yield part, np.log(np.divide(reserved[part], totals[part], out=weights, where=is_context))
 
 

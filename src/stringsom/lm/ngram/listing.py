@@ -27,7 +27,8 @@ def tables_of(word_count: int, orders: Sequence[Listed]) -> list[Table]:
         space = KeySpace(word_count, len(tables[-1]) if tables else word_count)
         words = [np.ascontiguousarray(longer.words[:, -2 - place]) for longer in orders[place:]]
         own, *longer = zip(words, suffixes, strict=True)
-        keys, values = space.keys(*own), listed.values[:, : 2 if longer else 1]
+        keys = space.keys(*own)
+        values = listed.values[:, : 2 if longer else 1]
         table = _table(space, keys, values)
         suffixes = [table.find(*ngrams)[0] for ngrams in longer]
         # Pruning can drop the suffix of an n-gram that it keeps. That suffix gets a blank row.
@@ -62,7 +63,8 @@ def _table(space: KeySpace, keys: Array, values: Array) -> Table:
     keys = keys[order]
     firsts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
     if len(firsts) < len(keys):
-        keys, order = keys[firsts], np.maximum.reduceat(order, firsts)
+        keys = keys[firsts]
+        order = np.maximum.reduceat(order, firsts)
     blocks = slices(len(keys), _ROWS_A_BLOCK)
     layout = Layout(space, len(keys), values.shape[1], EXACT)
     table = Table.of(layout, (keys[part] for part in blocks))

@@ -95,7 +95,8 @@ class NGram(Saveable):
         scores: Array = self.values.take(ngrams, axis=0)[:, PROBABILITY].copy()
         if not before:
             return scores
-        contexts, backoffs = before[0], self.values.take(before[0], axis=0)[:, BACKOFF].copy()
+        contexts = before[0]
+        backoffs = self.values.take(before[0], axis=0)[:, BACKOFF].copy()
         for place, words in enumerate(before):
             if place:
                 contexts = np.where(before[place - 1] == START, np.int32(ABSENT), contexts)
@@ -112,7 +113,8 @@ class NGram(Saveable):
         checked_array(state["values"], np.float32, [words, 2])
         tables = [checked_type(table, Table) for table in state["tables"]]
         for table in tables:
-            layout, columns = table.layout, 1 if table is tables[-1] else 2
+            layout = table.layout
+            columns = 1 if table is tables[-1] else 2
             if layout.space != KeySpace(words, rows) or layout.columns != columns:
                 raise ValueError("the n-grams do not fit their words")
             rows = layout.rows

@@ -149,10 +149,13 @@ class Table(Saveable):
         check_limit(layout.rows, MAX_NGRAMS, "the number of n-grams of one order")
         starts = np.zeros(2**layout.bucket_bits + 1, np.uint32)
         tags = np.zeros(layout.rows + _TAGS_A_LOAD, np.uint8)
-        records, index, row = np.zeros(layout.record_words, np.uint64), layout.index, 0
+        records = np.zeros(layout.record_words, np.uint64)
+        index = layout.index
+        row = 0
         for block in filter(len, keys):
             leading = (block >> index.tag_shift).view(np.int64)
-            buckets, tags[row : row + len(block)] = leading >> _TAG_BITS, leading
+            buckets = leading >> _TAG_BITS
+            tags[row : row + len(block)] = leading
             sizes = np.bincount(buckets - buckets[0]).astype(np.uint32)
             starts[buckets[0] + 1 : buckets[-1] + 2] += sizes
             _write(records, index.remainder, row, block >> index.remainder_shift)
@@ -182,7 +185,9 @@ class Table(Saveable):
 
     def ngrams(self, rows: Array) -> tuple[Array, Array]:
         """The first word and the suffix of some rows."""
-        index, space, rows = self.layout.index, self.layout.space, rows.astype(np.uint32)
+        index = self.layout.index
+        space = self.layout.space
+        rows = rows.astype(np.uint32)
         buckets = (self.starts.searchsorted(rows, "right") - 1).astype(np.uint64)
         remainders = np.empty(len(rows), np.uint64)
         _read_all(self.records, index.remainder, rows, remainders)
@@ -282,10 +287,8 @@ def _confirm(
         coming = hopes.rows[np.uint64(min(hope + _LOOK_UPS_AHEAD, count - 1))]
         prefetch(records, _place(remainder, coming)[0])
         key, place = hopes.keys[hope], hopes.places[hope]
-        tag, wanted = (
-            np.uint8(key >> index.tag_shift),
-            key >> index.remainder_shift & remainder.mask,
-        )
+        tag = np.uint8(key >> index.tag_shift)
+        wanted = key >> index.remainder_shift & remainder.mask
         for row in range(hopes.rows[hope], hopes.stops[hope]):
             if tags[row] == tag and _read(records, remainder, row) == wanted:
                 code = np.int64(_read(records, value, row))

@@ -67,7 +67,8 @@ class Vocabulary(Saveable):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         checked_array(state["lines"], np.uint8, [None])
-        count, vocabulary = len(checked_array(state["hashes"], np.uint64, [None])), cls(**state)
+        count = len(checked_array(state["hashes"], np.uint64, [None]))
+        vocabulary = cls(**state)
         checked_array(state["numbers"], np.int32, [count + 1], 0, vocabulary.size - 1)
         return vocabulary
 

@@ -95,7 +95,8 @@ def _drawn_together(vectors: Array, classes: Array, weights: Array) -> Array:
 
 
 def _class_means(vectors: Array, classes: Array, weights: Array) -> _ClassMeans:
-    sums, totals = np.zeros((classes.max() + 1, vectors.shape[1])), np.bincount(classes, weights)
+    sums = np.zeros((classes.max() + 1, vectors.shape[1]))
+    totals = np.bincount(classes, weights)
     np.add.at(sums, classes, weights[:, None] * vectors)
     return _ClassMeans(sums / np.where(totals, totals, 1)[:, None], totals / totals.sum())
 

@@ -128,9 +128,12 @@ class CostTuning(CostLearning):
     scale: float = 1.0  # Of batches and steps. The longer a string, the more a step moves it.
 
     def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
-        grid, weights, random = neighbourhood.grid, self.pool.weights, self.generator(prototypes)
+        grid = neighbourhood.grid
+        weights = self.pool.weights
+        random = self.generator(prototypes)
         assert isinstance(self.objective.metric, EditModel)
-        ascent, size = Ascent(self.objective.metric), round(settings.TUNING_BATCH * self.scale)
+        ascent = Ascent(self.objective.metric)
+        size = round(settings.TUNING_BATCH * self.scale)
         for _ in range(settings.TUNING_STEPS):
             times = random.multinomial(size, weights / weights.sum())
             shares = partial(self._gradient, ascent.model, prototypes, times, grid)

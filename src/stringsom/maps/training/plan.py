@@ -39,7 +39,9 @@ class Stage(NamedTuple):
 
 def plan_stages(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[Stage]:
     """The stages that follow the first prototypes."""
-    grid, radius, is_paper = recipe.grid, recipe.radius, recipe.method == "paper"
+    grid = recipe.grid
+    radius = recipe.radius
+    is_paper = recipe.method == "paper"
     if recipe.learns_costs:
         return _learning(recipe, pool, unit_classes)
     stages = _growing(grid, radius) if is_paper and not recipe.goes_on else []
@@ -65,14 +67,16 @@ def _growing(final: Grid, final_radius: float) -> list[Stage]:
 
 
 def _refining(recipe: Recipe, pool: Pool) -> Stage:
-    grid, radii = recipe.grid, (0.0,) * settings.REFINING_ROUNDS
+    grid = recipe.grid
+    radii = (0.0,) * settings.REFINING_ROUNDS
     # With a unit to spare for every string, none should have to make way for order.
     refinement = partial(Refinement, order=recipe.order if len(pool) > len(grid) else 0.0)
     return Stage(grid, radii, _refined_size(grid, pool), refinement)
 
 
 def _learning(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[Stage]:
-    grid, size = recipe.grid, _shortened(settings.FEWEST_FOR_COSTS, recipe.grid, pool)
+    grid = recipe.grid
+    size = _shortened(settings.FEWEST_FOR_COSTS, recipe.grid, pool)
     share = _affordable_share(pool, settings.SHORT_FOR_COSTS)
     if unit_classes is None and not recipe.radius:
         spelling = _refining(recipe, pool)

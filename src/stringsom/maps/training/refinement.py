@@ -49,7 +49,8 @@ class Refinement(StringSamples):
         return Assignment(winners, float(np.average(distances, weights=self.pool.weights)))
 
     def average(self, prototypes: Packed, winners: Array, neighbourhood: Neighbourhood) -> Packed:
-        grid, random = neighbourhood.grid, self.generator(prototypes)
+        grid = neighbourhood.grid
+        random = self.generator(prototypes)
         units, distances = self._nearest
         if self.order:
             partners = best_swaps(units, distances, self.pool.weights, grid)
@@ -93,7 +94,8 @@ class Refinement(StringSamples):
         draws = random.random(around.shape) * (around != NO_UNIT)
         donors = around[np.arange(len(grid)), draws.argmax(1)]
         lots = self.pool.weights * (distances > 0) / random.exponential(size=len(winners))
-        luckiest_last, members = lots.argsort(), np.full(len(grid), -1)
+        luckiest_last = lots.argsort()
+        members = np.full(len(grid), -1)
         members[winners[luckiest_last]] = luckiest_last
         rows = np.where(random.random(len(grid)) < settings.STRING_STARTS, members[donors], -1)
         return self.reseeded(self.replaced(prototypes[donors], rows), winners, distances, grid)
@@ -123,13 +125,15 @@ class Refinement(StringSamples):
 
     @cached_property
     def _usual_distance(self) -> float:
-        some, metric = self.pool.counted[:_STRINGS_TO_GAUGE], self.objective.metric
+        some = self.pool.counted[:_STRINGS_TO_GAUGE]
+        metric = self.objective.metric
         return _typical(dissimilarities(some, some, own_distances(some, metric), metric))
 
     @cached_property
     def _edit_size(self) -> float:
         """How much one substitution usually adds to a distance."""
-        some, metric = self.pool.counted[:_STRINGS_TO_GAUGE], self.objective.metric
+        some = self.pool.counted[:_STRINGS_TO_GAUGE]
+        metric = self.objective.metric
         middles = (some.offsets[:-1] + some.lengths // 2)[some.lengths > 0]
         edited = Packed(some.codes.copy(), some.offsets, some.alphabet)
         edited.codes[middles] = (edited.codes[middles] + 1) % len(some.alphabet)

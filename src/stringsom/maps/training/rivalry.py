@@ -109,7 +109,10 @@ def _pull(
     either_way, count = lanes.load_n(steps, 0, 2), 0
     for start in range(len(places)):
         entries = slice(reach.offsets[start], reach.offsets[start + 1])
-        rows, distances, total, owed = reach.rows[entries], reach.distances[entries], 0.0, 0.0
+        rows = reach.rows[entries]
+        distances = reach.distances[entries]
+        total = 0.0
+        owed = 0.0
         for row in rows:
             total += prices.weights[row]
         spacing = total / PULLING_STRINGS if len(rows) > PULLING_STRINGS else 0.0
@@ -130,7 +133,9 @@ def _pull(
 def _adopt_cheapest(
     rivals: Rivals, prices: Prices, place: Array, rows: Array, distances: Array, costs: Array
 ) -> int:
-    totals, winning, best = lanes.load_n(costs, 0, CANDIDATES), np.uint64(0), -1
+    totals = lanes.load_n(costs, 0, CANDIDATES)
+    winning = np.uint64(0)
+    best = -1
     for entry, row in enumerate(rows):
         offered = lanes.load_n(distances, entry * CANDIDATES, CANDIDATES)
         if lanes.bits(offered <= rivals.seconds[row]):

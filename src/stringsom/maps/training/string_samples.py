@@ -73,7 +73,8 @@ class StringSamples:
 
     def match(self, prototypes: Packed, grid: Grid) -> BestMatches:
         """The winner of each string and its distance. Only those that may differ are found anew."""
-        matcher, strings = Matcher(prototypes, self.objective.metric, grid), self.pool.strings
+        matcher = Matcher(prototypes, self.objective.metric, grid)
+        strings = self.pool.strings
         if self._matched is None or len(self._matched[0]) != len(prototypes):
             found = matcher.winners(strings, len(self.pool), self.n_jobs)
         else:
@@ -154,7 +155,8 @@ class StringSamples:
 
     def replaced(self, prototypes: Packed, rows: Array) -> Packed:
         """The pool's strings at `rows`, but where a row is -1, the prototype in that place."""
-        changed, picks = np.flatnonzero(rows >= 0), np.arange(len(rows))
+        changed = np.flatnonzero(rows >= 0)
+        picks = np.arange(len(rows))
         picks[changed] = len(rows) + np.arange(len(changed))
         strings = self.at_length(self.pool.strings.value[rows[changed]])
         return Packed.concatenate([prototypes, strings])[picks]
@@ -171,7 +173,8 @@ class StringSamples:
 @kernel
 def _members_by_unit(winners: Array, unit_count: int) -> tuple[Array, Array]:
     """The samples sorted by winner, keeping their order, and where each unit's begin."""
-    starts, members = np.zeros(unit_count + 2, np.int64), np.empty(len(winners), np.int64)
+    starts = np.zeros(unit_count + 2, np.int64)
+    members = np.empty(len(winners), np.int64)
     for winner in winners:
         starts[winner + 2] += 1
     for unit in range(unit_count):
@@ -198,7 +201,8 @@ def _fill_lists(
             if not quota:
                 continue
             own = members[starts[sources[unit, side]] : starts[sources[unit, side] + 1]]
-            floor, total = priorities[own[quota]] if quota < len(own) else 0.0, 0.0
+            floor = priorities[own[quota]] if quota < len(own) else 0.0
+            total = 0.0
             for member in own[:quota]:
                 total += max(weights[member], floor)
             for member in own[:quota]:

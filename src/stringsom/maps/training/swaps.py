@@ -17,7 +17,8 @@ def best_swaps(units: Array, distances: Array, weights: Array, grid: Grid) -> Ar
 
     `units` and `distances` are those of each string's nearest units, nearest first.
     """
-    partners, least_gain = np.arange(len(grid)), settings.LEAST_SWAP * weights.sum() / len(grid)
+    partners = np.arange(len(grid))
+    least_gain = settings.LEAST_SWAP * weights.sum() / len(grid)
     if len(grid) < 3 or weights.max() <= least_gain:
         return partners
     rivalry = _rivalry(units, distances, weights, len(grid))

@@ -108,7 +108,8 @@ def roughness(strings: Packed) -> Array:
 @kernel
 def _grouped(rows: Array, groups: Array, count: int) -> tuple[Array, Array]:
     """The entries group by group, less any with the row of the one before; and the offsets."""
-    last_rows, offsets = np.full(count, -1), np.zeros(count + 2, np.int64)
+    last_rows = np.full(count, -1)
+    offsets = np.zeros(count + 2, np.int64)
     is_new = np.empty(len(rows), np.bool_)
     for entry, group in enumerate(groups):
         is_new[entry], last_rows[group] = last_rows[group] != rows[entry], rows[entry]

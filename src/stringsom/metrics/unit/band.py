@@ -52,7 +52,8 @@ def by_widening(
     first: Array, second: Array, limit: int, swaps: bool, guess: int, edge: Array
 ) -> int:
     """`bounded_distance` in ever wider bands, from about `guess`. `edge` is room for a row."""
-    surplus, unkept = len(second) - len(first), edge[:0].view(np.uint64)
+    surplus = len(second) - len(first)
+    unkept = edge[:0].view(np.uint64)
     slack = limit
     if len(first) > FEW_ROWS:
         slack = _next_slack(_FIRST_SLACK, guess - abs(surplus), _WIDEST_FIRST_SLACK)

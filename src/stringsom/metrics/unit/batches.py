@@ -26,7 +26,8 @@ def pair_distances(
     """`Metric.paired` at unit costs."""
     pairs = _pairs(sources, targets, rows, columns, swaps)
     _trim(pairs)
-    (short, long, longest), distances = _by_length(pairs.bounds), np.empty(len(rows), np.int32)
+    short, long, longest = _by_length(pairs.bounds)
+    distances = np.empty(len(rows), np.int32)
     if len(short):
         _measure_blocks(pairs, short, new_block(longest, False), limit, distances)
     if len(long):
@@ -36,10 +37,12 @@ def pair_distances(
 
 def pair_marks(sources: Packed, targets: Packed, swaps: bool) -> tuple[Array, Array, Array]:
     """The marks that align each source to the target beside it, and where each pair's lie."""
-    rows, stops = np.arange(len(sources)), sources.offsets[1:] + targets.offsets[1:]
+    rows = np.arange(len(sources))
+    stops = sources.offsets[1:] + targets.offsets[1:]
     pairs = _pairs(sources, targets, rows, rows, swaps)
     marks = np.full(len(sources.codes) + len(targets.codes), MATCH, np.uint8)
-    (short, long, longest), starts = _by_length(pairs.bounds), stops.copy()
+    short, long, longest = _by_length(pairs.bounds)
+    starts = stops.copy()
     if len(short):
         _trace_blocks(pairs, short, new_block(longest, True), marks, starts)
     if len(long):
@@ -89,7 +92,8 @@ def _by_length(bounds: Array) -> tuple[Array, Array, int]:
     most = _LONGEST_IN_LANES if 2 * len(bounds) >= LANES else _LONGEST_IN_IDLE_LANES
     classes_a_stripe, longest = most // _LENGTHS_A_CLASS + 1, 0
     too_long = (most // WORD_BITS + 1) * classes_a_stripe
-    classes, places = np.empty(len(bounds), np.uint32), np.zeros(too_long + 2, np.int64)
+    classes = np.empty(len(bounds), np.uint32)
+    places = np.zeros(too_long + 2, np.int64)
     for pair in range(len(bounds)):
         height, width = bounds[pair, 1] - bounds[pair, 0], bounds[pair, 3] - bounds[pair, 2]
         own = too_long
@@ -100,7 +104,8 @@ def _by_length(bounds: Array) -> tuple[Array, Array, int]:
         places[np.uint64(own + 1)] += 1
     for own in range(too_long):
         places[own + 1] += places[own]
-    short, order = places[too_long], np.empty(len(bounds), np.int64)
+    short = places[too_long]
+    order = np.empty(len(bounds), np.int64)
     for pair in range(len(bounds)):
         order[np.uint64(places[classes[pair]])] = pair
         places[classes[pair]] += 1

@@ -52,7 +52,9 @@ def _mark(references: tuple[Array, Array], block: Array, top: int, masks: Array)
     """Set the bits of where each symbol stands in a stripe of a block."""
     codes, offsets = references
     for lane, member in enumerate(block):
-        start, bit, used = offsets[member] + top, np.uint64(1), np.uint64(0)
+        start = offsets[member] + top
+        bit = np.uint64(1)
+        used = np.uint64(0)
         for position in range(start, min(offsets[member + 1], start + 8 * masks.itemsize)):
             masks[np.uint32(codes[np.uint64(position)]), np.uint64(lane)] |= bit
             used, bit = used | bit, bit + bit
@@ -98,7 +100,9 @@ def step(
     removes all of that where there is only one stripe.
     """
     rises, falls, level, previous = column
-    top, matched, carry_out = lanes.popcount(carry | ~carry) - 1, equal, carry ^ carry
+    top = lanes.popcount(carry | ~carry) - 1
+    matched = equal
+    carry_out = carry ^ carry
     if transposes:
         may_swap = equal & ~level
         matched |= ((may_swap + may_swap) | (carry >> 1 & 1)) & previous
@@ -139,7 +143,8 @@ def scan_words(
                 equal = _halves_at(masks, min(codes[np.uint64(position)], unknown))
                 low, _ = step(equal[0], low, zero, transposes)
                 high, _ = step(equal[1], high, zero, transposes)
-            used, length = _halves_at(masks, unknown + 1), offsets[query + 1] - offsets[query]
+            used = _halves_at(masks, unknown + 1)
+            length = offsets[query + 1] - offsets[query]
             low_half = net_rise(low, used[0]) + length
             high_half = net_rise(high, used[1]) + length
             if is_in_order:
@@ -208,7 +213,8 @@ def _run_stripes(
     zero = lanes.splat(0, _rows_of(masks, 0, unknown))
     has_lower_half = lengths[1] - top > 2 * WORD_BITS
     for query in range(len(offsets) - 1):
-        origin, width = offsets[query], offsets[query + 1] - offsets[query]
+        origin = offsets[query]
+        width = offsets[query + 1] - offsets[query]
         surplus = width - lengths[1], width - lengths[0]
         before, after = band_of(surplus, min(limit, max(width, lengths[1])))
         first = second = third = fourth = ~zero, zero, zero, zero

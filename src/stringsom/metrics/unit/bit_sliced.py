@@ -115,7 +115,8 @@ def scan_slices_within(
     few = _FEW + limit // 2
     pairs = np.empty((2, (len(offsets) - 1) * (few if is_exact else SLICE_BITS)), np.int64)
     for query in range(len(offsets) - 1):
-        length, one = offsets[query + 1] - offsets[query], (codes, offsets[query : query + 2])
+        length = offsets[query + 1] - offsets[query]
+        one = (codes, offsets[query : query + 2])
         if not block.lengths[-1] - limit <= length <= block.lengths[0] + limit:
             continue
         is_done = _narrow_down(one, block, limit, few, transposes, room[:length], distances)
@@ -145,8 +146,12 @@ def _narrow_down(
     Distances never fall along the diagonal that ends in the last cell, which all references share.
     They are read off at ever further places on it.
     """
-    stripes, length, size = len(block.masks), len(carries), carries.shape[1] * _WORDS
-    done, cleared, place = 0, 0, limit + limit // 2 + _FIRST_LOOK
+    stripes = len(block.masks)
+    length = len(carries)
+    size = carries.shape[1] * _WORDS
+    done = 0
+    cleared = 0
+    place = limit + limit // 2 + _FIRST_LOOK
     while True:
         stop = min(max(stripes - (length - place) // _ROWS, done + 1), stripes)
         rows_left = (stripes - stop) * _ROWS
@@ -216,7 +221,8 @@ def _run_stripes(
 ) -> None:
     """Take each query's band down through a range of stripes."""
     (codes, offsets), masks = queries, block.masks
-    unknown, carry_count = masks.shape[1] - 2, _carry_count(transposes)
+    unknown = masks.shape[1] - 2
+    carry_count = _carry_count(transposes)
     shortest, longest = block.lengths[-1], block.lengths[0]
     for stripe in range(first_stripe, stop_stripe):
         first_symbol, rows_left = stripe * masks.shape[1], (len(masks) - stripe) * _ROWS

@@ -68,11 +68,13 @@ def fill_block(pairs: Pairs, members: Array, block: Block, limit: int) -> None:
     height, width = lanes.largest(heights), lanes.largest(widths)
     surplus = lanes.smallest(widths - heights), lanes.largest(widths - heights)
     before, after = band_of(surplus, min(limit, max(height, width)))
-    ones, distances = ~lanes.splat(0, block.carries), lanes.convert(widths, np.int32)
+    ones = ~lanes.splat(0, block.carries)
+    distances = lanes.convert(widths, np.int32)
     for j in range(width):
         lanes.store(block.carries, j * LANES, ~ones)
     for top in range(0, height, WORD_BITS):
-        column, stop = (ones, ~ones, ~ones, ~ones), min(top + WORD_BITS + after, width)
+        column = (ones, ~ones, ~ones, ~ones)
+        stop = min(top + WORD_BITS + after, width)
         for start in range(max(top - before, 0), stop, _TILE):
             _compare(pairs, block, top, start, min(stop - start, _TILE))
             for j in range(start, min(start + _TILE, stop)):

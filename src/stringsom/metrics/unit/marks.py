@@ -62,7 +62,8 @@ class MarkedAlignment(Alignment):
         """The last step of each run of marks. Those before it must be matches."""
         source, target, steps, i, j = self._source, self._target, [], 0, 0
         for run in runs:
-            (operation, taken, given, cost), matches = _STEPS[run[-1]], len(run) - 1
+            operation, taken, given, cost = _STEPS[run[-1]]
+            matches = len(run) - 1
             start, place = i + matches, j + matches
             i, j = start + taken, place + given
             steps.append(

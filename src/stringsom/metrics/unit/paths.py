@@ -136,7 +136,10 @@ def _through_blocks(
     first: Array, second: Array, edits: int, swaps: bool, marks: Array
 ) -> tuple[int, int, int]:
     """Like `_through_waves`, for a distance of at most `edits`."""
-    i, j, place, depth = len(first), len(second), len(marks), 0
+    i = len(first)
+    j = len(second)
+    place = len(marks)
+    depth = 0
     stack = _new_stack(i, j, edits)
     _set_band(stack.bands[0], 0, 0, first_edge(stack.edges[0], j - i, edits))
     while i and j:
@@ -158,7 +161,8 @@ def _through_blocks(
 
 @inline
 def _new_stack(rows: int, columns: int, edits: int) -> _Stack:
-    depth, stripes = 2, min(rows // WORD_BITS + 1, _BLOCK_WORDS)
+    depth = 2
+    stripes = min(rows // WORD_BITS + 1, _BLOCK_WORDS)
     while _BLOCK_ROWS << depth - 2 < rows:
         depth += 1
     widest = min(columns, edits + WORD_BITS + 3)  # A stripe's band, with its spare columns.
@@ -180,15 +184,21 @@ def _fill(
     first: Array, second: Array, swaps: bool, edits: int, stack: _Stack, depth: int, stop: int
 ) -> None:
     """Take a copy of the edge at `depth` down to row `stop`. If that is the last, keep choices."""
-    saved, edge, row, kept = stack.edges[depth], stack.edges[depth + 1], stack.bands[depth, 0], 0
-    low, high = stack.bands[depth, 1], min(stack.bands[depth, 2], len(second))
+    saved = stack.edges[depth]
+    edge = stack.edges[depth + 1]
+    row = stack.bands[depth, 0]
+    kept = 0
+    low = stack.bands[depth, 1]
+    high = min(stack.bands[depth, 2], len(second))
     low, high = narrowed(saved, low, high, len(second) - (len(first) - row), edits)
     for j in range(np.uint64(low), np.uint64(high + 1)):
         edge[j] = saved[j]
     while row < stop:
-        height, choices = stripe_height(stop - row, high - low), stack.choices[:0]
+        height = stripe_height(stop - row, high - low)
+        choices = stack.choices[:0]
         if stop == len(first):
-            height, choices = min(height, WORD_BITS), stack.choices[kept:]
+            height = min(height, WORD_BITS)
+            choices = stack.choices[kept:]
             stack.origins[row % _BLOCK_ROWS // WORD_BITS] = kept - 2 * low
             kept += 2 * (min(high + height, len(second)) - low)
         low, high = descend(first[row:], second, height, (edge, low, high), edits, swaps, choices)
@@ -205,7 +215,10 @@ def walk_back(
     `choices` are the words that `keep_choices` wrote at this `stride`, and each stripe's origin.
     """
     words, origins = choices
-    i, j, place, edits = len(first), len(second), len(marks), 0
+    i = len(first)
+    j = len(second)
+    place = len(marks)
+    edits = 0
     while True:
         run = common_suffix(first, second, i, j, min(i - top, j))
         i, j, place = i - run, j - run, place - run

@@ -54,7 +54,8 @@ class UnitScanner:
     """The bounded scanner of the Levenshtein distance, with or without transpositions."""
 
     def __init__(self, references: Packed, transposes: bool) -> None:
-        self._references, self._transposes = references, transposes or None
+        self._references = references
+        self._transposes = transposes or None
         self._is_folded = len(references.alphabet) > _MOST_SLICED_SYMBOLS
         self._lay_out = cache(partial(_lay_out, references))
 
@@ -82,7 +83,8 @@ class UnitScanner:
     ) -> None:
         """A large alphabet is folded onto a small one. That gives lower bounds, to be checked."""
         codes = queries.codes & _FOLDED_SYMBOLS - 1 if self._is_folded else queries.codes
-        packed, is_exact = (codes, queries.offsets), not self._is_folded
+        packed = (codes, queries.offsets)
+        is_exact = not self._is_folded
         own = out[:, first_column : first_column + len(self._references)]
         own.fill(limit + 1)
         undecided = [
@@ -118,7 +120,9 @@ class UnitScanner:
 
 def _lay_out(references: Packed, slice_share: float, most_alone: int) -> _Layout:
     """Slices count for a share of their work, and long references go alone if they are few."""
-    codes, offsets, count = references.codes, references.offsets, len(references.alphabet)
+    codes = references.codes
+    offsets = references.offsets
+    count = len(references.alphabet)
     alone, sliced, members, bounds = _plan(offsets, slice_share, most_alone)
     if count > _MOST_SLICED_SYMBOLS and len(sliced):
         codes, count = codes & _FOLDED_SYMBOLS - 1, _FOLDED_SYMBOLS
@@ -151,9 +155,13 @@ def _plan(offsets: Array, slice_share: float, most_alone: int) -> tuple[Array, A
     alone = order[: long if long <= most_alone else 0]
     order, count = order[len(alone) :], len(order) - len(alone)
     sliced, others = np.empty(count, np.int64), np.empty(count, np.int64)
-    bounds, sliced_count, done, cost = np.zeros(len(_LANE_TYPES) + 1, np.int64), 0, 0, 0.0
+    bounds = np.zeros(len(_LANE_TYPES) + 1, np.int64)
+    sliced_count = 0
+    done = 0
+    cost = 0.0
     while done < count:
-        longest, by_lanes = offsets[order[done] + 1] - offsets[order[done]], 0.0
+        longest = offsets[order[done] + 1] - offsets[order[done]]
+        by_lanes = 0.0
         if slice_share < np.inf and longest > _LONGEST_UNSLICED:
             for member in order[done : done + SLICE_BITS]:
                 by_lanes += _lane_cost(offsets[member + 1] - offsets[member])

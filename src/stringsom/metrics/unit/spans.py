@@ -25,7 +25,8 @@ def unit_span_costs(
     The spare rows above it pass the top row down: they match everything if a span may start
     anywhere, and otherwise nothing.
     """
-    (count, width), spare = windows.shape, -len(pattern) % WORD_BITS
+    count, width = windows.shape
+    spare = -len(pattern) % WORD_BITS
     masks = np.zeros(((spare + len(pattern)) // WORD_BITS, pattern.max() + 2), np.uint64)
     used = _ALL_BITS << np.uint64(spare)
     masks[0].fill(_NO_BITS if backwards else ~used)
@@ -84,6 +85,7 @@ def _run_stripe(equal: Array, kept: Array, transposes: bool | None, carries: Arr
 def _add_up(carries: Array, place: int, costs: Array) -> None:
     cost = lanes.convert(lanes.load_n(costs, place, LANES), np.uint64)
     for slot in range(0, len(carries), LANES):
-        carry, place = lanes.load(carries, slot), place + costs.shape[1]
+        carry = lanes.load(carries, slot)
+        place = place + costs.shape[1]
         cost += (~carry >> WORD_BITS - 1) - (carry & 1)
         lanes.store(costs, place, lanes.convert(cost, np.int32))

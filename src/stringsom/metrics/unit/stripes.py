@@ -48,7 +48,8 @@ def keep_choices(
 @leaf
 def word_distance(rows: Array, columns: Array, swaps: bool) -> int:
     """The distance between two strings, of which the first fits in a word and is not empty."""
-    symbols, zero = lanes.load_first(rows, WORD_BITS), lanes.arange(np.uint64, 1)
+    symbols = lanes.load_first(rows, WORD_BITS)
+    zero = lanes.arange(np.uint64, 1)
     column = ~zero, zero, zero, zero
     for j in range(len(columns)):
         column, _ = step(zero | lanes.bits(symbols == columns[j]), column, zero, swaps)
@@ -58,8 +59,11 @@ def word_distance(rows: Array, columns: Array, swaps: bool) -> int:
 @leaf
 def cross_word(rows: Array, columns: Array, edge: Array, swaps: bool, choices: Array) -> None:
     """Move `edge` down by up to 64 `rows`. `choices`, if not empty, gets two words a column."""
-    symbols, zero = lanes.load_first(rows, WORD_BITS), lanes.arange(np.uint64, 1)
-    column, used, left = (~zero, zero, zero, zero), ~zero >> WORD_BITS - len(rows), edge[0]
+    symbols = lanes.load_first(rows, WORD_BITS)
+    zero = lanes.arange(np.uint64, 1)
+    column = (~zero, zero, zero, zero)
+    used = ~zero >> WORD_BITS - len(rows)
+    left = edge[0]
     edge[0] = 2 * ((left >> 1) + len(rows))
     for j in range(len(columns)):
         above, before = edge[j + 1], column
@@ -78,7 +82,8 @@ def cross_words(rows: Array, columns: Array, edge: Array, swaps: bool) -> None:
 
     A word needs the carries of the one above, so the lanes run along a slanted front.
     """
-    masks, last = _byte_masks(rows, columns), len(rows) // WORD_BITS - 1
+    masks = _byte_masks(rows, columns)
+    last = len(rows) // WORD_BITS - 1
     ring = aligned_zeros((_STAGES * _RING + 1, TALL_WORDS), np.uint64)
     zero = lanes.splat(0, lanes.arange(np.uint64, TALL_WORDS))
     column, left = (~zero, zero, zero, zero), edge[0]
@@ -87,8 +92,11 @@ def cross_words(rows: Array, columns: Array, edge: Array, swaps: bool) -> None:
     edge[0] = 2 * distance
     for time in range(len(columns) + _LAG * last):
         j = np.uint64(min(time, len(columns) - 1))
-        equal, above = _slanted(_matches(masks, columns[j]), ring, time), edge[j + np.uint64(1)]
-        incoming, older, left = lanes.shift_in(older, _carry(left, above)), carries, above
+        equal = _slanted(_matches(masks, columns[j]), ring, time)
+        above = edge[j + np.uint64(1)]
+        incoming = lanes.shift_in(older, _carry(left, above))
+        older = carries
+        left = above
         column, carries = step(equal, column, incoming, swaps)
         if time >= _LAG * last:
             lanes.store(ring, _STAGES * _RING * TALL_WORDS, carries)

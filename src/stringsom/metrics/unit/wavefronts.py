@@ -38,7 +38,9 @@ def spread_waves(
     Afterwards ``reach[slot(edits, diagonal)]`` is the length of the longest prefix of `second`
     that `edits` edits turn into the prefix of `first` that is `diagonal` symbols longer.
     """
-    surplus, steps, furthest = len(first) - len(second), 0, 0
+    surplus = len(first) - len(second)
+    steps = 0
+    furthest = 0
     if surplus * surplus > _STEPS_A_SYMBOL * len(second):
         return False, abs(surplus)
     for place in range(slot(0, 0)):

@@ -48,7 +48,8 @@ class CorrectionPage:
 
     def add(self, correction: Correction) -> None:
         """Put a text below those already on the page."""
-        changes, size = correction.changes, self._chars + len(correction.original)
+        changes = correction.changes
+        size = self._chars + len(correction.original)
         self._lines += 1
         self._changes += len(changes)
         self._unchanged += not changes

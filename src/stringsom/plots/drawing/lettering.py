@@ -67,7 +67,8 @@ class Lettering(Artist):
         """The lines of text as they stand at the present size of the axes, in pixels."""
         ax = self.axes
         assert isinstance(ax, Axes)
-        pixels, to_points = ax.transData.transform(self.points), 72 / ax.figure.dpi
+        pixels = ax.transData.transform(self.points)
+        to_points = 72 / ax.figure.dpi
         is_inside = ((pixels >= ax.bbox.min) & (pixels <= ax.bbox.max)).all(1)
         shown = np.flatnonzero(is_inside & np.fromiter(map(bool, self.texts), bool))
         if self.cell and len(shown):

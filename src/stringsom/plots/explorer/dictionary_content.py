@@ -45,7 +45,8 @@ def dictionary_content(model: StringLVQ, samples: ShownStrings | None) -> dict[s
             words[word]["samples"] = total
         for word, _, weight in confusions:
             words[word]["errors"] += weight
-    shares, texts = model.prototype_weights_, spell_all(model.prototypes_, states_of(model))
+    shares = model.prototype_weights_
+    texts = spell_all(model.prototypes_, states_of(model))
     for index in np.argsort(-shares, kind="stable"):
         entry = [texts[index], float(shares[index]), lists[index]]
         words[owners[index]]["prototypes"].append(entry)
@@ -77,7 +78,8 @@ def _samples_by_prototype(
     """
     prototypes = pack(model.prototypes_, model.alphabet_)
     strings = pack(samples.strings, model.alphabet_)
-    nearest, distances = len(owners) + truths, np.zeros(len(truths))
+    nearest = len(owners) + truths
+    distances = np.zeros(len(truths))
     by_word = np.argsort(truths, kind="stable")
     words, starts = np.unique(truths[by_word], return_index=True)
     for word, rows in zip(words, np.split(by_word, starts[1:]), strict=True):

@@ -44,7 +44,8 @@ def alignment(
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['prototype', '2×', '1×']
     """
-    samples, metric = ShownStrings.of(strings, None, weights), resolve_metric(metric)
+    samples = ShownStrings.of(strings, None, weights)
+    metric = resolve_metric(metric)
     reference = pack([prototype], samples.strings.alphabet)
     commonest = pack(samples.strings[:_MOST_ROWS], reference.alphabet)
     marks = edit_marks(commonest, reference[[0] * len(commonest)], metric)

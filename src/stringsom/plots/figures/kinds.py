@@ -149,7 +149,9 @@ def _align(request: Request, name: str, prototype: Any, rows: Any) -> Axes:
     strings, _, weights = request.columns
     if not len(rows):
         raise InputError(f"{name} has no strings in these data")
-    strings, weights, metric = strings[rows], weights[rows], request.model.metric_
+    strings = strings[rows]
+    weights = weights[rows]
+    metric = request.model.metric_
     if states := states_of(request.model):
         samples = ShownStrings.of(strings, None, weights)
         ax = sequences.members(states, prototype, samples, request.ax)

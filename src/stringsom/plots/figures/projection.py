@@ -56,7 +56,8 @@ def sammon(
 
 def _draw_prototypes(ax: Axes, model: Any) -> None:
     som = string_map(model)
-    view, points = view_of(som), project(som.prototypes_, som.metric_)
+    view = view_of(som)
+    points = project(som.prototypes_, som.metric_)
     if len(points) <= _MOST_NET_UNITS:
         net = LineCollection(list(points[view.grid.edges]), colors=[canvas.ink(0.17)], zorder=0)
         ax.add_collection(net).set_linewidth(0.6)

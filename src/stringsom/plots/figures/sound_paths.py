@@ -27,7 +27,8 @@ def sound_path(model: "VoiceRecognizer", recording: Any = None, *, ax: Axes | No
 
     A `recording` is drawn as a line through the winning unit of each of its frames.
     """
-    grid, words = model.map_.units.grid, [*names(model.classes_.tolist()), ""]
+    grid = model.map_.units.grid
+    words = [*names(model.classes_.tolist()), ""]
     title = "Map of sounds"
     if recording is not None:
         best = model.top([recording])

@@ -37,7 +37,8 @@ def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
     words = [shorten(visible(word), canvas.LONGEST_NAME) for word in parsed.words]
     classes = [visible(name).split() for name in parsed.classes]
     rooms = np.array([_room(*column) for column in zip(words, classes, strict=True)])
-    middles, levels = rooms.cumsum() - rooms / 2, _levels(parsed.heads)
+    middles = rooms.cumsum() - rooms / 2
+    levels = _levels(parsed.heads)
     top = _FOOT + _LEVEL * (max(levels) + 1.2)
     bottom = -_CLASS_LINE * (max(map(len, classes)) + 1)
     ax = canvas.prepare(ax, rooms.sum() / 72 + 1.6, (top - bottom) / 72 + 0.1)
@@ -52,7 +53,8 @@ def tree(parsed: Tree, *, ax: Axes | None = None) -> Axes:
 def _write_word(ax: Axes, x: float, word: str, values: list[str]) -> None:
     ax.text(x, 0, word, ha="center", size=_WORD_POINTS, **canvas.AS_TYPED)
     for line, value in enumerate(values):
-        y, colour = -_CLASS_LINE * (line + 1.4), canvas.ink(0.6 if line else 0.9)
+        y = -_CLASS_LINE * (line + 1.4)
+        colour = canvas.ink(0.6 if line else 0.9)
         ax.text(x, y, value, ha="center", size=_CLASS_POINTS, color=colour, **canvas.AS_TYPED)
 
 
@@ -60,12 +62,14 @@ def _draw_arcs(ax: Axes, heads: list[int], middles: Array, levels: list[int]) ->
     for word, head in enumerate(heads):
         x = middles[word]
         if head < 0:
-            path, look = Path([(x, ax.get_ylim()[1]), (x, _FOOT)]), {"color": canvas.ink()}
+            path = Path([(x, ax.get_ylim()[1]), (x, _FOOT)])
+            look = {"color": canvas.ink()}
         else:
             # A head's arcs leave it side by side, the longest innermost, so that they never cross.
             beyond = heads[word + 1 :] if word > head else heads[:word]
             start = middles[head] + np.sign(word - head) * min(5 + 3.5 * beyond.count(head), 16)
-            path, look = _arch(start, x, _FOOT + _LEVEL * levels[word]), _LOOKS[head > word]
+            path = _arch(start, x, _FOOT + _LEVEL * levels[word])
+            look = _LOOKS[head > word]
         arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, linewidth=1.1)
         ax.add_patch(arrow).set(clip_on=False, **look)
     canvas.add_legend(ax, [Line2D([], [], **look) for look in _LOOKS], _SIDES)

@@ -144,7 +144,9 @@ def rules(model: Any, *, ax: Axes | None = None) -> Axes:
     units = np.array([rule.unit for rule in top], int)
     faces[units] = colours.categories(view.majorities[units])
     _fill(ax, grid, cells.cells(grid, 0.9)[units], faces[units])
-    ranks, points, inks = range(1, len(top) + 1), grid.positions[units], colours.inks(faces)
+    ranks = range(1, len(top) + 1)
+    points = grid.positions[units]
+    inks = colours.inks(faces)
     if max(grid.shape) <= _MOST_CAPTIONED_SIDE:
         points = points - 0.18 * _DOWN
         ax.add_artist(Lettering(grid.positions + 0.13 * _DOWN, view.texts, None, (0.7, 0.3), inks))
@@ -189,7 +191,8 @@ def map_axes(
     legend_inches: float = 1.2,
 ) -> Axes:
     reach = cells.outline(grid).max(0) + 0.05
-    (left, top), (right, bottom) = -reach, grid.positions.max(0) + reach
+    left, top = -reach
+    right, bottom = grid.positions.max(0) + reach
     side = max(right - left, bottom - top)
     inches = np.clip(10.5 / side, 0.52, 1.0) if side <= _MOST_LETTERED_SIDE else 11.5 / side
     inches = min(inches, longest_inches / side)

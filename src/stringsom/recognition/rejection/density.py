@@ -47,7 +47,8 @@ class Densities:
 
     def logs(self, strings: Packed, classes: Array, n_jobs: int | None) -> Array:
         """For each string, the log of the density there of its one of `classes`."""
-        order, densities = np.argsort(self._panel_of[classes]), np.empty(len(strings))
+        order = np.argsort(self._panel_of[classes])
+        densities = np.empty(len(strings))
         strings, classes = strings[order], classes[order]
         chunks = slices_by_cost(strings.lengths + 4, _SYMBOLS_A_CHUNK)
         parts = map_chunks(self._of_chunk, chunks, strings, classes, n_jobs=n_jobs)
@@ -55,15 +56,19 @@ class Densities:
         return np.log(densities)
 
     def _of_chunk(self, strings: Packed, classes: Array, chunk: slice) -> Array:
-        strings, classes, exemplars = strings[chunk], classes[chunk], self.exemplars
+        strings = strings[chunk]
+        classes = classes[chunk]
+        exemplars = self.exemplars
         panels, firsts = np.unique(self._panel_of[classes], return_index=True)
         columns = exemplars.offsets, exemplars.strings.lengths, exemplars.shares
-        densities, runs = np.empty(len(strings)), pairwise([*firsts.tolist(), len(strings)])
+        densities = np.empty(len(strings))
+        runs = pairwise([*firsts.tolist(), len(strings)])
         for panel, (first, stop) in zip(panels.tolist(), runs, strict=True):
             start, end = self._bounds[panel : panel + 2]
             if panel not in self._scanners:
                 self._scanners[panel] = UNIT_COSTS.scanner(exemplars.strings[start:end])
-            table, rows = np.empty((stop - first, end - start), np.int32), slice(first, stop)
+            table = np.empty((stop - first, end - start), np.int32)
+            rows = slice(first, stop)
             self._scanners[panel](strings[rows], table, 0)
             _add_up(table, start, columns, strings.lengths[rows], classes[rows], densities[rows])
         return densities

@@ -33,7 +33,8 @@ class JunkFilter:
     @classmethod
     def of(cls, samples: Labelled) -> Self:
         """Count the bigrams, with Witten and Bell's smoothing."""
-        strings, symbols = samples.strings, len(samples.strings.alphabet)
+        strings = samples.strings
+        symbols = len(samples.strings.alphabet)
         unseen = min(symbols, _MOST_KINDS)
         kinds = np.append(np.arange(symbols) % _MOST_KINDS, unseen)
         # The start of a string has the row of unseen symbols, which is otherwise empty.

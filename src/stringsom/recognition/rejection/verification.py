@@ -57,10 +57,12 @@ class Verifier(Saveable):
 
         Garbled prototypes make up for a lack of held-out samples. `som` tells how much to garble.
         """
-        exemplars, random = exemplars_of(scorer.prototypes, samples), np.random.default_rng(0)
+        exemplars = exemplars_of(scorer.prototypes, samples)
+        random = np.random.default_rng(0)
         densities = Densities(exemplars)
         simulated = _simulated(scorer.prototypes, _noise(scorer, som), random)
-        tests, error_rate = [_test(scorer, densities, simulated)], None
+        tests = [_test(scorer, densities, simulated)]
+        error_rate = None
         if trial is not None and len(trial.held):
             seen = Densities(exemplars_of(trial.scorer.prototypes, trial.training))
             tests.append(_test(trial.scorer, seen, trial.held))

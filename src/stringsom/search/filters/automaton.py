@@ -79,7 +79,9 @@ def new_automaton(
 @inline_leaf
 def collect(automaton: Automaton, query: Array, radius: int, candidates: Array) -> int:
     """Write the references that may be within `radius`, some twice; count them or say GAVE_UP."""
-    size, bitmap_of_code, count = len(query), automaton.bitmap_of_code, 0
+    size = len(query)
+    bitmap_of_code = automaton.bitmap_of_code
+    count = 0
     longest = min(size + radius, len(automaton.traversal.bitmaps.first_place) - 2)
     for side in range(2 if radius else 1):
         for position in range(min(size, DEPTH + _MARGIN)):
@@ -105,7 +107,8 @@ def _plan(side: int, length: int, surplus: int, radius: int, states: Array) -> _
     for edits in range(radius + 1):
         # Only diagonals that these edits reach, and from which the remaining ones reach the end.
         last_low, last_high, last_end = low, high, count
-        low, high = max(-edits, surplus - radius + edits), min(edits, surplus + radius - edits)
+        low = max(-edits, surplus - radius + edits)
+        high = min(edits, surplus + radius - edits)
         for diagonal in range(low, high + 1):
             states[count, _DIAGONAL] = diagonal
             for move in range(_SKIPPING_QUERY, _SKIPPING_REFERENCE + 1):
@@ -174,10 +177,8 @@ def _advance(
     `turn` says where a state keeps this column, the last, and the one before that.
     """
     states, vectors, spelling = automaton.states, automaton.vectors, automaton.spelling
-    words, stride = (
-        automaton.traversal.bitmaps.words,
-        automaton.traversal.bitmaps.words.shape[2] * WORDS,
-    )
+    words = automaton.traversal.bitmaps.words
+    stride = automaton.traversal.bitmaps.words.shape[2] * WORDS
     now, last, before_last = lane + turn[0], lane + turn[1], lane + turn[2]
     alive = splat(0, load_n(vectors, 0, WORDS))
     for state in range(plan.head_states if column <= plan.head else plan.state_count):

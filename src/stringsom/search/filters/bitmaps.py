@@ -127,7 +127,8 @@ def _pack_keys(
     keys = np.empty(len(offsets) - 1, np.int64)
     step = 1 - 2 * side
     for index in range(len(keys)):
-        key, length = 0, min(offsets[index + 1] - offsets[index], symbols)
+        key = 0
+        length = min(offsets[index + 1] - offsets[index], symbols)
         start = offsets[index + side] - side
         for position in range(length):
             key = key << width | ranks[np.uint32(codes[np.uint64(start + step * position)])]

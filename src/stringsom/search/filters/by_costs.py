@@ -44,7 +44,8 @@ class BoundedSearch(Search[M]):
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
         bounds = np.full(len(queries), np.inf)
         if wanted.k + self.extra_guesses <= self._most_verified:
-            radii, time = np.full(len(queries), ANY_RADIUS), wanted.time.scaled(_UNIT_SHARE)
+            radii = np.full(len(queries), ANY_RADIUS)
+            time = wanted.time.scaled(_UNIT_SHARE)
             guesses = self.unit.within(radii, wanted.k, queries, time, self.extra_guesses)
             best = self._verify(Wanted(wanted.k, np.inf), queries, guesses.counts, guesses.indices)
             bounds[best.counts != GAVE_UP] = best.distances[wanted.k - 1 :: wanted.k]

@@ -45,13 +45,15 @@ class UnitCostSearch(BitmapSearch[Levenshtein]):
         count, symbols = len(self.references), len(self.references.codes)
         a_query, a_symbol = 0.08 * count, 0.045 * count + 0.0016 * symbols
         if symbols > max(3 * max_distance, 16) * count:  # A narrow band, which soon ends.
-            a_query, a_symbol = (0.2 + 0.08 * max_distance) * count, 0.0
+            a_query = (0.2 + 0.08 * max_distance) * count
+            a_symbol = 0.0
         return ScanTime(20_000 + 6.0 * count, a_query, a_symbol)
 
     def within(
         self, radii: Array, k: int, queries: Packed, time: ScanTime, spare: int = 0
     ) -> Found:
-        swaps, packed = bool(self.metric.transpositions), (queries.codes, queries.offsets)
+        swaps = bool(self.metric.transpositions)
+        packed = (queries.codes, queries.offsets)
         return Found(*_search(self._arrays, swaps, packed, radii, (k, k + spare), tuple(time)))
 
 

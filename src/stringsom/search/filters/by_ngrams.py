@@ -113,7 +113,8 @@ def _address(string: Array, n: int, addresses: Array, is_taken: Array) -> None:
 
 @kernel
 def _mark_grams(codes: Array, offsets: Array, n: int, bitmaps: Bitmaps) -> None:
-    addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
+    addresses = np.empty(_MOST_GRAMS, np.int64)
+    is_taken = np.zeros(_ADDRESSES, np.bool_)
     words = bitmaps.words[0]
     for place, index in enumerate(bitmaps.order[0]):
         count = _gram_count(offsets[index + 1] - offsets[index], n)
@@ -132,7 +133,8 @@ def _search(
     k: Count,
     time: tuple[float, ...],
 ) -> tuple[Array, Array, Array]:
-    addresses, is_taken = np.empty(_MOST_GRAMS, np.int64), np.zeros(_ADDRESSES, np.bool_)
+    addresses = np.empty(_MOST_GRAMS, np.int64)
+    is_taken = np.zeros(_ADDRESSES, np.bool_)
     lacking = np.empty((_WIDEST_RADIUS + 1, WORDS), np.uint64)
     traversal = new_traversal(arrays, open_account(time, queries[1]))
     counter = _CountFilter((arrays[5], arrays[6]), traversal, n, addresses, is_taken, lacking)
@@ -164,11 +166,9 @@ def _collect(counter: _CountFilter, query: Array, radius: int, candidates: Array
 
 @inline_leaf
 def _vote(counter: _CountFilter, plan: _Pass, level: int, blocks: Array) -> int:
-    (bitmaps, _, survivors, accepted, account), lacking, kept = (
-        counter.traversal,
-        counter.lacking,
-        0,
-    )
+    bitmaps, _, survivors, accepted, account = counter.traversal
+    lacking = counter.lacking
+    kept = 0
     spend(account, len(blocks) * plan.votes * (_A_VOTE + _A_MISS * plan.allowed_misses))
     nothing = splat(0, load_n(lacking, 0, WORDS))
     for member, block in enumerate(blocks):
@@ -194,7 +194,8 @@ def _measure(counter: _CountFilter, query: Array, reference: Array, _: int) -> i
     """Pair each n-gram of the query with an equal one of the reference that is still free."""
     n, is_taken, shared = counter.n, counter.is_taken, 0
     steps = 0
-    own, others = _gram_count(len(query), n), min(_gram_count(len(reference), n), _MOST_GRAMS)
+    own = _gram_count(len(query), n)
+    others = min(_gram_count(len(reference), n), _MOST_GRAMS)
     for first in range(own):
         for second in range(others):
             matched = 0

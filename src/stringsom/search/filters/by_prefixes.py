@@ -68,7 +68,8 @@ class LearnedCostSearch(BoundedSearch[EditModel]):
         return {**super().state(), "nodes": self.nodes}
 
     def shortlists(self, bounds: Array, queries: Packed, time: ScanTime) -> tuple[Array, Array]:
-        events, levels = self.metric.events, self.references.longest + 2
+        events = self.metric.events
+        levels = self.references.longest + 2
         width = min(queries.longest + 1, _MOST_CELLS // levels)
         walk = _Walk(
             self.nodes,
@@ -122,10 +123,12 @@ def _shortlists(
     walk: _Walk, codes: Array, offsets: Array, bounds: Array, room: int, time: tuple[float, ...]
 ) -> tuple[Array, Array]:
     counts, total = np.empty(len(bounds), np.int64), 0
-    candidates, too_far = np.empty(len(bounds) * room, np.int64), _FURTHEST
+    candidates = np.empty(len(bounds) * room, np.int64)
+    too_far = _FURTHEST
     account = open_account(time, offsets)
     for row, bound in enumerate(bounds):
-        query, counts[row] = codes[offsets[row] : offsets[row + 1]], GAVE_UP
+        query = codes[offsets[row] : offsets[row + 1]]
+        counts[row] = GAVE_UP
         grant(account, time, offsets, row)
         if bound < too_far and len(query) < walk.rows.shape[1]:
             least = np.exp(-bound - _ROUNDING)
@@ -173,7 +176,9 @@ def _advance(walk: _Walk, node: int, level: int, query: Array, negligible: float
     """
     symbol, weights = walk.nodes[node, _SYMBOL], walk.weights[walk.nodes[node, _CONTEXT]]
     row, out, used = walk.rows[level], walk.rows[level + 1], walk.stack[level, 2]
-    deleted, reached, done = weights[np.uint64(walk.deleted)], row[0], 0
+    deleted = weights[np.uint64(walk.deleted)]
+    reached = row[0]
+    done = 0
     total = out[0] = reached * deleted
     while done < len(query) and (done < used or reached > negligible):
         observed, done = query[np.uint64(done)], done + 1

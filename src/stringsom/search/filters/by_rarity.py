@@ -63,10 +63,13 @@ class RaritySearch(Search[TfIdf]):
 def _search(
     bags: Bags, holders: Runs, codes: Array, offsets: Array, k: int, limit: float
 ) -> tuple[Array, Array, Array]:
-    size, grams = len(bags.totals), np.empty(len(codes), np.int32)
+    size = len(bags.totals)
+    grams = np.empty(len(codes), np.int32)
     tally, votes = np.zeros(len(bags.hashes), np.int32), np.zeros(size, np.int32)
     ballot = _Ballot(bags, holders, tally, votes, np.empty(size + 1, np.int32))
-    counts, keys, filled = np.empty(len(offsets) - 1, np.int64), np.empty(1024, np.int64), 0
+    counts = np.empty(len(offsets) - 1, np.int64)
+    keys = np.empty(1024, np.int64)
+    filled = 0
     for query in range(len(counts)):
         held, own = tally_grams(bags, codes, offsets[query], offsets[query + 1], tally, grams)
         rarest_first = grams[:held][np.argsort(-bags.weights[grams[:held]])]
@@ -137,7 +140,8 @@ def _sift(ballot: _Ballot, count: int, left: int, needed: float) -> int:
 
 @inline
 def _measure(ballot: _Ballot, references: Array, own: int) -> Array:
-    bags, distances = ballot.bags, np.empty(len(references), np.float32)
+    bags = ballot.bags
+    distances = np.empty(len(references), np.float32)
     for place, reference in enumerate(references):
         shared = shared_weight(bags, reference, ballot.tally)
         distances[place] = cosine_distance(shared, own, bags.totals[reference])

@@ -33,9 +33,11 @@ class RelativeSearch(Search[Relative]):
         plain = metric.metric
         self.plain: BitmapSearch[Levenshtein] | BitmapSearch[FeatureDistance]
         if type(plain) is Levenshtein:
-            self.plain, self.has_filter = UnitCostSearch(references, plain, saved or None), True
+            self.plain = UnitCostSearch(references, plain, saved or None)
+            self.has_filter = True
         elif type(plain) is FeatureDistance:
-            self.plain, self.has_filter = FeatureSearch(references, plain, saved or None), True
+            self.plain = FeatureSearch(references, plain, saved or None)
+            self.has_filter = True
         self.sizes = metric.sizes(references)
 
     def state(self) -> State:
@@ -47,7 +49,8 @@ class RelativeSearch(Search[Relative]):
         return self.plain.scan_time(max_distance * (self.references.longest + 1))
 
     def filter(self, wanted: Wanted, queries: Packed) -> Found:
-        sizes, time = self.metric.sizes(queries), wanted.time.scaled(_SHARE_OF_A_PASS)
+        sizes = self.metric.sizes(queries)
+        time = wanted.time.scaled(_SHARE_OF_A_PASS)
         shares = np.full(len(queries), wanted.max_distance)
         if wanted.k < len(self.references):
             guesses = self.plain.within(_radii(shares, sizes), wanted.k, queries, time)

@@ -86,11 +86,13 @@ def widen(
     ``measure(problem, query, reference, radius)`` is their distance, if it is within the radius.
     """
     (codes, offsets), ((k, most), last_radius, widest) = problem.references, wanted
-    radius, widest = 0 if k < len(offsets) - 1 else max(last_radius, 0), min(widest, last_radius)
+    radius = 0 if k < len(offsets) - 1 else max(last_radius, 0)
+    widest = min(widest, last_radius)
     account, expected = problem.traversal.account, _A_PASS
     while radius <= widest and expected <= balance(account):
         before = balance(account)
-        candidates, count = collect(problem, query, radius, keys), 0
+        candidates = collect(problem, query, radius, keys)
+        count = 0
         measuring = candidates * (_A_CANDIDATE + _A_SYMBOL * len(query))
         if candidates == GAVE_UP or measuring > balance(account):
             break
@@ -118,7 +120,8 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
     `survivors` and `accepted` of ``problem.traversal``, pays for that, and counts the survivors.
     """
     bitmaps, pending, survivors, accepted, account = problem.traversal
-    first, last = bitmaps.first_place[plan.length], bitmaps.first_place[plan.length + 1] - 1
+    first = bitmaps.first_place[plan.length]
+    last = bitmaps.first_place[plan.length + 1] - 1
     top = 0
     while top < LEVELS - 1 and _block(last - first, top) >= _MOST_TOP_BLOCKS:
         top += 1
@@ -127,7 +130,9 @@ def descend(test: Callable[..., int], problem: Any, plan: Any, candidates: Array
     for place in range(count):
         pending[top % 2, place] = _block(first, top) + place
     for level in range(top, -1, -1):
-        blocks, below, count = pending[level % 2, :count], pending[1 - level % 2], 0
+        blocks = pending[level % 2, :count]
+        below = pending[1 - level % 2]
+        count = 0
         for start in range(0, len(blocks), BATCH):
             passed = test(problem, plan, level, blocks[start : start + BATCH])
             if not spend(account, _A_BLOCK * passed):

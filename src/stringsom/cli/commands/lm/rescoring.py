@@ -75,7 +75,8 @@ def rescore(
 
     if mbr and format != "text":
         raise InputError("--mbr chooses a sentence, so it goes only with --format text")
-    loaded, utterances = load_model(model, jobs), read_utterances(files, reading, output)
+    loaded = load_model(model, jobs)
+    utterances = read_utterances(files, reading, output)
     with dask_cluster(scheduler):
         if format == "slf":
             lattices = loaded.rescore_lattices(utterances, beam)
@@ -143,7 +144,8 @@ def score(
     """Print the score of each sentence, and the parts that it is the weighted sum of."""
     from stringsom.formats.tables.writing import open_table_output
 
-    loaded, lines = load_model(model, jobs), read_texts(text, strings, encoding)
+    loaded = load_model(model, jobs)
+    lines = read_texts(text, strings, encoding)
     numbers = ["score", *loaded.measure([])]
     with open_table_output(output, ["text", *numbers], numbers) as write:
         while texts := list(islice(lines, _LINES_A_CHUNK)):
