@@ -38,9 +38,8 @@ def descend(
     """
     descent = _Descent(scorer.copy(), samples)
     cells = scorer.profiles.starts[-1] * (samples.strings.lengths.mean() + 1)
-    count = int(
-        min(max(len(samples), _FEWEST_A_ROUND), _SAMPLES_A_ROUND, 1 + _CELLS_A_ROUND / cells)
-    )
+    fewest = min(_FEWEST_A_ROUND, _CELLS_A_BATCH / cells)  # Long samples are too dear to repeat.
+    count = int(min(max(len(samples), fewest), _SAMPLES_A_ROUND, 1 + _CELLS_A_ROUND / cells))
     batches = slices(count, int(min(_SAMPLES_A_BATCH, 1 + _CELLS_A_BATCH / cells)))
     symbols_a_class = len(samples.strings.codes) / np.count_nonzero(samples.sizes)
     scarcity = float(SCARCE / max(SCARCE, symbols_a_class)) ** 2

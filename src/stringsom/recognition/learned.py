@@ -7,7 +7,7 @@ import numpy as np
 
 from stringsom.recognition.calibration import Calibration, calibrate
 from stringsom.recognition.discriminative import descend
-from stringsom.recognition.mixture import fit_mixture, respell
+from stringsom.recognition.mixture import error_rate, fit_mixture, respell
 from stringsom.recognition.nearest import NearestScorer
 from stringsom.recognition.paper import fine_tune
 from stringsom.recognition.profiles import ProfileScorer
@@ -21,7 +21,9 @@ from stringsom.recognition.settings import (
     CLEAR_SHARE,
     DOUBT_OF_SCALES,
     FEWEST_TO_STOP_BY,
+    LONG_COPIES,
     LONG_STRINGS,
+    MOST_EDITS_IN_COPIES,
     MOST_ROUNDS,
     PATIENCE,
     ROUNDS_FOR_FEW,
@@ -56,7 +58,7 @@ def learn(
     enough = np.clip(_MOST_EVIDENCE // held.class_count, 2 * FEWEST_TO_STOP_BY, _MOST_HELD_OUT)
     held = held[:: 1 + len(held) // enough]
     is_clear = _is_clear_at_unit_costs(samples, seeds, plan.n_jobs)
-    if is_clear or not _can_have_own_costs(samples, seeds):
+    if is_clear or _are_long_copies(samples, seeds) or not _can_have_own_costs(samples, seeds):
         nearest, history = _nearest_median(samples, seeds, plan, is_clear)
         if not len(held):
             return nearest, history, None
@@ -105,6 +107,11 @@ def _is_clear_at_unit_costs(samples: Labelled, seeds: Labelled, n_jobs: int | No
     is_clear = rival - own >= CLEAR_LEAD * some.strings.lengths
     # Each class on its own, or a few that are alike would go unnoticed among the rest.
     return bool((some.class_sums(is_clear) >= CLEAR_SHARE * some.sizes).all())
+
+
+def _are_long_copies(samples: Labelled, seeds: Labelled) -> bool:
+    is_long = samples.strings.lengths.mean() > LONG_COPIES
+    return bool(is_long and error_rate(samples, seeds) <= MOST_EDITS_IN_COPIES)
 
 
 def _without_outliers(samples: Labelled) -> Labelled:

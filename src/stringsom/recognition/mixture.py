@@ -33,7 +33,7 @@ def fit_mixture(samples: Labelled, seeds: Labelled, n_jobs: int | None) -> Profi
     """Improve `seeds`, first as strings under shared costs, then with costs of their own."""
     lengths = length_model(samples, seeds)
     samples = samples.thinned(_SAMPLES_A_CLASS).merged()
-    estimator = EditEstimator.of((samples + seeds).strings, _error_rate(samples, seeds))
+    estimator = EditEstimator.of((samples + seeds).strings, error_rate(samples, seeds))
     model = estimator.first_guess(seeds.strings, depth=0)
     prototypes = seeds
     profiles = _relative(shared_probabilities(model, seeds.strings), prototypes, samples)
@@ -83,7 +83,7 @@ def _usual_scales(samples: Labelled) -> Array:
     return np.array([0.7 / POOLING * size / (size + 1.5), 0.0])
 
 
-def _error_rate(samples: Labelled, seeds: Labelled) -> float:
+def error_rate(samples: Labelled, seeds: Labelled) -> float:
     """Edits a symbol, among some samples that are not prototypes themselves."""
     some = samples.thinned(32)
     _, distances = nearest_own(some, seeds)

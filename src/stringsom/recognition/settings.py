@@ -16,6 +16,9 @@ LENGTH_BONUS = 0.15
 # Learned costs are hundreds of times as slow as unit costs on long strings. They are done without
 # if this share of each class leads its rivals by so many edits a symbol. Not tuned.
 LONG_STRINGS, CLEAR_SHARE, CLEAR_LEAD = 150, 0.85, 0.1
+# Longer samples within so many edits a symbol of a prototype are copies, and share their costs.
+# On simulated reads of close classes, costs for each column took ten times as long and overfitted.
+LONG_COPIES, MOST_EDITS_IN_COPIES = 250, 0.4
 
 # Expectation-maximisation of each class's mixture.
 MIXTURE_ROUNDS = 3
