@@ -32,7 +32,9 @@ def noisy_list(symbols, length, error_rate):
     return strings, np.array([draw.uniform(-1, 2) for _ in range(len(strings))])
 
 
-def check_against_trial(metric, strings, weights, power, prepare=lambda costs: costs):
+def check_against_trial(
+    metric, strings, weights, power, prepare=lambda costs: costs, candidates=(0, 17, 18)
+):
     costs, is_relative = costs_for(metric, Job(strings.alphabet))
     assert not isinstance(costs, TrialCosts)
     symbols = np.arange(len(strings.alphabet), dtype=np.int32)
@@ -41,7 +43,7 @@ def check_against_trial(metric, strings, weights, power, prepare=lambda costs: c
         lay_out(some, members)
         for some in (prepare(costs), TrialCosts(metric.table, strings.alphabet))
     )
-    for candidate in map(strings.row, (0, 17, 18)):
+    for candidate in map(strings.row, candidates):
         (cost, totals), (true_cost, true_totals) = score(ours, candidate), score(trial, candidate)
         rounding = 1e-5 * power * abs(weights) @ metric.table(strings, strings[:1]).ravel() ** power
         assert cost == pytest.approx(true_cost, rel=1e-5, abs=rounding)
@@ -66,6 +68,21 @@ def test_totals_are_those_of_making_each_edit(metric, case):
     assert CASES[2][1] > sweep._SEGMENT + sweep.LAG
     for power in (1, 2):
         check_against_trial(resolve_metric(metric), *noisy_list(*case), power)
+
+
+@pytest.mark.parametrize(
+    "metric", ["osa", "om", WEIGHTED, "learned"], ids=lambda name: str(name)[:8]
+)
+@pytest.mark.parametrize("shift", [0, 90])
+def test_the_band_of_long_strings_holds_every_path_that_counts(metric, shift):
+    draw = random.Random(shift)
+    original = "".join(draw.choices("abc", k=2 * sweep._LONGEST_WITHOUT_A_BAND))
+    copies = ss.garble(original, 3, 0.05, alphabet="abc")
+    strings = pack([*copies, original[shift:] + "c" * shift, "a" * shift + original[: -shift - 5]])
+    is_learned = metric == "learned"
+    metric = learned_model("abcd") if is_learned else resolve_metric(metric)
+    prepare = in_logs if is_learned else lambda costs: costs
+    check_against_trial(metric, strings, np.ones(5), 1, prepare, candidates=[0])
 
 
 def learned_model(symbols):

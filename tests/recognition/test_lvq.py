@@ -165,6 +165,17 @@ def test_long_strings_neither_overflow_nor_underflow(length):
     ]
 
 
+def test_long_reads_of_close_classes_share_their_costs_and_are_told_apart():
+    ancestor = "".join(np.random.default_rng(0).choice([*"ACGT"], 450))
+    alleles = ss.garble(ancestor, 4, 0.02, alphabet="ACGT")
+    reads = np.array([ss.garble(one, 20, 0.1, seed, "ACGT") for seed, one in enumerate(alleles)])
+    labels = np.arange(4).repeat(10)
+    lvq = ss.StringLVQ().fit(reads[:, :10].ravel(), labels)
+    assert isinstance(lvq.metric_, ss.EditModel)
+    assert lvq.history_.rounds == 0
+    assert lvq.score(reads[:, 10:].ravel(), labels) > 0.95
+
+
 @pytest.mark.parametrize("row", [0, 4])
 def test_one_overlong_string_does_not_change_the_method(row, garbled):
     strings, labels = garbled(60)

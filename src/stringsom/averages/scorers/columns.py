@@ -23,6 +23,7 @@ ZERO, ONE = 0, 1  # Places in `Semiring.identities`.
 IMPOSSIBLE = 1e30  # A cost, of which thousands can still be added.
 
 _ROUNDING = 1e-4
+_NEGLIGIBLE = 100.0  # A path so many nats less likely than the total stays so after an edit.
 
 
 class Semiring(NamedTuple):
@@ -164,6 +165,22 @@ def rough_distances_of(semiring: Semiring, total: Lanes) -> Lanes:
 def is_within_slack(weights: EditWeights, path: Lanes, total: Lanes) -> bool:
     """Whether, in any lane, an edit could make this path count."""
     return bool(lanes.bits(_is_within(path, total, weights.slack, weights.semiring.multiplies)))
+
+
+@inline
+def leeway(weights: EditWeights) -> float:
+    """By how much a path may exceed the distance, and yet count after an edit."""
+    is_cheapest = weights.semiring.multiplies is None and weights.semiring.softens is None
+    return weights.slack if is_cheapest else _NEGLIGIBLE
+
+
+@inline
+def cheapest_gap(weights: EditWeights, context: int, may_be_deleted: bool) -> float:
+    """The least that an insertion before a column, or its deletion, adds to a distance."""
+    first, least = _row_start(weights, context) + weights.class_count, np.inf
+    for weight in weights.table[first : first + weights.class_count + may_be_deleted]:
+        least = min(least, weight if weights.semiring.multiplies is None else -np.log(weight))
+    return least
 
 
 @inline_leaf

@@ -2,6 +2,7 @@
 
 Row k of both is the cut before column k of the candidate. The forward rows are a ring. The backward
 table keeps the first rows of each segment, and makes the others again when the sweep comes to them.
+Only a band is filled, which gaps could not leave without costing more than any path that counts.
 """
 
 from typing import NamedTuple
@@ -15,8 +16,11 @@ from stringsom.averages.scorers.columns import (
     Column,
     EditWeights,
     Observed,
+    cheapest_gap,
     column_at,
+    distances_of,
     is_within_slack,
+    leeway,
     step_backward,
     step_forward,
     times,
@@ -36,6 +40,8 @@ LAG = 3
 _RING = 8
 _SEGMENT = 128
 _SPARE_ROWS = 4
+_BORDER = 8  # Cleared cells on each side of the band. An edit reads rows fewer cuts apart.
+_FIRST_DETOUR, _LONGEST_WITHOUT_A_BAND = 64, 256
 
 
 class Sweep(NamedTuple):
@@ -49,6 +55,7 @@ class Sweep(NamedTuple):
     suffixes: Array
     corridors: Array  # (_RING, 2): the first and last cell of a cut that an edit could use
     spare: Array  # Rows for whoever scores the edits.
+    band: Array  # (2,): the lowest and highest diagonal, cell j less cut k
 
 
 @kernel
@@ -72,6 +79,7 @@ def new_sweep(weights: EditWeights, candidate: Array, longest: int) -> Sweep:
         aligned_zeros((kept, longest + 1, LANES), dtype),
         np.zeros((_RING, 2), np.int64),
         aligned_zeros((_SPARE_ROWS, longest + 1, LANES), dtype),
+        np.zeros(2, np.int64),
     )
 
 
@@ -128,9 +136,17 @@ def between(sweep: Sweep, whole: Observed, first: int, last: int) -> Observed:
 @leaf
 def begin(sweep: Sweep, block: Block, whole: Observed) -> Lanes:
     """Fill the backward table, and return the weights of the whole alignments."""
-    _fill_backward(sweep, block, whole, sweep.length + 1, 0)
-    semiring = sweep.weights.semiring
-    total = lanes_at(following(sweep, 0), 0)
+    semiring, everywhere = sweep.weights.semiring, min(sweep.length, block.longest)
+    detour = _FIRST_DETOUR if everywhere > _LONGEST_WITHOUT_A_BAND else everywhere
+    while True:  # A band that was too narrow overstates the distances, so twice is enough.
+        sweep.band[0] = min(lanes.smallest(block.lengths) - sweep.length, 0) - detour
+        sweep.band[1] = max(block.longest - sweep.length, 0) + detour
+        _fill_backward(sweep, block, whole, sweep.length + 1, 0)
+        total = lanes_at(following(sweep, 0), 0)
+        needed = min(_longest_detour(sweep, total), everywhere) if detour < everywhere else 0.0
+        if needed <= detour:
+            break
+        detour = int(np.ceil(needed))
     for j in range(whole.last + 1):
         set_lanes(
             reaching(sweep, 0),
@@ -141,6 +157,32 @@ def begin(sweep: Sweep, block: Block, whole: Observed) -> Lanes:
     return total
 
 
+@inline
+def _longest_detour(sweep: Sweep, total: Lanes) -> float:
+    """How far a path that counts could stray, there and back, by the cheapest gaps."""
+    weights, gap = sweep.weights, np.inf
+    for k, context in enumerate(sweep.contexts):
+        gap = min(gap, cheapest_gap(weights, context, k < sweep.length))
+    furthest = lanes.largest(distances_of(weights.semiring, total)) + leeway(weights)
+    return float(furthest / gap / 2 + LAG) if gap > 0 else np.inf
+
+
+@inline
+def _in_band(sweep: Sweep, whole: Observed, first: int, last: int) -> Observed:
+    """The cells of the band from one cut to another."""
+    low = min(max(first + sweep.band[0], 0), whole.last)
+    return Observed(whole.codes, whole.classes, low, min(last + sweep.band[1], whole.last))
+
+
+@inline
+def _clear_around(sweep: Sweep, cells: Observed, whole: Observed, row: Array) -> None:
+    zero = lanes.splat(sweep.weights.semiring.identities[ZERO], lanes_at(row, 0))
+    for j in range(max(cells.first - _BORDER, 0), cells.first):
+        set_lanes(row, j, zero)
+    for j in range(cells.last + 1, min(cells.last + _BORDER, whole.last) + 1):
+        set_lanes(row, j, zero)
+
+
 @leaf
 def advance(sweep: Sweep, block: Block, whole: Observed, k: int, total: Lanes) -> None:
     """Go on to cut k. The backward rows from k - LAG to k are then at hand."""
@@ -149,11 +191,14 @@ def advance(sweep: Sweep, block: Block, whole: Observed, k: int, total: Lanes) -
     column = old_column(sweep, k - 1)
     prefixes = reaching(sweep, k)
     rows = reaching(sweep, k - 1), after_insertions(sweep, k - 1), prefixes
-    step_forward(sweep.weights, column, whole, rows)
+    cells = _in_band(sweep, whole, k - 1, k)
+    step_forward(sweep.weights, column, cells, rows)
+    _clear_around(sweep, cells, whole, rows[1])
+    _clear_around(sweep, cells, whole, prefixes)
     if sweep.weights.swaps:
         before = after_insertions(sweep, k - 2)
-        swap_forward(whole, symbol_at(sweep, k - 2), column.symbol, before, prefixes)
-    low, high = sweep.corridors[(k - 1) % _RING, 0], whole.last
+        swap_forward(cells, symbol_at(sweep, k - 2), column.symbol, before, prefixes)
+    low, high = max(sweep.corridors[(k - 1) % _RING, 0], cells.first), cells.last
     while low < high and not _may_be_used(sweep, k, low, total):
         low += 1
     while low < high and not _may_be_used(sweep, k, high, total):
@@ -178,7 +223,9 @@ def _fill_backward(sweep: Sweep, block: Block, whole: Observed, last: int, first
                 set_lanes(row, j, lanes.where(block.lengths == j, semiring.identities[ONE], zero))
             continue
         column = old_column(sweep, k)
-        step_backward(sweep.weights, column, whole, following(sweep, k + 1), row)
+        cells = _in_band(sweep, whole, k, k + 1)
+        step_backward(sweep.weights, column, cells, following(sweep, k + 1), row)
+        _clear_around(sweep, cells, whole, row)
         if sweep.weights.swaps:
             after = following(sweep, k + 2)
-            swap_backward(whole, column.symbol, symbol_at(sweep, k + 1), after, row)
+            swap_backward(cells, column.symbol, symbol_at(sweep, k + 1), after, row)
