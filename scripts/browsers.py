@@ -80,10 +80,14 @@ class Page:
         self.value("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
 
     def elements(self, selector, text=""):
-        return self.run(f"{_SHOWN} return shown", selector, text)
+        return self._of_shown("shown", selector, text)
 
     def texts(self, selector, text=""):
-        return self.run(f"{_SHOWN} return shown.map((node) => node.innerText)", selector, text)
+        return self._of_shown("shown.map((node) => node.innerText)", selector, text)
+
+    def _of_shown(self, expression, selector, text):
+        self.settle()  # An element that is laid out on demand has no text until it is drawn.
+        return self.run(f"{_SHOWN} return {expression}", selector, text)
 
     def text(self, selector, text=""):
         (only,) = self.texts(selector, text)
