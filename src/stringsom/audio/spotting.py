@@ -56,7 +56,7 @@ def _windows(blocks: Iterable[Array], longest: int) -> Iterator[tuple[int, Array
         while len(held) > size * HOP:
             yield first, held[: size * HOP], range(answered, size - after)
             held = held[step * HOP :]
-            first = first + step
+            first += step
             answered = longest
     yield first, held, range(answered, size + 1)
 

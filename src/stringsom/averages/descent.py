@@ -85,7 +85,7 @@ def descend(problem: Any, start: Array, bounds: Bounds, effort: Effort) -> Score
         if trial.cost < wanted.ceiling:
             now = trial
             spacing = max(spacing // 2, _FIRST_SPACING)
-            sweeps = sweeps + 1
+            sweeps += 1
             may_exchange = has_one_length
         else:
             spacing = 4 * spacing if edit_count > 1 and spacing > 0 else _STUCK

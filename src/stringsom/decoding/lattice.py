@@ -137,7 +137,7 @@ class Lattice:
                     heapq.heappush(pending, (worse, next(arrivals), node, rank + 1, prefix, score))
                 _, label, node, gain = choices[rank]
                 prefix = prefixes.extend(prefix, label)
-                score = score + gain
+                score += gain
                 rank = 0
                 if (node, prefix) in visited:
                     break

@@ -101,7 +101,7 @@ def _unsigned_decimal(units: Array, start: int, stop: int) -> Any:
             whole = 10 * whole + digit
         else:
             point = position
-            others = others + 1 + (digit != _POINT - _ZERO)
+            others += 1 + (digit != _POINT - _ZERO)
     if others > 1 or not 0 < stop - start - others <= _EXACT_DIGITS:
         return np.nan
     return whole / _POWERS_OF_TEN[stop - 1 - point]

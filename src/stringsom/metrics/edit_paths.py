@@ -106,13 +106,13 @@ def _walk_back(
             i, j = i - rules.lengths[rule, TARGET], j - rules.lengths[rule, SOURCE]
         elif choice == PAIRING:
             cost = pairing_cost(costs, source[j - 1], target[i - 1])
-            i = i - 1
-            j = j - 1
+            i -= 1
+            j -= 1
         elif choice == DELETION:
             cost, j = deletion_cost(costs, source[j - 1], i), j - 1
         else:
             cost = costs.insertion[costs.classes[target[i - 1]]]
-            i = i - 1
+            i -= 1
         step -= 1
         path.source_positions[step], path.target_positions[step], path.costs[step] = j, i, cost
     return step

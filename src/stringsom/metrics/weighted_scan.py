@@ -66,7 +66,7 @@ def pair_at_costs(
             ending = np.int64(lanes.bits(lanes.load(lengths, 0) == position))
             while ending:
                 lane = trailing_zeros(ending)
-                ending = ending & (ending - 1)
+                ending &= ending - 1
                 distances[first + lane] = table[0, block.lengths[lane], lane]
             if position < len(symbols):
                 if len(costs.match) > 1:

@@ -77,7 +77,7 @@ def polish(polisher: Polisher, cluster: Cluster, length: int, detours: int) -> i
         _edit(candidates, best, polisher.kinds, trial)
         score_mutations(polisher.scorer, cluster, candidates, trial)
         other = _climb(polisher, cluster, length, (trial, spare, best))
-        rank = rank + 1
+        rank += 1
         fits = length in (ANY_LENGTH, candidates.sizes[other])
         if fits and scores[other] > scores[best] + _LEAST_GAIN:
             best, rank = other, 0

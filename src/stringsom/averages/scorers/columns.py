@@ -132,6 +132,12 @@ def _is_within(weight: Lanes, best: Lanes, slack: float, multiplies: Literal[Tru
 
 
 @inline
+def is_cheapest(semiring: Semiring) -> bool:
+    """Whether only the cheapest alignment counts, rather than the probability of all."""
+    return semiring.multiplies is None and semiring.softens is None
+
+
+@inline
 def times(semiring: Semiring, left: Lanes, right: Lanes) -> Lanes:
     """The weight of one path followed by another."""
     return _times(left, right, semiring.multiplies)
@@ -170,8 +176,7 @@ def is_within_slack(weights: EditWeights, path: Lanes, total: Lanes) -> bool:
 @inline
 def leeway(weights: EditWeights) -> float:
     """By how much a path may exceed the distance, and yet count after an edit."""
-    is_cheapest = weights.semiring.multiplies is None and weights.semiring.softens is None
-    return weights.slack if is_cheapest else _NEGLIGIBLE
+    return weights.slack if is_cheapest(weights.semiring) else _NEGLIGIBLE
 
 
 @inline

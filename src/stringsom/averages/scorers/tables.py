@@ -19,6 +19,7 @@ from stringsom.averages.scorers.columns import (
     deleted,
     distances_of,
     extend,
+    is_cheapest,
     join,
     kept,
     plus,
@@ -94,12 +95,12 @@ def lay_out(weights: EditWeights, members: Members) -> TableProblem:
 def score(problem: TableProblem, candidate: Array) -> tuple[float, Array]:
     """The candidate's cost and its edits' totals. The cost is NaN if probabilities underflow."""
     weights = problem.weights
-    symbol_count = len(problem.weights.classes) - 1
+    symbol_count = len(weights.classes) - 1
     sweep = rows.new_sweep(weights, candidate, problem.blocks.first_rows[1] - 1)
     totals = blank_totals(candidate, symbol_count)
     scratch = np.full(_PIECE + 1, -1), np.empty(_PIECE + 1, np.int32)
     every_column = totals.shape[1]
-    if weights.semiring.multiplies is None and weights.semiring.softens is None:
+    if is_cheapest(weights.semiring):
         for i in range(len(candidate) - 1 if weights.swaps else 0):
             totals[i, TRANSPOSE] = 0.0 if candidate[i] != candidate[i + 1] else np.inf
         first_window = every_column + DELETE if weights.swaps else every_column

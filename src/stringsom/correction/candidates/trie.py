@@ -97,7 +97,7 @@ def _find(nodes: Array, letters: Array, starts: Array, stops: Array) -> tuple[Ar
         node, place = ROOT, starts[row]
         while node >= 0 and place < stops[row]:
             node = child_of(nodes, node, letters[place])
-            place = place + 1
+            place += 1
         if node >= 0:
             likeliest[row], end = np.exp(-NATS * nodes[node].cost), child_of(nodes, node, BLANK)
             if end >= 0:

@@ -76,7 +76,7 @@ def _refining(recipe: Recipe, pool: Pool) -> Stage:
 
 def _learning(recipe: Recipe, pool: Pool, unit_classes: Array | None) -> list[Stage]:
     grid = recipe.grid
-    size = _shortened(settings.FEWEST_FOR_COSTS, recipe.grid, pool)
+    size = _shortened(settings.FEWEST_FOR_COSTS, grid, pool)
     share = _affordable_share(pool, settings.SHORT_FOR_COSTS)
     if unit_classes is None and not recipe.radius:
         spelling = _refining(recipe, pool)

@@ -86,6 +86,6 @@ def _add_up(carries: Array, place: int, costs: Array) -> None:
     cost = lanes.convert(lanes.load_n(costs, place, LANES), np.uint64)
     for slot in range(0, len(carries), LANES):
         carry = lanes.load(carries, slot)
-        place = place + costs.shape[1]
+        place += costs.shape[1]
         cost += (~carry >> WORD_BITS - 1) - (carry & 1)
         lanes.store(costs, place, lanes.convert(cost, np.int32))
